@@ -1,0 +1,1 @@
+"""From a C or C++ application to verified Verilog accelerators."""

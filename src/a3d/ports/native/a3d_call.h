@@ -1,0 +1,12 @@
+// The calling convention shared by every form of a kernel: prepared C++, fixed-point C++ and simulated Verilog.
+#pragma once
+#include <stdint.h>
+
+namespace a3d {
+// Why a call must run on the original code instead.
+enum Status : uint32_t { OK = 0, INDEX = 1, PATH = 2, OVERFLOW = 4, PRECISION = 8, DIVIDE = 16, TIMEOUT = 32 };
+}  // namespace a3d
+
+// Runs one call in place. ports[i] has room for port i's whole depth, of which counts[i] elements are in use.
+// After a status other than OK the ports hold nothing of value. A simulator sets *cycles; others leave it.
+extern "C" uint32_t a3d_run(void *const *ports, const uint64_t *counts, uint64_t *cycles);

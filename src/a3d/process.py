@@ -1,0 +1,108 @@
+"""The one place that starts other programs."""
+
+import contextlib
+import os
+import re
+import shlex
+import shutil
+import signal
+import subprocess
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from a3d.errors import A3dError
+
+_SECRET = re.compile(r"ANTHROPIC_.*")
+_BUILD_STATE = {"CC", "CXX", "CFLAGS", "CXXFLAGS", "CPPFLAGS", "LDFLAGS", "MAKEFLAGS", "MFLAGS", "MAKELEVEL"}
+
+
+class ToolFailed(A3dError):
+    """A program was missing, ran out of time or ended with a non-zero status."""
+
+
+class ToolTimedOut(ToolFailed):
+    """A program was stopped at its time limit."""
+
+
+@dataclass(frozen=True)
+class Finished:
+    """What a program left behind."""
+
+    status: int
+    stdout: str
+    stderr: str
+
+    def tail(self, lines: int = 20) -> str:
+        """The last lines that it printed."""
+        return "\n".join((self.stdout + self.stderr).splitlines()[-lines:])
+
+
+def run(
+    command: Sequence[str | Path],
+    *,
+    what: str | None = None,
+    cwd: Path | None = None,
+    env: Mapping[str, str] | None = None,
+    stdin: str = "",
+    timeout: float | None = 600,
+    log: Path | None = None,
+    check: bool = True,
+    attached: bool = False,
+) -> Finished:
+    """Run a program to its end, or kill it and all its children after `timeout` seconds.
+
+    `what` names it in errors, `env` adds to the cleaned environment, and its command and output are appended to
+    `log`. An `attached` program shares our standard streams instead of being captured.
+    """
+    words = [str(word) for word in command]
+    what = what or Path(words[0]).name
+    inherited = {k: v for k, v in os.environ.items() if k not in _BUILD_STATE and not _SECRET.fullmatch(k)}
+    pipe = None if attached else subprocess.PIPE
+    try:
+        child = subprocess.Popen(
+            words,
+            cwd=cwd,
+            env=inherited | dict(env or {}),
+            stdin=pipe,
+            stdout=pipe,
+            stderr=pipe,
+            encoding="utf-8",
+            errors="backslashreplace",
+            start_new_session=not attached,
+        )
+    except OSError as error:
+        raise ToolFailed(f"cannot start {what}: {error}. `envs/run` provides the tools that a3d needs.") from None
+    timed_out = False
+    try:
+        out, err = child.communicate(None if attached else stdin, timeout)
+    except BaseException as interruption:
+        with contextlib.suppress(ProcessLookupError):
+            (os.kill if attached else os.killpg)(child.pid, signal.SIGKILL)
+        if not isinstance(interruption, subprocess.TimeoutExpired):
+            raise
+        timed_out = True
+        out, err = child.communicate()
+    finished = Finished(child.returncode, out or "", err or "")
+    if log:
+        with log.open("a", encoding="utf-8") as file:
+            file.write(f"$ {shlex.join(words)}\n{finished.stdout}{finished.stderr}")
+    if timed_out:
+        raise ToolTimedOut(f"{what} was stopped at its limit of {timeout:g} s\n{finished.tail()}".rstrip())
+    if check and finished.status:
+        raise ToolFailed(f"{what} {describe_status(finished.status)}\n{finished.tail()}".rstrip())
+    return finished
+
+
+def describe_status(status: int) -> str:
+    """A non-zero exit status in words."""
+    return f"was killed ({signal.strsignal(-status)})" if status < 0 else f"failed with exit status {status}"
+
+
+def identity(tool: str) -> str:
+    """Text that changes when another copy or version of a tool comes first on the path, for cache keys."""
+    found = shutil.which(tool)
+    if found is None:
+        raise ToolFailed(f"{tool} is not on the path. `envs/run` provides the tools that a3d needs.")
+    path = Path(found).resolve()
+    return f"{path} {path.stat().st_size}"

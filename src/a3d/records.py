@@ -1,0 +1,38 @@
+"""Base classes of the data that passes between stages."""
+
+from pathlib import Path
+from typing import Literal, Self
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from a3d.errors import A3dError
+
+
+class Record(BaseModel):
+    """Validated data in which an unknown key is an error."""
+
+    model_config = ConfigDict(extra="forbid", use_attribute_docstrings=True, ser_json_inf_nan="strings")
+
+
+class Stored(Record):
+    """A record that is a JSON file of its own, with a format version."""
+
+    format: Literal[1] = 1
+
+    def save(self, path: Path) -> None:
+        """Write the file whole or not at all."""
+        partial = path.with_name(path.name + ".partial")
+        partial.write_text(self.model_dump_json(indent=1) + "\n", encoding="utf-8")
+        partial.replace(path)
+
+    @classmethod
+    def load(cls, path: Path) -> Self:
+        """Read the file, or say what is wrong with it."""
+        try:
+            return cls.model_validate_json(path.read_text(encoding="utf-8-sig"))
+        except (OSError, UnicodeError) as error:
+            raise A3dError(f"cannot read {path}: {error}") from None
+        except ValidationError as error:
+            first = error.errors()[0]
+            place = ".".join(map(str, first["loc"]))
+            raise A3dError(f"{path} is damaged or from a newer a3d: {place}: {first['msg']}") from None
