@@ -52,7 +52,7 @@ def run_library(
     with tempfile.TemporaryDirectory() as scratch:
         outputs = [Path(scratch, f"{number}.out") for number in range(len(inputs))]
         pairs = [path for pair in zip(inputs, outputs, strict=True) for path in pair]
-        command = [folder / "runner", library.absolute(), shapes, *pairs]
+        command: list[str | Path] = [folder / "runner", library.absolute(), shapes, *pairs]
         printed = process.run(command, what=f"running {interface.top}", env=env, timeout=timeout).stdout
         endings = re.findall(r"^a3d_run (\d+) (\d+)$", printed, re.MULTILINE)
         return [
