@@ -1,0 +1,1 @@
+"""The built-in HLS engine: from a C++ kernel to scheduled, bound and estimated Verilog."""

@@ -1,0 +1,93 @@
+"""What the engine makes of one design point."""
+
+from a3d.errors import A3dError
+from a3d.hls.directives import Directives
+from a3d.records import Record, Stored
+
+
+class Infeasible(A3dError):
+    """No design obeys these directives. It is a result, not a fault."""
+
+    def __init__(self, reason: str) -> None:
+        super().__init__(reason)
+        self.reason = reason
+
+
+class RamPort(Record):
+    """The signals `ARRAY_b{bank}_p{port}_addr` and `_en`, with `_rdata` if it reads, `_we` and `_wdata` if it writes."""
+
+    bank: int
+    port: int
+    reads: bool
+    writes: bool
+
+
+class Memory(Record):
+    """An array, kept in RAM outside the top module. Element i is word i / banks of bank i % banks."""
+
+    name: str
+    local: bool
+    """It is the kernel's own, not a port of the interface, and may hold anything when a call starts."""
+    depth: int
+    """Elements in all banks together."""
+    bits: int
+    """The width of `_rdata` and `_wdata`."""
+    banks: int
+    ports: list[RamPort]
+    """Only those that the top module has. An array that is never accessed has none."""
+
+    @property
+    def words(self) -> int:
+        """The words in each bank."""
+        return -(-self.depth // self.banks)
+
+    @property
+    def address_bits(self) -> int:
+        """The width of `_addr`."""
+        return max(1, (self.words - 1).bit_length())
+
+    def prefix(self, port: RamPort) -> str:
+        """The start of the names of a RAM port's signals."""
+        return f"{self.name}_b{port.bank}_p{port.port}"
+
+
+class Scalar(Record):
+    """A scalar port: the input `NAME_in`, and the output `NAME_out` if the kernel may write it."""
+
+    name: str
+    bits: int
+    written: bool
+
+
+class LoopSchedule(Record):
+    """How one loop runs."""
+
+    label: str
+    ii: int | None
+    """Cycles between iterations, or nothing if it is not pipelined."""
+    depth: int
+    """Cycles from an iteration's start to its end, without inner loops."""
+    limit: str = ""
+    """What keeps a pipeline from being faster, in words."""
+
+
+class Design(Stored):
+    """A scheduled and bound kernel. Its figures are estimates."""
+
+    top: str
+    verilog: list[str]
+    """The design without its RAMs, as names of files beside this record."""
+    directives: Directives
+    cycles: int
+    """From `start` to `done` for the largest recorded call."""
+    clock_ns: float
+    """The longest path; at most the period that was asked for."""
+    area: float
+    """In the technology's unit, without RAMs."""
+    scalars: list[Scalar]
+    memories: list[Memory]
+    loops: list[LoopSchedule] = []
+    units: dict[str, int] = {}
+    """The number of each operator."""
+    states: int = 0
+    register_bits: int = 0

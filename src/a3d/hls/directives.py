@@ -1,0 +1,32 @@
+"""The choices that make one design point out of a kernel."""
+
+from typing import Annotated, Literal
+
+from pydantic import AfterValidator, Field
+
+from a3d.records import Record
+
+MAX_UNROLL = 256
+MAX_BANKS = 64
+MAX_II = 1024
+
+
+def _power_of_two(banks: int) -> int:
+    if banks & (banks - 1):
+        raise ValueError("the number of banks must be a power of two")
+    return banks
+
+
+class Directives(Record):
+    """Loops are named by their C++ labels, and arrays by their C++ names."""
+
+    goal: Literal["area", "latency"] = "area"
+    """`area` shares operators and prefers small ones; `latency` spends area wherever it saves cycles."""
+    clock_ns: float = Field(default=10.0, gt=0, allow_inf_nan=False)
+    """The clock period to schedule against."""
+    unroll: dict[str, Annotated[int, Field(ge=1, le=MAX_UNROLL)]] = {}
+    """Copies of a loop's body per iteration. A factor that reaches a constant trip count removes the loop."""
+    pipeline: dict[str, Annotated[int, Field(ge=0, le=MAX_II)]] = {}
+    """Cycles between the starts of a loop's iterations, counted after unrolling; 0 leaves it unpipelined."""
+    interleave: dict[str, Annotated[int, Field(ge=1, le=MAX_BANKS), AfterValidator(_power_of_two)]] = {}
+    """Banks of an array: element i is word i / banks of bank i % banks."""
