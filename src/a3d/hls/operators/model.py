@@ -1,0 +1,97 @@
+"""What the scheduler asks the catalogue, and what it gets back."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+
+@dataclass(frozen=True)
+class Int:
+    """An integer, or the raw bits of a fixed-point number."""
+
+    bits: int
+    signed: bool = False
+
+
+@dataclass(frozen=True)
+class Float:
+    """An IEEE 754 binary format, by the widths of its stored fields."""
+
+    exponent: int
+    fraction: int
+
+    @property
+    def bits(self) -> int:
+        """The whole width, with the sign."""
+        return 1 + self.exponent + self.fraction
+
+
+Number = Int | Float
+BINARY32, BINARY64 = Float(8, 23), Float(11, 52)
+
+Inline = Literal["add", "sub", "less", "equal", "and", "xor", "shift", "reduce"]
+"""Operators written as Verilog expressions. `less` is any ordering, `and` also stands for or, `shift` is by a variable
+amount, and `reduce` is the and or the or of all bits, which is also a test for equality with a constant."""
+
+Kind = Literal[
+    "mul", "div", "rem", "sqrt", "fadd", "fmul", "fdiv", "fsqrt", "fcmp", "convert", "floor", "ceil", "trunc", "round",
+    "rint",
+]  # fmt: skip
+"""Operators that are library modules.
+
+| Kind | Operands | Result |
+|---|---|---|
+| mul | two Ints, each with its own width and signedness | the product's low bits, at most as many as both have |
+| div, rem | two Ints, both signed or both unsigned | as in C; the result's width promises that it fits |
+| sqrt | an unsigned Int | the root rounded down, in (bits + 1) // 2 bits |
+| fadd, fmul, fdiv, fsqrt | Floats of one format | rounded to nearest even; to subtract, flip the sign of the second |
+| fcmp | two Floats | Int(4) with one bit set: 0 equal, 1 greater, 2 less, 3 unordered, as in LLVM's predicate codes |
+| convert | an Int or a Float | a Float, rounded to nearest even, or from a Float an Int, rounded towards zero |
+| floor, ceil, trunc, round, rint | a Float | a whole Float, as from C's functions |
+
+Division by zero and results that do not fit give an unspecified value in the usual time.
+"""
+
+
+@dataclass(frozen=True)
+class Operation:
+    """A job for a library module."""
+
+    kind: Kind
+    operands: tuple[Number, ...]
+    result: Number
+
+
+@dataclass(frozen=True)
+class Cost:
+    """Combinational delay, and area in the technology's unit."""
+
+    delay_ns: float
+    area: float
+
+
+@dataclass(frozen=True)
+class Variant:
+    """One way to build an operation within the clock period.
+
+    Operands are presented for one cycle, with `go` high. The result is there exactly `latency` cycles later, for that
+    cycle only. Nothing stalls and nothing needs a reset.
+    """
+
+    operation: Operation
+    module: str
+    parameters: tuple[tuple[str, int], ...]
+    latency: int
+    interval: int
+    """Cycles from one use to the next. With 1, `go` is ignored."""
+    input_ns: float
+    """Logic between the operands and the first register; with no latency, the whole delay."""
+    output_ns: float
+    """Logic between the last register and the result; with no latency, 0."""
+    area: float
+
+    def instance(self, name: str, go: str, operands: Sequence[str], result: str) -> str:
+        """The Verilog statement that connects the module to expressions of exactly the operation's widths."""
+        parameters = ", ".join(f".{key}({value})" for key, value in self.parameters)
+        ports = [("clk", "clk"), ("go", go), *zip("ab", operands, strict=False), ("y", result)]
+        return f"{self.module} #({parameters}) {name} ({', '.join(f'.{port}({net})' for port, net in ports)});"
