@@ -1,0 +1,1 @@
+"""Where the application spends its time, and which functions to accelerate."""

@@ -1,0 +1,49 @@
+"""What profile.json holds."""
+
+from a3d.records import Record, Stored
+
+
+class Function(Record):
+    """A function of the application's source that samples fell in."""
+
+    name: str
+    symbol: str
+    file: str
+    """Relative to the source's root."""
+    line: int
+    own_share: float
+    """Its share of the samples, with those of libraries and of its loop-free callees. Functions are ranked by this."""
+    share: float
+    """Its share with everything that it calls."""
+
+
+class Kernel(Record):
+    """A function chosen for acceleration."""
+
+    name: str
+    """As in the source, with its namespaces and classes."""
+    slug: str
+    """Unique in the workload, and safe as a folder's name and as a C identifier."""
+    symbol: str
+    """The mangled name."""
+    unit: str
+    """The id of a translation unit that defines it."""
+    file: str
+    """Relative to the source's root."""
+    line: int
+    share: float
+    """Its share of the samples with everything that it calls; 0 if none fell in it."""
+    amdahl: float
+    """The application's speed-up if the kernel took no time. Always finite: one sample is assumed to lie outside."""
+
+
+class Profile(Stored):
+    """Sampled processor time by function, and the kernels chosen."""
+
+    samples: int
+    runs: int
+    """How many runs the samples come from."""
+    seconds: float
+    """Elapsed time of the first run."""
+    functions: list[Function]
+    kernels: list[Kernel]

@@ -1,0 +1,18 @@
+"""Settings for profiling and for choosing kernels."""
+
+from pydantic import Field, NonNegativeFloat, PositiveInt
+
+from a3d.records import Record
+
+
+class ProfileSettings(Record):
+    """How long to sample, and how many kernels to choose."""
+
+    kernels: PositiveInt = 1
+    """How many of the hottest functions to accelerate when the workload names none."""
+    min_share: float = Field(0.05, ge=0, le=1)
+    """A function with less than this share of the time is chosen only if it is the hottest."""
+    samples: PositiveInt = 400
+    """A short run is repeated until there are this many samples and the choice is clear of sampling noise."""
+    repeat_seconds: NonNegativeFloat = 10
+    """No further repetition starts after this many seconds."""
