@@ -1,6 +1,7 @@
-# Native tools and the interpreter. Python libraries are in requirements.txt.
+# Native tools and the interpreter. Python libraries are in requirements.txt and headers.txt.
 channels:
   - conda-forge
+  - nodefaults
 dependencies:
   - python=3.12
   - pip
@@ -12,8 +13,8 @@ dependencies:
   - llvmdev=22.1.0
   - yosys=0.69
   - verilator=5.052
-  - gxx=14
-  - cmake=4
-  - ninja=1
-  - make=4
+  - gxx=14.4
+  - cmake=4.4
+  - ninja=1.13
+  - make=4.4
   - git=2
