@@ -1,0 +1,1 @@
+"""A number format for each group of real values in a kernel, and the guards that make it safe."""

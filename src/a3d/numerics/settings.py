@@ -1,0 +1,22 @@
+"""What a user can set about number formats."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from a3d.records import Record
+
+
+class NumericsSettings(Record):
+    """The `numerics` section of the configuration."""
+
+    mode: Literal["search", "exact"] = "search"
+    """`search` looks for narrow fixed-point formats; `exact` keeps IEEE arithmetic and its order."""
+    error_margin: float = Field(default=128, ge=16, le=1e9)
+    """One call's error is kept this many times below the tolerance, since an application compounds errors."""
+    range_margin: float = Field(default=4, ge=1, le=1e9)
+    """A format holds values at least this many times larger than any that was seen."""
+    fallback_rate: float = Field(default=1e-3, gt=0, le=1)
+    """The share of calls like the recorded ones that may fall back because a comparison is too close to call."""
+    effort: float = Field(default=1, ge=0, le=1e6)
+    """Scales the work spent on removing single bits. At 1 that is at most about a minute."""
