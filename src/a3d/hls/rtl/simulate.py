@@ -1,0 +1,124 @@
+"""A design as a library that exports `a3d_run`, and its check against recorded calls."""
+
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+import jinja2
+import numpy as np
+
+from a3d.errors import A3dError, CheckFailed
+from a3d.hls.design import Design
+from a3d.hls.rtl import verilate
+from a3d.hls.rtl.sources import copy_sources
+from a3d.ports import library as native
+from a3d.ports.image import Image, list_calls, read_image
+from a3d.ports.interface import Interface, Status
+from a3d.process import ToolFailed
+
+NATIVE = Path(__file__).parent / "native"
+PATIENCE = 10
+"""A recorded call may take this many times the cycles estimated for the largest."""
+
+
+@dataclass(frozen=True)
+class _Store:
+    """`Store` of simulator.cpp."""
+
+    name: str
+    port: int
+    depth: int
+    bytes: int
+    bits: int
+    signed: bool
+
+
+def simulator(design: Design, folder: Path, interface: Interface, out: Path) -> Path:
+    """Build the Verilog files in `folder`, as they are on disk, into a library in the folder `out`."""
+    stores = _stores(design, interface)
+    values = {"design": design, "stores": stores, "number": {store.name: n for n, store in enumerate(stores)}}
+    templates = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(NATIVE), trim_blocks=True, undefined=jinja2.StrictUndefined
+    )
+    out.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory() as name:
+        scratch = Path(name)
+        for file in ("bench.sv", "design.h"):
+            (scratch / file).write_text(templates.get_template(f"{file}.j2").render(values), encoding="utf-8")
+        finished = verilate.translate(scratch, "a3d_bench", ["bench.sv", *copy_sources(design, folder, scratch)])
+        if finished.status:
+            errors = finished.stderr[max(finished.stderr.find("%Error"), 0) :].splitlines()
+            raise CheckFailed("\n".join([f"Verilator rejects the Verilog in {folder}:", *errors[:12]]))
+        flags = ["-shared", f"-I{native.NATIVE}"]
+        return verilate.link(scratch, NATIVE / "simulator.cpp", out / "simulator.so", flags)
+
+
+def run_calls(library: Path, interface: Interface, calls: Path) -> dict[str, native.Outcome]:
+    """Simulate every recorded call, by name. Each must end with a clean status."""
+    recorded = list_calls(calls)
+    if not recorded:
+        raise A3dError(f"there is no recorded call in {calls}")
+    inputs = [call.before for call in recorded]
+    for path in inputs:
+        read_image(path, interface)  # a damaged recording is not the Verilog's fault
+    try:
+        outcomes = native.run_library(library, interface, inputs, env={"A3D_PATIENCE": str(PATIENCE)}, timeout=7200)
+    except ToolFailed as error:
+        raise CheckFailed(str(error)) from None
+    for call, outcome in zip(recorded, outcomes, strict=True):
+        if outcome.status:
+            ending = f"ends with status {outcome.status.name or int(outcome.status)} after {outcome.cycles} cycles"
+            if outcome.status == Status.TIMEOUT:
+                ending = f"is not done after {outcome.cycles - 1} cycles, far more than estimated"
+            raise CheckFailed(f"the Verilog of {interface.top} {ending}, on call {call.name}")
+    return {call.name: outcome for call, outcome in zip(recorded, outcomes, strict=True)}
+
+
+def compare_calls(outcomes: dict[str, native.Outcome], interface: Interface, calls: Path) -> None:
+    """Require the recorded outputs bit for bit, except that any NaN equals any other."""
+    for call in list_calls(calls):
+        if difference := _difference(read_image(call.after, interface), outcomes[call.name].image, interface):
+            raise CheckFailed(f"the Verilog of {interface.top} is wrong on call {call.name}: {difference}")
+
+
+def cosimulate(library: Path, interface: Interface, calls: Path) -> dict[str, int]:
+    """Check a simulator against a folder of recorded calls, and return the cycles that each took."""
+    outcomes = run_calls(library, interface, calls)
+    compare_calls(outcomes, interface, calls)
+    return {name: outcome.cycles for name, outcome in outcomes.items()}
+
+
+def _difference(expected: Image, actual: Image, interface: Interface) -> str | None:
+    for port in interface.ports:
+        want, got = expected[port.name], actual[port.name]
+        if want.size != got.size:
+            return f"{port.name} should have {want.size} elements and has {got.size}"
+        raw = f"u{port.dtype.itemsize}"
+        wrong = np.flatnonzero((want.view(raw) != got.view(raw)) & ~(np.isnan(want) & np.isnan(got)))
+        if wrong.size:
+            first = wrong[0]
+            place = f"{port.name}[{first}]" if port.depth else port.name
+            extent = f" ({wrong.size} of {want.size} elements differ)" if port.depth else ""
+            return f"{place} should be {want[first]} and is {got[first]}{extent}"
+    return None
+
+
+def _stores(design: Design, interface: Interface) -> list[_Store]:
+    bits = {scalar.name: scalar.bits for scalar in design.scalars}
+    bits |= {memory.name: memory.bits for memory in design.memories if not memory.local}
+    if unknown := sorted(bits.keys() - {port.name for port in interface.ports}):
+        raise A3dError(f"the design of {design.top} was made for other ports: the kernel has no {unknown[0]}")
+    stores = [
+        _Store(port.name, n, port.depth or 1, port.dtype.itemsize, bits[port.name], port.dtype.kind == "i")
+        for n, port in enumerate(interface.ports)
+        if port.name in bits
+    ]
+    stores += [
+        _Store(memory.name, -1, memory.depth, 8, memory.bits, False) for memory in design.memories if memory.local
+    ]
+    for store in stores:
+        if store.bits > 8 * store.bytes:
+            raise A3dError(
+                f"{store.name} has elements of {store.bits} bits; the simulator's limit is {8 * store.bytes}"
+            )
+    return stores

@@ -1,0 +1,46 @@
+"""Verilog to native code. Verilator's runtime and headers are compiled once, so that a model builds in seconds."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from a3d import process
+from a3d.cache import cached
+
+_COMPILER = ("clang++", "-std=c++20", "-O1", "-w", "-pthread", "-fPIC", "-fvisibility=hidden", "-fbracket-depth=4096")
+_RUNTIME = ("verilated.cpp", "verilated_threads.cpp", "verilated_dpi.cpp")
+_HEADERS = ("verilated.h", "verilated_dpi.h", "mutex", "random")
+_VERILATOR = (
+    *("verilator", "--cc", "--prefix", "Vbench", "--Mdir", "model", "-O3", "--no-timing", "--no-assert"),
+    *("--x-assign", "unique", "--x-initial", "unique", "-Wno-fatal", "-Wno-lint", "-Wno-style", "--quiet"),
+)
+
+
+def translate(folder: Path, top: str, files: Sequence[str]) -> process.Finished:
+    """Turn Verilog files in `folder` into the class `Vbench`. The caller decides what a failure means."""
+    return process.run([*_VERILATOR, "--top-module", top, *files], cwd=folder, check=False)
+
+
+def link(folder: Path, driver: Path, output: Path, flags: Sequence[str] = ()) -> Path:
+    """Compile the model in `folder` together with its driver, as one unit so that each inlines the other."""
+    include = Path(process.run(["verilator", "--getenv", "VERILATOR_ROOT"]).stdout.strip(), "include")
+    compiler = [*_COMPILER, f"-I{include}", f"-I{include / 'vltstd'}", "-DVL_TIME_CONTEXT"]
+
+    def prebuild(runtime: Path) -> None:
+        _include_all(runtime / "headers.h", _HEADERS)
+        _include_all(runtime / "runtime.cpp", _RUNTIME)
+        precompile = ["-c", "-xc++-header", "-fpch-instantiate-templates", "-Xclang", "-fno-pch-timestamp"]
+        process.run([*compiler, *precompile, "headers.h", "-o", "headers.pch"], cwd=runtime)
+        process.run([*compiler, "-O0", "-c", "runtime.cpp"], cwd=runtime)
+
+    key: list[str | Path] = [*compiler, *_HEADERS, include / "verilated_config.h", process.identity("clang++")]
+    runtime = cached("verilator", key, prebuild)
+    _include_all(folder / "all.cpp", [driver.name, *sorted(path.name for path in folder.glob("model/*.cpp"))])
+    sources: list[str | Path] = ["-include-pch", runtime / "headers.pch", "all.cpp", runtime / "runtime.o"]
+    search = ["-I.", "-Imodel", f"-I{driver.parent}"]
+    command = [*compiler, *search, *flags, *sources, "-o", output.absolute()]
+    process.run(command, cwd=folder, what="compiling the simulator", timeout=3600)
+    return output
+
+
+def _include_all(path: Path, names: Sequence[str]) -> None:
+    path.write_text("".join(f"#include <{name}>\n" for name in names), encoding="utf-8")
