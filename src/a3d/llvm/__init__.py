@@ -1,0 +1,1 @@
+"""A reader of LLVM text IR for 64-bit Linux, as the pinned clang and opt print it."""
