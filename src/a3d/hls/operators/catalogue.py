@@ -1,46 +1,112 @@
 """Delay, area and Verilog of every operator, for one technology and clock period."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from a3d.hls.operators.model import Cost, Inline, Operation, Variant
+from a3d.errors import A3dError
+from a3d.hls.operators import dividers, floats, multipliers
+from a3d.hls.operators.blocks import Blocks
+from a3d.hls.operators.library import module_files
+from a3d.hls.operators.model import Cost, Float, Inline, Int, Operation, Variant
+from a3d.hls.operators.pipeline import Circuit, cut_circuit
 from a3d.hls.rtl.technology import Technology
 
-VERILOG = Path(__file__).parent / "verilog"
+WIDEST_OPERAND = 256
 
 
 class Catalogue:
-    """Answers the scheduler's questions."""
+    """Answers the scheduler's questions. The first one made for a technology waits for Yosys to measure it."""
 
     def __init__(self, technology: Technology, clock_ns: float) -> None:
         self.technology = technology
         self.budget_ns = clock_ns - technology.register_ns
         """The time for logic in one cycle."""
+        self._blocks = Blocks(technology)
+        self._variants: dict[Operation, list[Variant]] = {}
 
     def inline(self, kind: Inline, bits: int) -> Cost:
         """An operator written as a Verilog expression, on operands of this width."""
-        depth = math.log2(bits + 1)
-        delay, area = {
-            "add": (0.33 * depth, 230), "sub": (0.33 * depth, 240), "less": (0.17 * depth, 110),
-            "equal": (0.12 * depth, 75), "and": (0.1, 32), "xor": (0.12, 56), "shift": (0.2 * depth, 55 * depth),
-            "reduce": (0.08 * depth, 18),
-        }[kind]  # fmt: skip
-        return Cost(delay, area * bits)
+        return self._blocks(kind, bits)
 
     def mux(self, bits: int, inputs: int = 2) -> Cost:
-        """A choice among some words, with the select signals' fan-out."""
-        return Cost(0.25 * math.log2(inputs), 55 * bits * (inputs - 1))
+        """A choice among some words. The delay is from the select signals, with their fan-out; from the words it is
+        that of a choice among single bits."""
+        if inputs < 2:
+            return Cost(0, 0)
+        two, eight = self._blocks("mux2", bits), self._blocks("mux8", bits)
+        level_ns = (self._blocks("mux8", 1).delay_ns - self._blocks("mux2", 1).delay_ns) / 2
+        further = (eight.area - two.area) / 6
+        return Cost(two.delay_ns + level_ns * (math.log2(inputs) - 1), two.area + further * (inputs - 2))
 
     def register(self, bits: int, enable: bool = True) -> float:
         """The area of a register. Its delay is already taken out of `budget_ns`; an enable adds that of a `mux`."""
-        return bits * (150 if enable else 96)
+        return self._blocks("enabled" if enable else "register", bits).area
 
     def variants(self, operation: Operation) -> list[Variant]:
-        """The ways to build an operation that meet the clock, by rising interval and latency; there may be none."""
-        return []
+        """The ways to build an operation that meet the clock, by rising interval and latency; there may be none.
+
+        Some leave time for multiplexers or other logic before and after them, at the price of a cycle or of registers.
+        """
+        if operation not in self._variants:
+            mux_ns, bit_area = self.mux(64, 4).delay_ns, self.register(1, enable=False)
+            half_ns = max(self.budget_ns / 2, mux_ns)
+            spares = ((0.0, 0.0), (mux_ns, 0.0), (mux_ns, mux_ns), (half_ns, mux_ns), (half_ns, half_ns))
+            found = (
+                cut_circuit(operation, circuit, self.budget_ns, spare, bit_area)
+                for circuit in self._circuits(operation)
+                for spare in spares
+            )
+            self._variants[operation] = _undominated(filter(None, found), self._blocks.passage.delay_ns / 2)
+        return self._variants[operation]
+
+    def _circuits(self, operation: Operation) -> Iterator[Circuit]:
+        blocks, budget_ns, kind = self._blocks, self.budget_ns, operation.kind
+        widest = max(number.bits for number in operation.operands)
+        if widest > WIDEST_OPERAND:
+            raise A3dError(f"{kind} has an operand of {widest} bits; the limit is {WIDEST_OPERAND}")
+        match kind, operation.operands, operation.result:
+            case "mul", (Int() as a, Int() as b), Int(bits) if bits <= a.bits + b.bits:
+                return multipliers.multipliers(blocks, a, b, bits)
+            case "div" | "rem", (Int() as a, Int() as b), Int(bits) if a.signed == b.signed:
+                return dividers.dividers(blocks, budget_ns, a, b, bits, remainder=kind == "rem")
+            case "sqrt", (Int(signed=False) as a,), Int(bits):
+                return dividers.square_roots(blocks, budget_ns, a, bits)
+            case "convert", (Int() as a,), Float() as y:
+                return floats.int_to_float(blocks, a, y)
+            case "convert", (Float() as x,), Int() as b:
+                return floats.float_to_int(blocks, x, b)
+            case "convert", (Float() as x,), Float() as y:
+                return floats.float_to_float(blocks, x, y)
+            case "fcmp", (Float() as x, other), Int(4) if x == other:
+                return floats.fcmp(blocks, x)
+            case "fadd", (x_, other), Float() as y if x_ == other == y:
+                return floats.fadd(blocks, y)
+            case "fmul", (x_, other), Float() as y if x_ == other == y:
+                return floats.fmul(blocks, y)
+            case "fdiv", (x_, other), Float() as y if x_ == other == y:
+                return floats.fdiv(blocks, budget_ns, y)
+            case "fsqrt", (x_,), Float() as y if x_ == y and y.bias > y.fraction:
+                return floats.fsqrt(blocks, budget_ns, y)
+            case _, (x_,), Float() as y if kind in floats.WHOLE_MODES and x_ == y and y.bias > y.fraction:
+                return floats.float_whole(blocks, y, kind)
+        raise A3dError(f"there is no operator for {operation}")
 
 
 def library_files(variants: Iterable[Variant]) -> list[Path]:
     """The Verilog files that these variants need, in a fixed order, to be copied beside the design."""
-    return sorted({VERILOG / f"{variant.module}.v" for variant in variants})
+    return module_files(variant.module for variant in variants)
+
+
+def _undominated(variants: Iterable[Variant], negligible_ns: float) -> list[Variant]:
+    kept: list[Variant] = []
+    for variant in sorted(variants, key=lambda v: (v.interval, v.latency, v.area, v.input_ns, v.output_ns)):
+        if not any(
+            other.latency <= variant.latency
+            and other.area <= variant.area
+            and other.input_ns <= variant.input_ns + negligible_ns
+            and other.output_ns <= variant.output_ns + negligible_ns
+            for other in kept
+        ):
+            kept.append(variant)
+    return kept

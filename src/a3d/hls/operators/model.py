@@ -25,6 +25,11 @@ class Float:
         """The whole width, with the sign."""
         return 1 + self.exponent + self.fraction
 
+    @property
+    def bias(self) -> int:
+        """The exponent field of 1.0."""
+        return (1 << self.exponent - 1) - 1
+
 
 Number = Int | Float
 BINARY32, BINARY64 = Float(8, 23), Float(11, 52)
@@ -88,6 +93,8 @@ class Variant:
     """Logic between the operands and the first register; with no latency, the whole delay."""
     output_ns: float
     """Logic between the last register and the result; with no latency, 0."""
+    longest_ns: float
+    """The longest logic anywhere in it."""
     area: float
 
     def instance(self, name: str, go: str, operands: Sequence[str], result: str) -> str:

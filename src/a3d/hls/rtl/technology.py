@@ -1,5 +1,6 @@
 """The technology that designs are mapped to, with every default settled."""
 
+import re
 import shutil
 from collections.abc import Callable
 from pathlib import Path
@@ -18,6 +19,7 @@ class Technology(Stored):
     name: str
     liberty: Path | None = None
     fpga: Family | None = None
+    driving_cell: str | None = None
     register_ns: float
     ram_cycle_ns: float
     synthesis_seconds: float
@@ -42,9 +44,21 @@ def resolve(settings: TechnologySettings, debian_package: Callable[[str], Path])
             liberty = min(debian_package(DEFAULT_PACKAGE).rglob(DEFAULT_LIBERTY))
         else:
             fpga = DEFAULT_FAMILY
+    rest = settings.model_dump(exclude={"liberty", "fpga", "driving_cell"})
     if liberty:
         liberty = liberty.expanduser().absolute()
-        if not liberty.is_file():
-            raise A3dError(f"technology.liberty: there is no file {liberty}")
-    rest = settings.model_dump(exclude={"liberty", "fpga"})
-    return Technology(name=liberty.stem if liberty else str(fpga), liberty=liberty, fpga=fpga, **rest)
+        name, driver = liberty.stem, _driving_cell(liberty, settings.driving_cell)
+        return Technology(name=name, liberty=liberty, driving_cell=driver, **rest)
+    return Technology(name=str(fpga), fpga=fpga, **rest)
+
+
+def _driving_cell(liberty: Path, chosen: str | None) -> str | None:
+    try:
+        cells = re.findall(r"""\bcell\s*\(\s*"?([^\s")]+)""", liberty.read_text(encoding="latin-1"))
+    except OSError as error:
+        raise A3dError(f"technology.liberty: cannot read {liberty}: {error.strerror}") from None
+    if not cells:
+        raise A3dError(f"technology.liberty: {liberty} is not a Liberty file: it defines no cell")
+    if chosen and chosen not in cells:
+        raise A3dError(f"technology.driving_cell: {liberty} has no cell {chosen}")
+    return chosen or next((cell for cell in cells if re.search(r"(^|_)buf_?x?2$", cell, re.IGNORECASE)), None)

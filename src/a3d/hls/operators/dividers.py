@@ -1,0 +1,154 @@
+"""The steps of the digit recurrences, and of the integer operators built on them."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from a3d.hls.operators.blocks import Blocks
+from a3d.hls.operators.model import Cost, Int
+from a3d.hls.operators.pipeline import Circuit, Step, beside, chain, scaled
+
+_INTERVALS = (1, 2, 3, 4, 8, 16)
+
+
+@dataclass(frozen=True)
+class Recurrence:
+    """A core that finds one bit a step. The caller gives its last step a cut."""
+
+    parameters: dict[str, int]
+    steps: list[Step]
+
+    @property
+    def interval(self) -> int:
+        """Cycles from one job to the next."""
+        return self.parameters["ROUNDS"]
+
+
+@dataclass(frozen=True)
+class _Shape:
+    stages: int
+    rounds: int
+    steps: int
+
+    @property
+    def bits(self) -> int:
+        return self.stages * self.rounds * self.steps
+
+    def done(self, stage: int, step: int) -> int:
+        """The most bits found after a step of a stage."""
+        return ((stage + 1) * self.rounds - 1) * self.steps + step
+
+    def build(self, blocks: Blocks, step_ns: float, logic: float, state: int, fast: bool) -> Recurrence:
+        load = Cost(0, blocks("register", state).area)
+        loop = Cost(self.steps * step_ns, logic)
+        if self.rounds > 1:
+            load = Cost(blocks("mux2", state // self.stages).delay_ns, blocks("enabled", state).area)
+            loop = chain(loop, scaled(blocks.passage, area=0))
+        parameters = {"STAGES": self.stages, "ROUNDS": self.rounds, "STEPS": self.steps, "FAST": int(fast)}
+        return Recurrence(parameters, [Step(load, cycles=self.stages * self.rounds), Step(loop)])
+
+
+def _shapes(bits: int, step_ns: float, budget_ns: float) -> list[_Shape]:
+    """From a full pipeline down to one stage that does it all, with as many steps a cycle as fit, or fewer."""
+    most = min(int(budget_ns / step_ns), bits)
+    shapes = []
+    for steps in sorted({1, 2, most - 1, most} & set(range(1, most + 1))):
+        for interval in (*_INTERVALS, bits):
+            stages = -(-bits // (interval * steps))
+            rounds = -(-bits // (stages * steps))
+            shapes.append(_Shape(stages, rounds, -(-bits // (stages * rounds))))
+    return list(dict.fromkeys(shapes))
+
+
+def _trial(blocks: Blocks, bits: int, fast: bool) -> Cost:
+    """Subtract, and keep the difference unless it is negative."""
+    subtract = blocks("fast" if fast else "sub", bits)
+    return Cost(max(subtract.delay_ns, blocks("less", bits).delay_ns) + blocks("mux2", bits).delay_ns,
+                subtract.area + blocks("mux2", bits).area)  # fmt: skip
+
+
+def restoring_cores(
+    blocks: Blocks, budget_ns: float, dividend: int, divisor: int, quotient: int, tag: int
+) -> Iterator[Recurrence]:
+    """a3d_div_restoring. Early steps are narrow, since they have seen few bits of the dividend."""
+    for fast in (False, True):
+        step = _trial(blocks, divisor + 1, fast)
+        for shape in _shapes(quotient, step.delay_ns, budget_ns):
+            logic, state = 0.0, 0
+            for stage in range(shape.stages):
+                seen = [dividend - shape.bits + shape.done(stage, n) for n in range(shape.steps + 1)]
+                widths = [min(max(bits, 0), divisor) for bits in seen]
+                logic += step.area * sum(widths[1:]) / divisor
+                state += widths[shape.rounds > 1] + divisor + quotient + tag
+            yield shape.build(blocks, step.delay_ns, logic, state, fast)
+
+
+def srt_cores(
+    blocks: Blocks, budget_ns: float, divisor: int, quotient: int, tag: int, rest: Cost
+) -> Iterator[Recurrence]:
+    """a3d_div_srt. `rest` is what its caller makes of the remainder, if anything."""
+    step = blocks("srt", divisor)
+    for shape in _shapes(quotient, step.delay_ns, budget_ns):
+        digits = sum(2 * shape.done(stage, shape.steps if shape.rounds > 1 else 0) for stage in range(shape.stages))
+        state = digits + shape.stages * (3 * divisor + 4 + tag)
+        for fast in (False, True):
+            core = shape.build(blocks, step.delay_ns, step.area * shape.stages * shape.steps, state, fast)
+            load, loop = core.steps
+            kept = tag + 2 * shape.bits + 2 * divisor * bool(rest.area)
+            sign = blocks.adder(divisor + 2, fast) if rest.area else blocks("less", divisor + 2)
+            steps = [
+                load,
+                Step(loop.cost, tag + 2 * shape.bits + (2 + bool(rest.area)) * divisor, ("SRT_CUTS", 0)),
+                Step(sign, kept, ("SRT_CUTS", 1)),
+                Step(beside(blocks.adder(shape.bits, fast), rest)),
+            ]
+            yield Recurrence(core.parameters | {"SRT": 1}, steps)
+
+
+def root_cores(blocks: Blocks, budget_ns: float, radicand: int, root: int, tag: int) -> Iterator[Recurrence]:
+    """a3d_sqrt_restoring, for a radicand with this many bits that are not constant. The steps widen as they go."""
+    for fast in (False, True):
+        step = _trial(blocks, root + 2, fast)
+        for shape in _shapes(root, step.delay_ns, budget_ns):
+            logic, state = 0.0, 0
+            for stage in range(shape.stages):
+                logic += step.area * sum(shape.done(stage, n + 1) for n in range(shape.steps)) / root
+                before = stage * shape.rounds * shape.steps
+                found = shape.done(stage, shape.steps) if shape.rounds > 1 else before
+                state += 2 * found + max(radicand - 2 * before, 0) + tag
+            yield shape.build(blocks, step.delay_ns, logic, state, fast)
+
+
+def ending(steps: list[Step], bits: int, cut: tuple[str, int]) -> list[Step]:
+    """A core's steps, with the cut that its caller has after them."""
+    return [*steps[:-1], Step(steps[-1].cost, bits, cut)]
+
+
+def dividers(blocks: Blocks, budget_ns: float, a: Int, b: Int, result: int, remainder: bool) -> Iterator[Circuit]:
+    """a3d_div."""
+    nothing = Cost(0, 0)
+    quotient = a.bits if remainder else min(a.bits, result)
+    shape = {"A": a.bits, "B": b.bits, "Y": result, "SIGNED": a.signed, "REMAINDER": remainder}
+    magnitudes = beside(blocks("negate", a.bits), blocks("negate", b.bits)) if a.signed else nothing
+    first = Step(magnitudes, a.bits + b.bits, ("CUTS", 0))
+    last = Step(blocks("negate", result) if a.signed else nothing)
+    for core in restoring_cores(blocks, budget_ns, a.bits, b.bits, quotient, a.signed):
+        steps = [first, *ending(core.steps, result, ("CUTS", 3)), last]
+        yield Circuit("a3d_div", shape | core.parameters, steps, core.interval)
+
+    scale = b.bits.bit_length()
+    normalise = [
+        Step(blocks("zeros", b.bits), a.bits + b.bits + scale, ("CUTS", 1)),
+        Step(beside(blocks("shift", b.bits), blocks("shift", b.bits + quotient)), 2 * b.bits + quotient, ("CUTS", 2)),
+    ]
+    rest = chain(blocks("mux2", b.bits), blocks("add", b.bits)) if remainder else nothing
+    restore = Step(blocks("shift", b.bits) if remainder else nothing, result, ("CUTS", 4))
+    for core in srt_cores(blocks, budget_ns, b.bits, quotient, a.signed + scale * remainder, rest):
+        steps = [first, *normalise, *ending(core.steps, result, ("CUTS", 3)), restore, last]
+        yield Circuit("a3d_div", shape | core.parameters, steps, core.interval)
+
+
+def square_roots(blocks: Blocks, budget_ns: float, a: Int, result: int) -> Iterator[Circuit]:
+    """a3d_sqrt."""
+    for core in root_cores(blocks, budget_ns, a.bits, (a.bits + 1) // 2, 0):
+        steps = [*ending(core.steps, result, ("CUTS", 0)), Step(Cost(0, 0))]
+        yield Circuit("a3d_sqrt", {"A": a.bits, "Y": result} | core.parameters, steps, core.interval)

@@ -1,0 +1,94 @@
+"""Where to put an operator's registers. Its logic is a row of steps, and a parameter's bit can cut after each."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from a3d.hls.operators.model import Cost, Operation, Variant
+
+Cut = tuple[str, int]
+"""A parameter of the module, and a bit of it."""
+
+
+@dataclass(frozen=True)
+class Step:
+    """Some logic, and the registers that may follow it."""
+
+    cost: Cost
+    bits: int = 0
+    """What registers after it must hold."""
+    cut: Cut | None = None
+    cycles: int = 0
+    """Cycles spent after it in registers that are always there, and are part of `cost`."""
+    side_ns: float = 0
+    """Logic that starts with it and runs beside the following steps, up to the next register."""
+
+
+@dataclass(frozen=True)
+class Circuit:
+    """A module with all parameters chosen except its cuts."""
+
+    module: str
+    parameters: dict[str, int]
+    steps: Sequence[Step]
+    interval: int = 1
+
+
+def chain(*parts: Cost) -> Cost:
+    """Parts that follow one another."""
+    return Cost(sum(part.delay_ns for part in parts), sum(part.area for part in parts))
+
+
+def beside(*parts: Cost) -> Cost:
+    """Parts that work at the same time."""
+    return Cost(max(part.delay_ns for part in parts), sum(part.area for part in parts))
+
+
+def scaled(part: Cost, delay: float = 1, area: float = 1) -> Cost:
+    """A part with its delay and area multiplied."""
+    return Cost(part.delay_ns * delay, part.area * area)
+
+
+def cut_circuit(
+    operation: Operation, circuit: Circuit, budget_ns: float, spare_ns: tuple[float, float], bit_area: float
+) -> Variant | None:
+    """The fewest cycles, and then the fewest register bits, that leave some time spare at the input and the output."""
+    steps = circuit.steps
+    # By the step that starts a stage: cycles and bits so far, the steps that were cut, and each stage's delay.
+    best: dict[int, tuple[int, int, tuple[int, ...], tuple[float, ...]]] = {0: (0, 0, (), ())}
+    for first in range(len(steps)):
+        if first not in best:
+            continue
+        cycles, bits, cuts, delays = best[first]
+        elapsed = delay = 0.0
+        for at, step in enumerate(steps[first:], first):
+            delay = max(delay, elapsed + max(step.side_ns, step.cost.delay_ns))
+            elapsed += step.cost.delay_ns
+            last = at == len(steps) - 1
+            if delay + spare_ns[0] * (first == 0) + spare_ns[1] * last > budget_ns:
+                break
+            if last or step.cycles:
+                way = (cycles + step.cycles, bits, cuts, (*delays, delay))
+            elif step.cut:
+                way = (cycles + 1, bits + step.bits, (*cuts, at), (*delays, delay))
+            else:
+                continue
+            best[at + 1] = min(best.get(at + 1, way), way)
+            if step.cycles:
+                break
+    if len(steps) not in best:
+        return None
+    latency, bits, cuts, delays = best[len(steps)]
+    parameters = dict(circuit.parameters)
+    for name, bit in filter(None, (steps[at].cut for at in cuts)):
+        parameters[name] = parameters.get(name, 0) | 1 << bit
+    return Variant(
+        operation=operation,
+        module=circuit.module,
+        parameters=tuple((name, int(value)) for name, value in parameters.items()),
+        latency=latency,
+        interval=circuit.interval,
+        input_ns=delays[0],
+        output_ns=delays[-1] if latency else 0,
+        longest_ns=max(delays),
+        area=sum(step.cost.area for step in steps) + bits * bit_area,
+    )
