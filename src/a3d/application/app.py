@@ -1,0 +1,114 @@
+"""The built application, as later stages see it."""
+
+import shutil
+import tempfile
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from a3d import process
+from a3d.application import files, relink
+from a3d.application.model import Build, Unit
+from a3d.application.settings import ApplicationSettings
+from a3d.application.symbols import SymbolTable
+from a3d.application.variant import Variant, copy_tree
+from a3d.application.workload import Located
+from a3d.cache import digest
+from a3d.errors import A3dError
+
+# The unit keeps its own -O, so that it defines the same macros and symbols as in the build, but no pass runs.
+_PLAIN_IR = (
+    *("-S", "-emit-llvm", "-w", "-g", "-fstandalone-debug", "-fno-discard-value-names", "-fno-strict-aliasing"),
+    *("-Xclang", "-disable-llvm-passes", "-Xclang", "-disable-lifetime-markers"),
+    *("-U_FORTIFY_SOURCE", "-fno-stack-protector", "-ftrivial-auto-var-init=uninitialized"),
+)
+
+
+class Application:
+    """A workload with its finished build, whose tree is only ever read."""
+
+    def __init__(self, located: Located, build_folder: Path, settings: ApplicationSettings) -> None:
+        self.located, self.workload, self.settings = located, located.workload, settings
+        self.folder = build_folder.resolve()
+        self.root = self.folder / "tree"
+        self.build = Build.load(self.folder / "build.json")
+        self.units = [self._at_present_place(unit) for unit in self.build.units]
+        self.symbols = SymbolTable(self.folder / "symbols.db")
+        self._units = {unit.id: unit for unit in self.units}
+
+    def unit(self, unit: Unit | str) -> Unit:
+        """The unit with this id."""
+        if isinstance(unit, str) and unit not in self._units:
+            raise A3dError(f"the build in {self.folder} has no unit {unit}; run the profile again")
+        return self._units[unit] if isinstance(unit, str) else unit
+
+    def definitions(self, symbol: str, near: Unit | str | None = None) -> list[Unit]:
+        """Every unit whose unoptimised IR defines this mangled function, variable or alias; strong definitions first.
+
+        A build may make several programs that each define the name. With `near`, only the units that can be in one
+        process with that unit are listed.
+        """
+        found = [definition.unit for definition in self.symbols.definitions(symbol)]
+        if near is not None:
+            links = [link for link in self.build.links if self.unit(near).id in link.units]
+            in_library = any(link.shared for link in links)
+            others = [link for link in self.build.links if link.shared or in_library]
+            together, loadable = ({unit for link in group for unit in link.units} for group in (links, others))
+            found = sorted(
+                (unit for unit in found if unit in together or unit in loadable), key=lambda unit: unit not in together
+            )
+        return [self._units[unit] for unit in found]
+
+    def is_local(self, symbol: str, unit: Unit | str) -> bool:
+        """Whether the unit's definition of this symbol is private to it, like a static function."""
+        return any(found.local and found.unit == self.unit(unit).id for found in self.symbols.definitions(symbol))
+
+    def emit_ir(self, unit: Unit | str) -> str:
+        """The unit as clang's front end emits it: unoptimised text IR with names and full debug information."""
+        unit = self.unit(unit)
+        command = [*_without_precompiled_header(unit.arguments), *_PLAIN_IR, unit.source]
+        path = self.folder / "ir" / f"{unit.id}-{digest(command)[:6]}.ll"
+        if not path.exists():
+            if not Path(unit.source).exists() or not Path(unit.directory).exists():
+                raise A3dError(f"the build removed {unit.source} or the folder it was compiled in; make it keep them")
+            path.parent.mkdir(exist_ok=True)
+            with tempfile.TemporaryDirectory(dir=path.parent) as scratch:
+                partial = Path(scratch, path.name)
+                process.run([*command, "-o", partial], what=f"compiling {unit.source}", cwd=Path(unit.directory))
+                partial.replace(path)
+        return path.read_text(encoding="utf-8")
+
+    def variant(self, out: Path, replace: Mapping[str, Path] | None = None, libraries: Sequence[Path] = ()) -> Variant:
+        """Make `out` a private copy of the built tree, with units (by id) compiled from other IR.
+
+        Every program that contains one of them is linked again, together with the shared `libraries`.
+        """
+        out = out.resolve()
+        for name in ("tree", "objects"):
+            shutil.rmtree(out / name, ignore_errors=True)
+        (out / Variant.FILE).unlink(missing_ok=True)
+        out.mkdir(parents=True, exist_ok=True)
+        built_tree = Path(self.build.folder, "tree")
+        copy_tree(self.root, out / "tree", built_tree)
+        for_build = files.build_files(self.located)
+        files.place(self.located, [entry for entry in self.workload.files if entry not in for_build], out / "tree")
+        if replace:
+            units = [(self.unit(unit), path.resolve()) for unit, path in replace.items()]
+            relink.replace_units(self.build, self.folder, out, units, [library.resolve() for library in libraries])
+        redirected = built_tree if any(link.shared for link in self.build.links) else None
+        return Variant.create(out, self.located, self.settings.run_timeout, redirected)
+
+    def _at_present_place(self, unit: Unit) -> Unit:
+        """A results folder may have been moved since the build."""
+        source, directory, *arguments = (
+            text.replace(self.build.folder, str(self.folder)) for text in (unit.source, unit.directory, *unit.arguments)
+        )
+        return Unit(id=unit.id, source=source, directory=directory, arguments=arguments)
+
+
+def _without_precompiled_header(arguments: Sequence[str]) -> list[str]:
+    """CMake also includes the header as text, which gives full debug information for its types."""
+    words = list(arguments)
+    while "-include-pch" in words and words[words.index("-include-pch") - 1] == "-Xclang":
+        start = words.index("-include-pch") - 1
+        del words[start : start + 4]
+    return words

@@ -1,0 +1,86 @@
+"""Reading and patching the files that a build produces."""
+
+import mmap
+import re
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from elftools.common.exceptions import ELFError
+from elftools.elf.elffile import ELFFile
+
+from a3d.application.wrapper import MARK
+
+_MARK = re.compile(MARK.format(r"([\w-]+)").encode())
+_ARCHIVE = b"!<arch>\n"
+_MEMBER_HEADER = 60
+_MEMBER_SIZE = slice(48, 58)
+
+
+def is_binary(file: Path) -> bool:
+    """Whether this is an object file, a library or an executable."""
+    with file.open("rb") as stream:
+        return stream.read(len(_ARCHIVE)).startswith((b"\x7fELF", _ARCHIVE, b"!<thin>\n"))
+
+
+def units_in(file: Path) -> list[str]:
+    """The ids of the units in an object file, archive or program."""
+    with file.open("rb") as stream, mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ) as data:
+        return _units(data)
+
+
+def build_id(file: Path) -> str | None:
+    """The build id of an executable or shared library; None for any other file."""
+    with file.open("rb") as stream:
+        try:
+            for segment in ELFFile(stream).iter_segments("PT_NOTE"):
+                for note in segment.iter_notes():
+                    if note.n_type == "NT_GNU_BUILD_ID":
+                        return str(note.n_desc)
+        except ELFError:
+            pass
+    return None
+
+
+def run_paths(file: Path) -> list[str]:
+    """Where an executable or shared library looks for the libraries that it needs."""
+    with file.open("rb") as stream:
+        tags = [tag for segment in ELFFile(stream).iter_segments("PT_DYNAMIC") for tag in segment.iter_tags()]
+        return [tag.runpath for tag in tags if hasattr(tag, "runpath")] + [
+            tag.rpath for tag in tags if hasattr(tag, "rpath")
+        ]
+
+
+def substitute(file: Path, replacement: Callable[[str], bytes | None]) -> bytes:
+    """An object file or archive with each object that is exactly one unit exchanged for that unit's replacement.
+
+    Members are matched by content, since an archive may hold several of one name. Its symbol table must be made anew.
+    """
+
+    def exchange(data: bytes) -> bytes:
+        units = _units(data)
+        return (replacement(units[0]) if len(units) == 1 else None) or data
+
+    data = file.read_bytes()
+    if not data.startswith(_ARCHIVE):
+        return exchange(data)
+    parts = [_ARCHIVE]
+    for header, body in _members(data):
+        if header.split()[0] not in (b"/", b"/SYM64/"):
+            body = exchange(body)
+            header[_MEMBER_SIZE] = b"%-10d" % len(body)
+            parts += [bytes(header), body, b"\n" * (len(body) % 2)]
+    return b"".join(parts)
+
+
+def _units(data: bytes | mmap.mmap) -> list[str]:
+    return list(dict.fromkeys(found.decode() for found in _MARK.findall(data)))
+
+
+def _members(archive: bytes) -> Iterator[tuple[bytearray, bytes]]:
+    position = len(_ARCHIVE)
+    while position < len(archive):
+        header = bytearray(archive[position : position + _MEMBER_HEADER])
+        size = int(header[_MEMBER_SIZE])
+        position += _MEMBER_HEADER
+        yield header, archive[position : position + size]
+        position += size + size % 2

@@ -1,0 +1,104 @@
+"""The build stage: a private copy of the source, built by its own commands under our compilers.
+
+The folder holds tree/ (the built copy), build.json, symbols.db, compile_commands.json, store/ (each link's inputs and
+output), runtime/, compilers/ and build.log.
+"""
+
+import json
+import re
+import shutil
+import time
+from pathlib import Path
+
+from a3d import process
+from a3d.application import binaries, compilers, files, source, symbols
+from a3d.application.model import Build, Link, Unit
+from a3d.application.settings import ApplicationSettings
+from a3d.application.workload import Located
+from a3d.cache import digest
+from a3d.errors import A3dError
+
+INSTRUMENTATION = "1"
+"""Raise this when a change to the wrapper or plugin makes existing builds unusable. The runtime is loaded afresh."""
+
+_PRODUCTS = ("tree", "store", "journal", "runtime", "compilers")
+_PROBE = re.compile(r"(^|/)(CMakeFiles/|meson-private/|conftest[^/]*$)")
+
+
+def build_key(located: Located, settings: ApplicationSettings) -> str:
+    """A name that is equal for workloads which can share a build."""
+    recipe = [located.workload.build, settings.flags, INSTRUMENTATION, process.identity("clang")]
+    added = files.contents(located, files.build_files(located))
+    return digest([source.source_identity(located, settings), *recipe, *added])
+
+
+def run_key(located: Located) -> str:
+    """A hash of what a run depends on apart from the build."""
+    return digest([located.workload.run, *files.contents(located, located.workload.files)])
+
+
+def build(located: Located, settings: ApplicationSettings, out: Path, jobs: int = 1) -> Build:
+    """Build the application in the folder `out`, from scratch, offering it `jobs` cores."""
+    out = out.resolve()
+    out.mkdir(parents=True, exist_ok=True)
+    for name in ("build.json", "symbols.db", "build.log"):
+        (out / name).unlink(missing_ok=True)
+    for name in _PRODUCTS:
+        shutil.rmtree(out / name, ignore_errors=True)
+    tree = out / "tree"
+    source.fetch(located, settings, tree)
+    files.place(located, files.build_files(located), tree)
+    env = compilers.install(out, settings.flags, jobs)
+    start = time.monotonic()
+    process.run(
+        ["bash", "-c", located.workload.build],
+        what=f"the build of {located.name}",
+        cwd=tree,
+        env=env,
+        timeout=settings.build_timeout,
+        log=out / "build.log",
+    )
+    return _collect(located, out, time.monotonic() - start)
+
+
+def _collect(located: Located, out: Path, seconds: float) -> Build:
+    """Keep the records of the programs that are still in the tree, which leaves out configuration probes."""
+    journal = out / "journal"
+    links = _surviving_links(out)
+    ids = {unit for link in links for unit in link.units}
+    units = [Unit(**json.loads(path.read_text())) for path in sorted(journal.glob("*.unit")) if path.stem in ids]
+    if not units:
+        raise A3dError(
+            f"the build of {located.name} left no program that was compiled and linked by a3d's compilers\n"
+            "  Make it use $CC and $CXX (or cc, gcc, c++ or g++ without a path), and keep its programs in its own folder."
+        )
+    known = {unit.id for unit in units}
+    for link in links:
+        link.units = [unit for unit in link.units if unit in known]
+    symbols.write_table(out / "symbols.db", units, journal, out / "tree")
+    commands = [
+        {"directory": unit.directory, "file": unit.source, "arguments": [*unit.arguments, "-c", unit.source]}
+        for unit in units
+    ]
+    (out / "compile_commands.json").write_text(json.dumps(commands, indent=1) + "\n", encoding="utf-8")
+    needed = {out / name for link in links for name in (link.output, *link.inputs.values())}
+    for stored in set(out.glob("store/*")) - {file.parent for file in needed}:
+        shutil.rmtree(stored)
+    shutil.rmtree(journal)
+    result = Build(folder=str(out), seconds=round(seconds, 1), units=units, links=links)
+    result.save(out / "build.json")
+    return result
+
+
+def _surviving_links(out: Path) -> list[Link]:
+    tree = out / "tree"
+    links = {path.stem: Link(**json.loads(path.read_text())) for path in out.glob("journal/*.link")}
+    for file in sorted(tree.rglob("*")):
+        name = str(file.relative_to(tree))
+        is_candidate = file.is_file() and not file.is_symlink() and not _PROBE.search(name)
+        if is_candidate and (link := links.get(binaries.build_id(file) or "")):
+            link.files.append(name)
+    surviving = sorted((link for link in links.values() if link.files), key=lambda link: link.files)
+    for link in surviving:
+        link.units = binaries.units_in(out / link.output)
+    return surviving

@@ -1,0 +1,123 @@
+"""Reading a gcc-style command line. The compiler wrapper imports this, so it must stay quick to import."""
+
+import os
+import re
+import shlex
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from a3d.errors import A3dError
+
+Option = tuple[str, ...]
+"""An option with its separate value if it has one, or an input file."""
+
+MAX_RESPONSE_DEPTH = 16
+
+_TAKES_VALUE = re.compile(
+    r"-([oxIDULlBTuezA]|M[FTQJ]|include(-pch)?|imacros|i(system|quote|dirafter|sysroot|prefix|withprefix(before)?)"
+    r"|X(linker|clang|assembler|preprocessor)|mllvm|target|rpath|-param|-sysroot|-serialize-diagnostics)"
+)
+_DROPPED = re.compile(
+    # Arithmetic must be reproducible.
+    r"-f(fast-math|unsafe-math-optimizations|associative-math|reciprocal-math|finite-math-only|approx-func"
+    r"|no-signed-zeros|no-honor-.*|fp-contract=.*|fp-model=.*|cx-limited-range|cx-fortran-rules)|-mdaz-ftz"
+    # Objects must be machine code that calls our runtime, and programs must keep their symbols.
+    r"|-f(lto.*|fat-lto-objects|(no-)?sanitize.*|no-(asynchronous-)?unwind-tables|no-ident|(debug|file)-prefix-map=.*)"
+    r"|-static(-pie)?|-s|-pg|-g(\d|gdb\d?|dwarf.*|split-dwarf|z.*|line-.*)?|-(Wp,-)?[DU]_FORTIFY_SOURCE(=\d)?"
+    # Clang warns about other things than the compiler that the build was written for.
+    r"|-Werror|-pedantic-errors"
+)
+_DROPPED_BY_LINKER = re.compile(r"-[sS]|--?strip-(all|debug)|--build-id.*|--fatal-warnings")
+_LANGUAGES = {".c": "c", ".i": "cpp-output", ".ii": "c++-cpp-output"} | dict.fromkeys(
+    (".cc", ".cp", ".cpp", ".cxx", ".c++", ".C", ".CC", ".CPP"), "c++"
+)
+_HEADERS = (".h", ".hh", ".hpp", ".hxx", ".H")
+_MAKES_NO_CODE = re.compile(r"-(E|S|M|MM|fsyntax-only|emit-llvm|###|-precompile|-analyze|-?print-.*|dump.*|-version)")
+_FOR_LINKER = re.compile(r"-([lL].*|[Tuez]|Xlinker|rpath|shared|rdynamic|(no-)?pie|static-lib.*|fuse-ld=.*)")
+
+
+class CommandLine:
+    """A compiler's arguments, with response files expanded and the options that we cannot allow removed."""
+
+    def __init__(self, words: Sequence[str]) -> None:
+        self.output: str | None = None
+        self.options: list[Option] = []
+        """In their order, with the inputs but without -o, -c and -x. Each word for the linker follows -Xlinker."""
+        self.languages: dict[int, str] = {}
+        """The language of each entry of `options` that is a source, where -x or a C or C++ suffix gives one."""
+        self.links = True
+        language = "none"
+        for option in _options(words):
+            first = option[0]
+            if first == "-c":
+                self.links = False
+            elif first.startswith("-o"):
+                self.output = first[2:] or option[-1]
+            elif first.startswith("-x"):
+                language = first[2:] or option[-1]
+            else:
+                if is_input(option) and (
+                    known := _LANGUAGES.get(Path(first).suffix) if language == "none" else language
+                ):
+                    self.languages[len(self.options)] = known
+                self.options.append(option)
+
+    @property
+    def makes_code(self) -> bool:
+        """False for preprocessing, precompiled headers, questions to the driver and the like."""
+        inputs = [option[0] for option in self.options if is_input(option)]
+        return (
+            bool(inputs or any(option[0] == "-Xlinker" for option in self.options))
+            and not any(_MAKES_NO_CODE.fullmatch(option[0]) for option in self.options)
+            and not any(language.endswith("header") for language in self.languages.values())
+            and not (inputs and not self.languages and all(name.endswith(_HEADERS) for name in inputs))
+        )
+
+    def is_unit(self, position: int) -> bool:
+        """Whether this entry of `options` is a C or C++ source file."""
+        return self.languages.get(position) in _LANGUAGES.values() and self.options[position] != ("-",)
+
+    def words(self, position: int) -> list[str]:
+        """One entry of `options`, with its language where the suffix does not give it."""
+        option, language = self.options[position], self.languages.get(position)
+        if language and language != _LANGUAGES.get(Path(option[0]).suffix):
+            return ["-x", language, *option, "-x", "none"]
+        return list(option)
+
+    def compile_options(self) -> list[Option]:
+        """The options that are neither inputs nor for the linker."""
+        return [option for option in self.options if not is_input(option) and not _FOR_LINKER.fullmatch(option[0])]
+
+
+def is_input(option: Option) -> bool:
+    """Whether this is a file to compile or link."""
+    return option[0] == "-" or not option[0].startswith("-")
+
+
+def flatten(options: Sequence[Option]) -> list[str]:
+    """Options as the words of a command."""
+    return [word for option in options for word in option]
+
+
+def _options(words: Sequence[str]) -> Iterator[Option]:
+    remaining = _expand(words)
+    for word in remaining:
+        if word == "-Xlinker" or word.startswith("-Wl,"):
+            passed = word.split(",")[1:] or [next(remaining, "")]
+            yield from (("-Xlinker", part) for part in _expand(passed) if not _DROPPED_BY_LINKER.fullmatch(part))
+        elif word in ("-l", "-L"):
+            yield (word + next(remaining, ""),)
+        elif _TAKES_VALUE.fullmatch(word):
+            yield (word, next(remaining, ""))
+        elif not _DROPPED.fullmatch(word):
+            yield ("-O3" if word == "-Ofast" else word,)
+
+
+def _expand(words: Sequence[str], depth: int = 0) -> Iterator[str]:
+    for word in words:
+        if word.startswith("@") and Path(word[1:]).is_file():
+            if depth == MAX_RESPONSE_DEPTH:
+                raise A3dError(f"response files are nested deeper than the limit of {MAX_RESPONSE_DEPTH}: {word}")
+            yield from _expand(shlex.split(os.fsdecode(Path(word[1:]).read_bytes())), depth + 1)
+        elif word:
+            yield word

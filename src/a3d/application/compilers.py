@@ -1,0 +1,54 @@
+"""The scripts that stand in for the compilers during a build, and the environment that leads the build to them."""
+
+import json
+import os
+import re
+import shlex
+import shutil
+import sys
+from pathlib import Path
+
+from a3d.application import extent
+from a3d.errors import A3dError
+
+_USUAL_NAMES = ("cc", "gcc", "clang", "c++", "g++", "clang++")
+_COMPILER_NAME = re.compile(r"([\w-]+-linux-gnu-)?(cc|gcc|clang|c\+\+|g\+\+|clang\+\+)(-\d+)?")
+_START = "import sys; sys.path.append(sys.argv.pop(1)); from a3d.application.wrapper import main; sys.exit(main())"
+
+
+def install(folder: Path, flags: str, jobs: int) -> dict[str, str]:
+    """Put a stand-in for every C and C++ compiler on the path into the build's folder; return the build's variables."""
+    if os.pathsep in str(folder):
+        raise A3dError(f"cannot build in {folder}: search paths cannot hold a folder with `{os.pathsep}` in its name")
+    scripts = folder / "compilers"
+    scripts.mkdir()
+    (folder / "journal").mkdir()
+    (folder / "runtime").mkdir()
+    setup = {
+        "plugin": str(extent.plugin()),
+        "runtime": str(shutil.copy(extent.runtime_library(), folder / "runtime")),
+        "system": extent.system_flags(),
+        "clang": shutil.which("clang"),
+        "clang++": shutil.which("clang++"),
+    }
+    (scripts / "setup.json").write_text(json.dumps(setup), encoding="utf-8")
+    installed = (file.name for place in os.get_exec_path() for file in Path(place).glob("*"))
+    for name in {*_USUAL_NAMES, *filter(_COMPILER_NAME.fullmatch, installed)}:
+        driver = "clang++" if "++" in name else "clang"
+        command = [sys.executable, "-IS", "-c", _START, str(Path(__file__).parents[2]), str(folder), driver]
+        (scripts / name).write_text(f'#!/bin/sh\nexec {shlex.join(command)} "$@"\n', encoding="utf-8")
+        (scripts / name).chmod(0o755)
+    return {
+        "PATH": os.pathsep.join([str(scripts), *os.get_exec_path()]),
+        # Bare names, because builds expand $CC without quotes and our folder's path may hold spaces.
+        "CC": "clang",
+        "CXX": "clang++",
+        "CFLAGS": flags,
+        "CXXFLAGS": flags,
+        "LDFLAGS": "",
+        "JOBS": str(jobs),
+        "CMAKE_BUILD_PARALLEL_LEVEL": str(jobs),
+        "CCACHE_DISABLE": "1",
+        # A build that asks git for its version must not find a repository that happens to hold the results.
+        "GIT_CEILING_DIRECTORIES": str(folder),
+    }

@@ -1,0 +1,49 @@
+"""The native code that goes into every build: the compiler plugin, and the runtime behind `a3d_extent`."""
+
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+
+from a3d import process
+from a3d.cache import cached
+
+NATIVE = Path(__file__).parent / "native"
+"""The folder of a3d_extent.h."""
+
+_SHARED = ("-std=c++17", "-shared", "-fPIC", "-fno-exceptions")
+
+
+def plugin() -> Path:
+    """The LLVM pass plugin that indexes a unit and registers its stack objects and globals."""
+    folder = NATIVE / "plugin"
+    # Unoptimised, because it compiles in half the time and does little work itself.
+    return _library("a3d_plugin.so", "clang++", sorted(folder.iterdir()), ["-O0", "-fvisibility=hidden"])
+
+
+def runtime_library() -> Path:
+    """The library that exports `a3d_extent`, replaces malloc and holds the sampler."""
+    name = "liba3d_runtime.so"
+    files = [*sorted((NATIVE / "runtime").iterdir()), NATIVE / "a3d_extent.h"]
+    flags = ["-O2", "-fvisibility=hidden", "-fno-builtin-malloc", f"-Wl,-soname,{name},-z,now,-z,nodelete"]
+    return _library(name, "clang", files, [*flags, "-pthread", "-ldl", "-lrt"])
+
+
+def redirect_library() -> Path:
+    """The library that makes a copy of the built tree load its own shared libraries."""
+    return _library("a3d_redirect.so", "clang", [NATIVE / "redirect.cpp"], ["-O1"])
+
+
+@cache
+def system_flags() -> tuple[str, ...]:
+    """Prefer this machine's C library to the toolchain's own, so that its other headers and libraries fit."""
+    start_files = [*Path("/usr").glob("lib*/crt1.o"), *Path("/usr/lib").glob("*-linux-gnu/crt1.o")]
+    return ("--sysroot=/",) if start_files and Path("/usr/include/stdio.h").exists() else ()
+
+
+def _library(name: str, driver: str, files: Sequence[Path], flags: Sequence[str]) -> Path:
+    sources = [file for file in files if file.suffix == ".cpp"]
+
+    def make(folder: Path) -> None:
+        process.run([driver, *_SHARED, *sources, *flags, "-o", folder / name], what=f"compiling {name}")
+
+    return cached(Path(name).stem, [*files, *flags, process.identity(driver)], make) / name

@@ -1,0 +1,91 @@
+"""Compiling units from other IR, and repeating every link that they went into."""
+
+import re
+import shutil
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from a3d import process
+from a3d.application import binaries, extent
+from a3d.application.model import Build, Link, Unit
+from a3d.application.wrapper import EXACT, instrumentation, link_flags
+from a3d.errors import A3dError
+
+_CODE_GENERATION = re.compile(r"-O.*|-m(?!llvm).*|-f(no-)?(pic|PIC|pie|PIE|function-sections|data-sections)")
+
+
+def replace_units(
+    build: Build, build_folder: Path, out: Path, units: Sequence[tuple[Unit, Path]], libraries: Sequence[Path]
+) -> None:
+    """Update the programs in out/tree, a copy of the built tree, so that each unit is compiled from its IR file."""
+    scratch = out / "objects"
+    scratch.mkdir()
+    objects = {unit.id: _compile(unit, ir, scratch / f"{unit.id}.o") for unit, ir in units}
+    for link in build.links:
+        if objects.keys() & link.units:
+            arguments = [word.replace(f"{build.folder}/tree", f"{out}/tree") for word in link.arguments]
+            directory = Path(link.directory.replace(f"{build.folder}/tree", f"{out}/tree"))
+            directory = directory if directory.is_relative_to(out) else scratch
+            directory.mkdir(parents=True, exist_ok=True)
+            for position, stored in link.inputs.items():
+                if ".so" not in Path(stored).suffixes:
+                    arguments[position] = str(_with_replacements(build_folder / stored, objects, scratch))
+                elif arguments[position].startswith("-l"):
+                    arguments.append(f"-L{(build_folder / stored).parent}")
+                elif not (directory / arguments[position]).exists():
+                    arguments[position] = str(build_folder / stored)
+            for name in link.files:
+                _link(link, arguments, directory, libraries, build_folder, out / "tree" / name)
+                for unit, _ in units:
+                    if unit.id in binaries.units_in(out / "tree" / name):
+                        raise A3dError(
+                            f"cannot replace {unit.source} in {name}: the build merges its object file with others "
+                            "before the link (as `ld -r` does), or hands it to the linker in a script"
+                        )
+    shutil.rmtree(scratch)
+
+
+def _compile(unit: Unit, ir: Path, output: Path) -> Path:
+    flags = [*filter(_CODE_GENERATION.fullmatch, unit.arguments), *EXACT, *instrumentation(extent.plugin())]
+    command: list[str | Path] = ["clang", "-Qunused-arguments", *flags, "-c", "-x", "ir", ir, "-o", output]
+    process.run(command, what=f"compiling {ir}")
+    return output
+
+
+def _with_replacements(stored: Path, objects: Mapping[str, Path], scratch: Path) -> Path:
+    changed = scratch / stored.parent.name / stored.name
+    if changed.exists():
+        return changed
+    if not objects.keys() & binaries.units_in(stored):
+        return stored
+    data = binaries.substitute(stored, lambda unit: objects[unit].read_bytes() if unit in objects else None)
+    changed.parent.mkdir(exist_ok=True)
+    changed.write_bytes(data)
+    if data.startswith(b"!<"):
+        process.run(["llvm-ranlib", changed])
+    return changed
+
+
+def _link(
+    link: Link, arguments: Sequence[str], directory: Path, libraries: Sequence[Path], build_folder: Path, target: Path
+) -> None:
+    # Installing a program may have changed its run path since it was linked.
+    paths = [*binaries.run_paths(target), *(str(library.parent) for library in libraries)]
+    first = [word for path in paths for word in ("-rpath", path)]
+    last = ["--push-state", "--no-as-needed", "-Bdynamic", *map(str, libraries), "--pop-state"]
+    runtime = build_folder / "runtime" / extent.runtime_library().name
+    mode = target.stat().st_mode
+    target.unlink()
+    process.run(
+        [
+            arguments[0],
+            *link_flags(runtime, link.id),
+            *(part for word in first for part in ("-Xlinker", word)),
+            *arguments[1:],
+            *(part for word in last for part in ("-Xlinker", word)),
+            *("-o", target),
+        ],
+        what=f"linking {target.name} again",
+        cwd=directory,
+    )
+    target.chmod(mode)

@@ -1,0 +1,87 @@
+"""A private, runnable copy of the built tree."""
+
+import os
+import shutil
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Self
+
+from a3d import process
+from a3d.application import extent
+from a3d.application.workload import Located
+from a3d.errors import A3dError
+from a3d.records import Stored
+
+
+class _Description(Stored):
+    name: str
+    run: str
+    timeout: float
+    built_tree: str | None
+    """Set if the build made shared libraries, which its programs look for below this folder."""
+
+
+class Variant:
+    """A folder that `Application.variant` made."""
+
+    FILE = "variant.json"
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder.resolve()
+        self.root = self.folder / "tree"
+        self._description = _Description.load(self.folder / self.FILE)
+
+    @classmethod
+    def create(cls, folder: Path, located: Located, timeout: float, built_tree: Path | None) -> Self:
+        """Declare the tree in this folder ready to run."""
+        built = str(built_tree) if built_tree else None
+        _Description(name=located.name, run=located.workload.run, timeout=timeout, built_tree=built).save(
+            folder / cls.FILE
+        )
+        return cls(folder)
+
+    def run(
+        self,
+        command: str | None = None,
+        env: Mapping[str, str] | None = None,
+        attached: bool = False,
+        check: bool = True,
+        log: Path | None = None,
+    ) -> process.Finished:
+        """Run the workload's `run`, or another shell command, in this copy and under the run time limit."""
+        command = command or self._description.run
+        variables = dict(env or {})
+        # The build holds the runtime as it was then; this puts the present one first.
+        inherited = variables.get("LD_LIBRARY_PATH", os.environ.get("LD_LIBRARY_PATH"))
+        variables["LD_LIBRARY_PATH"] = os.pathsep.join(filter(None, [str(extent.runtime_library().parent), inherited]))
+        if self._description.built_tree:
+            variables["LD_AUDIT"] = str(extent.redirect_library())
+            variables["A3D_BUILT_TREE"] = self._description.built_tree
+            variables["A3D_COPIED_TREE"] = str(self.root)
+        return process.run(
+            ["bash", "-c", command],
+            what=f"the run of {self._description.name} (`{command}`)",
+            cwd=self.root,
+            env=variables,
+            timeout=self._description.timeout,
+            log=log,
+            check=check,
+            attached=attached,
+        )
+
+    def remove(self) -> None:
+        """Delete the copy, which is as large as the built tree."""
+        shutil.rmtree(self.folder)
+
+
+def copy_tree(tree: Path, copy: Path, built_tree: Path) -> None:
+    """Copy a tree with its times, so that make finds nothing to do, and with no link that leads back into it."""
+    if not tree.is_dir():
+        raise A3dError(f"{tree} is missing; delete {tree.parent} to build the application again")
+    process.run(["cp", "-a", "--reflink=auto", tree, copy], what="copying the built tree")
+    for folder, _, names in copy.walk():
+        for path in (folder / name for name in names):
+            if path.is_symlink() and path.readlink().is_relative_to(built_tree):
+                target = copy / path.readlink().relative_to(built_tree)
+                path.unlink()
+                path.symlink_to(os.path.relpath(target, folder))

@@ -1,0 +1,4 @@
+# Heat spreading through a metal plate under a moving torch. Usage: ./heat [SEED [STEPS]]
+source: .
+build: make
+run: ./heat
