@@ -1,0 +1,1 @@
+"""Analyses that read the IR and change nothing."""

@@ -1,0 +1,178 @@
+"""A kernel is a graph of blocks in SSA form, with block parameters in place of phis.
+
+Every value is a vector of bits; the operation says whether they are signed, unsigned or IEEE. No operation has undefined
+behaviour, so any that has no effect may be moved or run speculatively. `semantics.py` defines the results.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cache
+from typing import Literal
+
+from a3d.hls.ir.interval import Range
+
+Op = Literal[
+    "const", "input", "param",
+    "add", "sub", "mul", "udiv", "sdiv", "urem", "srem", "isqrt", "and", "or", "xor", "shl", "lshr", "ashr",
+    "eq", "ult", "slt", "select", "trunc", "zext", "sext",
+    "fadd", "fmul", "fdiv", "fsqrt", "fcmp", "floor", "ceil", "ftrunc", "round", "rint",
+    "fconvert", "sitofp", "uitofp", "fptosi", "fptoui",
+    "lookup", "load", "store", "check", "assume", "get", "set",
+]  # fmt: skip
+"""Operands have the result's width, except for casts, comparisons, shift amounts and these:
+
+    select(condition, if true, if false)    lookup(index)        in a constant table
+    load(index, guard)                      check(fails, status) ends the call if `fails`
+    store(index, guard, value)              assume(condition)    a promise made by the source
+    get(), set(value)                       of a variable, until `passes.variables` turns them into parameters
+"""
+
+DIVISIONS = frozenset({"udiv", "sdiv", "urem", "srem"})
+SHIFTS = frozenset({"shl", "lshr", "ashr"})
+COMPARISONS = frozenset({"eq", "ult", "slt"})
+FLOATING = frozenset(
+    {"fadd", "fmul", "fdiv", "fsqrt", "fcmp", "floor", "ceil", "ftrunc", "round", "rint"}
+    | {"fconvert", "sitofp", "uitofp", "fptosi", "fptoui"}
+)
+ACCESSES = frozenset({"load", "store"})
+EFFECTS = frozenset({"store", "check", "assume", "set"})
+STATUS_BITS = 8
+
+
+@dataclass(eq=False)
+class Array:
+    """Something that holds values. An index past its depth reads anything and writes nothing."""
+
+    name: str
+    kind: Literal["port", "scalar", "local", "table", "variable"]
+    depth: int
+    bits: int
+    signed: bool = False
+    """How a port's bits extend to its element in the host's memory."""
+    contents: tuple[int, ...] = ()
+    banks: int = 1
+
+    @property
+    def index_bits(self) -> int:
+        """The width of every index into it."""
+        return max(1, (self.depth - 1).bit_length())
+
+
+NO_ARRAY = Array("", "variable", 0, 0)
+
+
+@dataclass(frozen=True)
+class Address:
+    """What is proved about an access's index, modulo 2 ** index_bits."""
+
+    base: frozenset[tuple[object, int]]
+    """Unknown values and their coefficients. Indices with one base differ by their offsets."""
+    offset: int
+    stride: int | None
+    """What the base gains in each iteration of the innermost loop around the access."""
+    low_bits: int
+    """This many low bits of the index always equal `low_value`."""
+    low_value: int
+
+
+@dataclass(eq=False, slots=True)
+class Node:
+    """An operation and its result. Constants and inputs belong to no block."""
+
+    op: Op
+    width: int
+    args: tuple[Node, ...] = ()
+    value: int = 0
+    """A constant's bits."""
+    array: Array = NO_ARRAY
+    known: Range | None = None
+    """Bounds that hold whenever the result matters, and that its operands may not show."""
+    address: Address | None = None
+    name: str = ""
+    line: int = 0
+
+    @property
+    def constant(self) -> int | None:
+        """Its bits, if it is a constant."""
+        return self.value if self.op == "const" else None
+
+    def __repr__(self) -> str:
+        return f"<{self.op} i{self.width} {self.value if self.op == 'const' else self.name or self.array.name}>"
+
+
+@cache
+def _interned(value: int, width: int) -> Node:
+    return Node("const", width, value=value)
+
+
+def const(value: int, width: int) -> Node:
+    """The one node that stands for these bits."""
+    return _interned(value & ((1 << width) - 1), width)
+
+
+TRUE, FALSE = const(1, 1), const(0, 1)
+
+
+@dataclass(eq=False)
+class Exit:
+    """A way out of a block. Without a target it returns, and `args` are the kernel's outputs."""
+
+    condition: Node
+    target: Block | None
+    args: list[Node]
+    count: float = 0
+    """How often the largest recorded call takes it."""
+
+
+@dataclass(eq=False, repr=False)
+class Block:
+    """Operations that run in order. Exactly one exit's condition is then true."""
+
+    name: str
+    params: list[Node] = field(default_factory=list)
+    ops: list[Node] = field(default_factory=list)
+    exits: list[Exit] = field(default_factory=list)
+    label: str = ""
+    """The name of the loop that it heads."""
+    trips: dict[int, float] = field(default_factory=dict)
+    """For a loop's header: by number of iterations, how many entries ran that many."""
+    unrolled: bool = False
+
+    @property
+    def count(self) -> float:
+        """How often the largest recorded call runs it."""
+        return sum(way.count for way in self.exits)
+
+    @property
+    def successors(self) -> list[Block]:
+        """The targets of its exits."""
+        return [way.target for way in self.exits if way.target]
+
+    def uses(self) -> Iterator[Node]:
+        """Every operand of its operations and exits."""
+        for node in self.ops:
+            yield from node.args
+        for way in self.exits:
+            yield way.condition
+            yield from way.args
+
+    def __repr__(self) -> str:
+        return f"<block {self.name}>"
+
+
+@dataclass(eq=False)
+class Kernel:
+    """One function. The first block is its entry, which no exit leads to."""
+
+    name: str
+    blocks: list[Block]
+    arrays: list[Array]
+    """Ports and scalars in the interface's order, then the kernel's own."""
+    outputs: list[Array]
+    """The scalars that a returning exit gives values to."""
+
+    def operations(self) -> Iterator[Node]:
+        """The operations of all blocks."""
+        return (node for block in self.blocks for node in block.ops)

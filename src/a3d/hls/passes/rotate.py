@@ -1,0 +1,33 @@
+"""Loop rotation."""
+
+from a3d.hls.ir.cfg import Loop
+from a3d.hls.ir.edit import add_preheaders, clone, export
+from a3d.hls.ir.model import DIVISIONS, FLOATING, Kernel
+from a3d.hls.passes.simplify import simplify
+from a3d.hls.passes.variables import promote_variables
+
+_MAX_TEST = 24
+"""Operations that a loop's test may have, since it is copied."""
+
+
+def rotate_loops(kernel: Kernel) -> None:
+    """Afterwards a loop that began with a small test ends with it, and a copy in front skips a loop of no iterations."""
+    for loop in add_preheaders(kernel).loops:
+        if not _starts_with_test(loop):
+            continue
+        header = loop.header
+        (body,) = (block for block in header.successors if block in loop.blocks)
+        export(kernel, [header])
+        guard = clone(kernel, [header])[header]
+        loop.entries[0][1].target = guard
+        body.label, header.label, guard.label = header.label, "", ""
+    promote_variables(kernel)
+    simplify(kernel)
+
+
+def _starts_with_test(loop: Loop) -> bool:
+    header = loop.header
+    leaving = {block for block, _ in loop.leaving()}
+    cheap = len(header.ops) <= _MAX_TEST and not any(node.op in DIVISIONS | FLOATING - {"fcmp"} for node in header.ops)
+    ends_with_test = any(latch in leaving for latch, _ in loop.latches) and len(loop.latches) == 1
+    return header in leaving and cheap and not ends_with_test and header not in header.successors
