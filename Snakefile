@@ -1,0 +1,15 @@
+"""From an application's source to verified Verilog accelerators. docs/architecture.md describes the rules."""
+
+
+include: "rules/setup.smk"
+include: "rules/application.smk"
+include: "rules/extraction.smk"
+include: "rules/synthesis.smk"
+include: "rules/exploration.smk"
+include: "rules/report.smk"
+
+
+rule all:
+    default_target: True
+    input:
+        targets,

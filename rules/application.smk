@@ -1,0 +1,26 @@
+"""Builds the application and chooses its kernels."""
+
+
+rule build:
+    """Build a private copy of the source. The key covers all that goes in, so workloads can share it."""
+    output:
+        ".builds/{key}/job.passed",
+    log:
+        ".builds/{key}.log",
+    threads: workflow.cores
+    shell:
+        JOB + " {threads}"
+
+
+checkpoint profile:
+    """Rank the functions by sampled time and choose the kernels."""
+    input:
+        lambda wildcards: str(RUN[wildcards.workload].job("build").stamp),
+    output:
+        "{workload}/profile/job.passed",
+    log:
+        "{workload}/profile.log",
+    params:
+        fingerprint("profile"),
+    shell:
+        JOB

@@ -1,0 +1,119 @@
+"""Estimates every point of the design space, then verifies those on the front in rounds."""
+
+import itertools
+
+
+def end_of_round(wildcards, number):
+    """The stamps that end a round of verification. Round 0 is the estimates."""
+    names = {"workload": wildcards.workload, "kernel": wildcards.kernel}
+    if number == 0:
+        checkpoints.gen_dse.get(**names)
+    else:
+        checkpoints.candidates.get(**names, item=number)
+    return [str(job.stamp) for job in RUN[wildcards.workload].round_jobs(wildcards.kernel, number)]
+
+
+def end_of_rounds(wildcards):
+    """The stamps that end the last round."""
+    for number in itertools.count(1):
+        stamps = end_of_round(wildcards, number)
+        if RUN[wildcards.workload].round(wildcards.kernel, number).last:
+            return stamps
+
+
+rule dse_spec:
+    """Write the design space."""
+    input:
+        rules.synthesis.output,
+    output:
+        KERNEL + "dse_spec/job.passed",
+    log:
+        KERNEL + "dse_spec.log",
+    params:
+        fingerprint("dse_spec"),
+    shell:
+        JOB
+
+
+checkpoint gen_dse:
+    """Expand the space into a directive file for each point."""
+    input:
+        rules.dse_spec.output,
+    output:
+        KERNEL + "gen_dse/job.passed",
+    log:
+        KERNEL + "gen_dse.log",
+    params:
+        fingerprint("gen_dse"),
+    shell:
+        JOB
+
+
+rule dse_point:
+    """Schedule one point. Its id stands for its directives, so it outlives changes to the space."""
+    input:
+        rules.synthesis.output,
+    output:
+        KERNEL + "dse_point/{item}/job.passed",
+    log:
+        KERNEL + "dse_point/{item}.log",
+    params:
+        fingerprint("dse_point"),
+    shell:
+        JOB
+
+
+checkpoint candidates:
+    """Choose the designs that one round verifies."""
+    input:
+        lambda wildcards: end_of_round(wildcards, int(wildcards.item) - 1),
+    output:
+        KERNEL + "candidates/{item}/job.passed",
+    log:
+        KERNEL + "candidates/{item}.log",
+    params:
+        fingerprint("candidates"),
+    shell:
+        JOB
+
+
+rule cosimulation:
+    """Simulate one design on the recorded calls."""
+    input:
+        rules.dse_point.output,
+    output:
+        KERNEL + "cosimulation/{item}/job.passed",
+    log:
+        KERNEL + "cosimulation/{item}.log",
+    params:
+        fingerprint("cosimulation"),
+    shell:
+        JOB
+
+
+rule full_synthesis:
+    """Map one design to the technology, for its area and clock."""
+    input:
+        rules.cosimulation.output,
+    output:
+        KERNEL + "full_synthesis/{item}/job.passed",
+    log:
+        KERNEL + "full_synthesis/{item}.log",
+    params:
+        fingerprint("full_synthesis"),
+    shell:
+        JOB
+
+
+rule pareto:
+    """Keep the measured designs that no other beats."""
+    input:
+        end_of_rounds,
+    output:
+        KERNEL + "pareto/job.passed",
+    log:
+        KERNEL + "pareto.log",
+    params:
+        fingerprint("pareto"),
+    shell:
+        JOB

@@ -1,0 +1,57 @@
+"""Takes a kernel out of its application and makes it ready for synthesis."""
+
+
+rule deps:
+    """Find all that the kernel and its callees read and write."""
+    input:
+        rules.profile.output,
+    output:
+        KERNEL + "deps/job.passed",
+    log:
+        KERNEL + "deps.log",
+    params:
+        fingerprint("deps"),
+    shell:
+        JOB
+
+
+rule snapshot:
+    """Record real calls."""
+    input:
+        rules.deps.output,
+    output:
+        KERNEL + "snapshot/job.passed",
+    log:
+        KERNEL + "snapshot.log",
+    params:
+        fingerprint("snapshot"),
+    shell:
+        JOB
+
+
+rule harness:
+    """Replay the calls on the kernel alone."""
+    input:
+        rules.snapshot.output,
+    output:
+        KERNEL + "harness/job.passed",
+    log:
+        KERNEL + "harness.log",
+    params:
+        fingerprint("harness"),
+    shell:
+        JOB
+
+
+rule prepare:
+    """Rewrite the kernel as synthesisable C++, in checked phases."""
+    input:
+        rules.harness.output,
+    output:
+        KERNEL + "prepare/job.passed",
+    log:
+        KERNEL + "prepare.log",
+    params:
+        fingerprint("prepare"),
+    shell:
+        JOB

@@ -1,0 +1,61 @@
+"""Plans the run and moves to the output folder, so that no path in a rule depends on where that is."""
+
+import json
+import os
+import shlex
+import sys
+from pathlib import Path
+
+from a3d.errors import A3dError
+from a3d.workflow.fingerprints import ROOT
+from a3d.workflow.run import REPORTED, REQUEST, Run
+from snakemake.utils import update_config
+
+
+configfile: ROOT / "config" / "config.yaml"
+
+
+update_config(config, json.loads(os.environ.get(REQUEST, "{}")))
+try:
+    RUN = Run(config, Path.cwd())
+except (A3dError, OSError) as error:
+    sys.exit(f"a3d: {error}")
+
+workflow.overwrite_workdir = None  # Otherwise Snakemake ignores `workdir` after --directory.
+
+
+workdir: RUN.out
+
+
+if workflow.is_main_process:
+    RUN.forget_incomplete()
+
+PYTHON = shlex.join([sys.executable, "-P"])
+SCRIPTS = ROOT / "scripts"
+JOB = "{PYTHON} {SCRIPTS:q}/{rule}.py ./{output[0]:q} >{log:q} 2>&1"
+KERNEL = "{workload}/kernels/{kernel}/"
+
+
+wildcard_constraints:
+    workload=r"[^/]+",
+    kernel=r"\w+",
+    item=r"[0-9a-f]+",
+    key=r"[^/]+",
+
+
+def fingerprint(step):
+    """The parameter that reruns a step's job when its settings, its code or a file that it checks has changed."""
+
+    def of_job(wildcards):
+        results = RUN[wildcards.workload]
+        return results.fingerprint(results.job(step, wildcards.get("kernel", ""), wildcards.get("item", "")))
+
+    return of_job
+
+
+onstart:
+    RUN.start()
+
+
+onerror:
+    RUN.fail()

@@ -1,0 +1,7 @@
+"""The full_synthesis rule."""
+
+from a3d.dse.verify import measure
+from a3d.workflow.context import running
+
+with running() as job:
+    measure(job.folder("dse_point", job.item), job.folder("cosimulation", job.item), job.technology(), job.out)

@@ -1,0 +1,33 @@
+"""The `a3d` command: parses the arguments and turns a failure into a message."""
+
+import argparse
+import signal
+import sys
+from collections.abc import Sequence
+
+from a3d.cli import generate, offload, run
+from a3d.errors import A3dError
+from a3d.prepare import tools
+
+
+def parser() -> argparse.ArgumentParser:
+    """Each command sets `handler`, which takes the arguments and returns the exit status or nothing."""
+    top = argparse.ArgumentParser("a3d", description="From a C or C++ application to verified Verilog accelerators.")
+    commands = top.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for module in (run, offload, generate, tools):
+        module.add_commands(commands)
+    return top
+
+
+def main(words: Sequence[str] | None = None) -> int:
+    """Run one command and return its exit status."""
+    words = list(sys.argv[1:] if words is None else words)
+    split = words.index("--") if words[:1] == ["run"] and "--" in words else len(words)
+    arguments = parser().parse_args(words[:split], argparse.Namespace(snakemake=words[split + 1 :]))
+    try:
+        return int(arguments.handler(arguments) or 0)
+    except (A3dError, OSError) as error:
+        print(f"a3d: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        return 128 + signal.SIGINT

@@ -1,0 +1,48 @@
+"""`a3d offload`: runs the application with its kernels replaced."""
+
+import argparse
+import tempfile
+from pathlib import Path
+from typing import get_args
+
+from a3d.application.workload import locate
+from a3d.cli.arguments import Commands, add_command, add_workload
+from a3d.errors import A3dError
+from a3d.workflow.replacements import Form, finished_run, replacements
+
+
+def add_commands(commands: Commands) -> None:
+    """Add `offload`."""
+    example = "heat-plate --with rtl --run './heat 2' --stats stats.json"
+    parser = add_command(commands, "offload", "Run the application with its kernels replaced", example)
+    add_workload(parser)
+    parser.add_argument(
+        "--with",
+        dest="form",
+        choices=get_args(Form),
+        required=True,
+        help="nothing, the prepared C++, that C++ in the chosen number formats, or the simulated Verilog",
+    )
+    parser.add_argument(
+        "--design", action="append", default=[], metavar="ID", help="an id from pareto.csv (default: the fastest)"
+    )
+    parser.add_argument("--run", metavar="COMMAND", help="a shell command in place of the workload's `run`")
+    parser.add_argument("--stats", type=Path, metavar="FILE", help="write the counts of calls here, as JSON")
+    parser.set_defaults(handler=_offload)
+
+
+def _offload(arguments: argparse.Namespace) -> int:
+    from a3d.application.app import Application
+    from a3d.offload.run import offload
+
+    if arguments.design and arguments.form != "rtl":
+        raise A3dError("--design goes with --with rtl")
+    stats = arguments.stats and arguments.stats.expanduser().absolute()
+    if stats and (stats.is_dir() or not stats.parent.is_dir()):
+        raise A3dError(f"--stats: {stats} is not a file in an existing folder")
+    located = locate(arguments.workload)
+    results = finished_run(located, arguments.out.expanduser().absolute())
+    app = Application(located, results.job("build").folder, results.plan.config.application)
+    with tempfile.TemporaryDirectory() as scratch:
+        kernels = replacements(results, arguments.form, arguments.design, Path(scratch))
+        return offload(app, kernels, arguments.run, stats)

@@ -1,0 +1,1 @@
+"""The configuration: every package's settings together, and the layers that override them."""

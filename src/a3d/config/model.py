@@ -1,0 +1,37 @@
+"""All settings. `config/defaults.yaml` lists them with their meanings."""
+
+from typing import Literal
+
+from pydantic import field_validator
+
+from a3d.application.settings import ApplicationSettings
+from a3d.deps.settings import ExtractSettings
+from a3d.dse.settings import DseSettings
+from a3d.hls.rtl.settings import TechnologySettings
+from a3d.numerics.settings import NumericsSettings
+from a3d.profiling.settings import ProfileSettings
+from a3d.records import Record
+
+
+class LlmSettings(Record):
+    """The use of a language model."""
+
+    mode: Literal["off", "assist", "lead"] = "off"
+    """`off` uses tools alone. `assist` and `lead` are reserved for agents, and this version refuses them."""
+
+    @field_validator("mode", mode="before")
+    @classmethod
+    def _yaml_off(cls, mode: object) -> object:
+        return "off" if mode is False else mode  # YAML reads a bare `off` as false.
+
+
+class Config(Record):
+    """The settings of one workload's run."""
+
+    application: ApplicationSettings = ApplicationSettings()
+    profile: ProfileSettings = ProfileSettings()
+    extract: ExtractSettings = ExtractSettings()
+    numerics: NumericsSettings = NumericsSettings()
+    technology: TechnologySettings = TechnologySettings()
+    dse: DseSettings = DseSettings()
+    llm: LlmSettings = LlmSettings()

@@ -1,0 +1,1 @@
+"""Design-space exploration: the space, its points, and the choice of those that are verified."""

@@ -1,0 +1,29 @@
+"""Schedules one design point with the built-in engine."""
+
+import re
+from pathlib import Path
+
+from a3d.cache import digest
+from a3d.dse.point import RESULT, Figures, Point, PointResult
+from a3d.hls import engine
+from a3d.hls.design import Infeasible
+from a3d.hls.rtl.technology import Technology
+
+
+def estimate(point: Point, analysis: Path, technology: Technology, out: Path) -> PointResult:
+    """Write the point's Verilog and `point.json` to `out`. An infeasible point is a result like any other."""
+    directives = point.directives
+    try:
+        if point.least_ii:
+            least = engine.least_ii(analysis, directives, technology)
+            found = {loop: least[loop] for loop in point.least_ii if loop in least}
+            directives = directives.model_copy(update={"pipeline": directives.pipeline | found})
+        design = engine.schedule(analysis, directives, technology, out)
+    except Infeasible as infeasible:
+        result = PointResult(point=point, reason=infeasible.reason)
+    else:
+        code = [re.sub(r"//.*", "", (out / name).read_text(encoding="utf-8")) for name in design.verilog]
+        figures = Figures(cycles=design.cycles, clock_ns=design.clock_ns, area=design.area)
+        result = PointResult(point=point, estimate=figures, verilog_digest=digest(" ".join(code).split()))
+    result.save(out / RESULT)
+    return result

@@ -1,0 +1,122 @@
+"""genDSE: expands a space into one directive file per point and a CSV manifest."""
+
+import fnmatch
+import itertools
+import math
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from a3d.application.yamlfile import suggestion
+from a3d.dse.manifest import write_points
+from a3d.dse.point import Point
+from a3d.dse.settings import MAX_POINTS
+from a3d.dse.space import Dimension, Space, Value, Variant, read_spaces
+from a3d.errors import A3dError
+from a3d.hls.analysis import Analysis
+from a3d.hls.directives import MAX_UNROLL, Directives
+
+Choice = dict[tuple[str, str], Value]
+"""Values by directive and target."""
+
+
+@dataclass(frozen=True)
+class _Names:
+    """Checks targets against a kernel. With no kernel, they are taken as written."""
+
+    analysis: Analysis | None
+
+    def match(self, kind: str, pattern: str) -> list[str]:
+        what = "array" if kind == "INTERLEAVE" else "loop"
+        if self.analysis is None:
+            if "*" in pattern:
+                raise A3dError(f"the pattern {pattern!r} needs the kernel's analysis")
+            return [pattern]
+        loops = self.analysis.loops
+        known = [array.name for array in self.analysis.arrays] if what == "array" else [loop.label for loop in loops]
+        if "*" in pattern:
+            wanted = known if what == "array" else [loop.label for loop in loops if loop.innermost]
+            found = fnmatch.filter(wanted, pattern)
+            if found or pattern == "*":
+                return found
+        elif pattern in known:
+            return [pattern]
+        hint = suggestion(pattern, known) or f"; its {what}s are: {', '.join(known) or 'none'}"
+        raise A3dError(f"{self.analysis.top} has no {what} `{pattern}`{hint}")
+
+    def trip_count(self, label: str) -> int:
+        counts = [loop.trip_count for loop in self.analysis.loops if loop.label == label] if self.analysis else [None]
+        if counts[0] is None or counts[0] > MAX_UNROLL:
+            raise A3dError(f"`full` needs a known, constant trip count of at most {MAX_UNROLL}, and {label} has none")
+        return max(1, counts[0])
+
+
+def _choice(dimension: Dimension, variant: Variant, names: _Names) -> Choice:
+    choice: Choice = {}
+    for kind, factors in (("INTERLEAVE", variant.interleave), ("UNROLL", variant.unroll)):
+        choice |= {(kind, name): factor for pattern, factor in factors.items() for name in names.match(kind, pattern)}
+    if not dimension.targets:
+        choice[dimension.type, ""] = variant.value
+    for pattern in dimension.targets:
+        for name in names.match(dimension.type, pattern):
+            choice[dimension.type, name] = names.trip_count(name) if variant.value == "full" else variant.value
+    return choice
+
+
+def _point(choices: tuple[Choice, ...], max_banks: int) -> Point:
+    """Join one choice per dimension. Of two factors for one loop or array, the larger holds."""
+    merged: dict[tuple[str, str], Any] = {}
+    for choice in choices:
+        for key, value in choice.items():
+            if key[0] in ("UNROLL", "INTERLEAVE"):
+                value = max(int(value or 1), merged.get(key, 1))
+            merged[key] = min(int(value or 1), max_banks) if key[0] == "INTERLEAVE" else value
+
+    def by_target(kind: str, *idle: Value) -> dict[str, Any]:
+        return {key[1]: value for key, value in sorted(merged.items()) if key[0] == kind and value not in idle}
+
+    default = Directives()
+    directives = Directives(
+        goal=merged.get(("DESIGN_GOAL", ""), default.goal),
+        clock_ns=merged.get(("CLOCK_PERIOD", ""), default.clock_ns),
+        unroll=by_target("UNROLL", 1),
+        pipeline=by_target("PIPELINE_II", None, "min"),
+        interleave=by_target("INTERLEAVE", 1),
+    )
+    return Point(directives=directives, least_ii=[loop for loop, ii in by_target("PIPELINE_II").items() if ii == "min"])
+
+
+def expand(space: Space, analysis: Analysis | None, max_banks: int) -> list[Point]:
+    """The distinct points of a space, in its order."""
+    size = math.prod(len(dimension.values) for dimension in space.dimensions)
+    if size > MAX_POINTS:
+        raise A3dError(f"the design space has {size:,} points, and the limit is {MAX_POINTS:,}")
+    axes: list[list[Choice]] = []
+    owners: dict[tuple[str, str], str] = {}
+    for dimension in space.dimensions:
+        try:
+            axes.append([_choice(dimension, variant, _Names(analysis)) for variant in dimension.values])
+        except A3dError as error:
+            raise A3dError(f"dimension {dimension.id}: {error}") from None
+        for key in axes[-1][0]:
+            if key[0] not in ("UNROLL", "INTERLEAVE"):
+                if key in owners:
+                    raise A3dError(
+                        f"dimensions {owners[key]} and {dimension.id} both set {' of '.join(filter(None, key))}"
+                    )
+                owners[key] = dimension.id
+    points = (_point(choices, max_banks) for choices in itertools.product(*axes))
+    return list({point.id: point for point in points}.values())
+
+
+def gen_dse(path: Path, analysis: Analysis | None, max_banks: int, out: Path) -> list[Point]:
+    """Expand the one space in a file into `out`."""
+    spaces = read_spaces(path)
+    if len(spaces) != 1:
+        raise A3dError(f"{path} holds {len(spaces)} spaces, and only one can be expanded at a time")
+    try:
+        points = expand(spaces[0], analysis, max_banks)
+    except A3dError as error:
+        raise A3dError(f"{path}: {error}") from None
+    write_points(points, out)
+    return points

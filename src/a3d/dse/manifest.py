@@ -1,0 +1,31 @@
+"""The directive files of a space's points, and their CSV manifest."""
+
+import csv
+from pathlib import Path
+
+from a3d.dse.point import Point
+
+MANIFEST = "manifest.csv"
+
+
+def directive_file(folder: Path, point_id: str) -> Path:
+    """Where `write_points` puts a point."""
+    return folder / "directives" / f"{point_id}.json"
+
+
+def write_points(points: list[Point], folder: Path) -> None:
+    """Write the directive files and their manifest."""
+    (folder / "directives").mkdir(parents=True, exist_ok=True)
+    with (folder / MANIFEST).open("w", encoding="utf-8", newline="") as file:
+        manifest = csv.writer(file, lineterminator="\n")
+        manifest.writerow(["id", "file", "goal", "clock_ns", "settings"])
+        for point in points:
+            path, given = directive_file(Path(), point.id), point.directives
+            point.save(folder / path)
+            manifest.writerow([point.id, path, given.goal, given.clock_ns, point.describe()])
+
+
+def read_manifest(folder: Path) -> list[str]:
+    """The ids of the points."""
+    with (folder / MANIFEST).open(encoding="utf-8-sig", newline="") as file:
+        return [row["id"] for row in csv.DictReader(file)]

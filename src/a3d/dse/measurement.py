@@ -1,0 +1,43 @@
+"""What simulation and full synthesis found, and the front that they give."""
+
+from a3d.dse.point import Figures
+from a3d.records import Record, Stored
+
+COSIMULATION, SYNTHESIS, ROUND, FRONT = "cosimulation.json", "synthesis.json", "round.json", "front.json"
+
+
+class Round(Stored):
+    """`round.json`: the designs that one round verifies."""
+
+    designs: list[str]
+    last: bool
+
+
+class Cosimulation(Stored):
+    """`cosimulation.json`, which exists only if every recorded call matched bit for bit."""
+
+    cycles: dict[str, int]
+    """By recorded call."""
+    largest_call: str
+
+
+class Measurement(Stored):
+    """`synthesis.json`: simulated cycles with the synthesised clock and area, or why there are none."""
+
+    figures: Figures | None = None
+    reason: str = ""
+
+
+class Verified(Record):
+    """A design on the front."""
+
+    id: str
+    figures: Figures
+
+
+class Front(Stored):
+    """`front.json`, fastest design first."""
+
+    technology: str
+    area_unit: str
+    designs: list[Verified]

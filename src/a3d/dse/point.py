@@ -1,0 +1,55 @@
+"""One point of a design space, and what the engine made of it."""
+
+import json
+
+from a3d.cache import digest
+from a3d.hls.directives import Directives
+from a3d.records import Record, Stored
+
+RESULT = "point.json"
+
+
+class Point(Stored):
+    """A directive file."""
+
+    directives: Directives
+    least_ii: list[str] = []
+    """Loops to pipeline at the least II that schedules."""
+
+    @property
+    def id(self) -> str:
+        """A hash of the settings alone, so it is the same in any space that holds the point."""
+        return digest([json.dumps(self.model_dump(exclude={"format"}), sort_keys=True)])[:8]
+
+    def describe(self) -> str:
+        """The settings on one line."""
+        given = self.directives
+        words = [f"goal={given.goal}", f"clock={given.clock_ns:g}"]
+        words += [f"unroll:{loop}={factor}" for loop, factor in sorted(given.unroll.items())]
+        words += [f"ii:{loop}={ii}" for loop, ii in sorted(given.pipeline.items()) if ii]
+        words += [f"ii:{loop}=min" for loop in self.least_ii]
+        words += [f"banks:{array}={banks}" for array, banks in sorted(given.interleave.items())]
+        return " ".join(words)
+
+
+class Figures(Record):
+    """The speed and size of a design, estimated or measured."""
+
+    cycles: int
+    clock_ns: float
+    area: float
+
+    @property
+    def latency_ns(self) -> float:
+        """The time that the largest recorded call takes."""
+        return self.cycles * self.clock_ns
+
+
+class PointResult(Stored):
+    """`point.json`: an estimate, or the reason why there is no design."""
+
+    point: Point
+    estimate: Figures | None = None
+    reason: str = ""
+    verilog_digest: str = ""
+    """Equal for points that give the same hardware."""

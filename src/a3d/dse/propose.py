@@ -1,0 +1,125 @@
+"""Proposes a design space from a kernel's loops and access patterns."""
+
+import math
+from collections import Counter
+from dataclasses import dataclass
+
+from a3d.dse.settings import DseSettings
+from a3d.dse.space import Dimension, Kind, Space, Variant
+from a3d.hls.analysis import Analysis, LoopInfo
+from a3d.hls.directives import MAX_II
+
+HOT_SHARE = 0.02
+"""The least share of the kernel's work for which a loop gets directives."""
+SHORT_NEST = 9
+"""The most iterations of constant inner loops that are unrolled so that the loop around them can be pipelined."""
+PORTS = 2
+
+
+@dataclass(frozen=True)
+class _Body:
+    """A loop that can be pipelined once the short constant loops inside it are unrolled."""
+
+    loop: LoopInfo
+    flattened: dict[str, int]
+    accesses: Counter[str]
+    """By array, in one iteration."""
+
+    @property
+    def work(self) -> int:
+        return self.loop.iterations * (1 + self.accesses.total())
+
+    def banks(self, unroll: int) -> dict[str, int]:
+        """Banks that let each array keep up. They help only where the index advances regularly."""
+        regular = {name: count for name, count in self.accesses.items() if self.loop.strides.get(name)}
+        irregular = [count for name, count in self.accesses.items() if self.loop.strides.get(name) is None]
+        ii = max([1, self.loop.recurrence_ii, *(math.ceil(unroll * count / PORTS) for count in irregular)])
+        needed = {name: math.ceil(unroll * count / (PORTS * ii)) for name, count in regular.items()}
+        return {name: 1 << (banks - 1).bit_length() for name, banks in needed.items()}
+
+
+def _flatten(loop: LoopInfo, analysis: Analysis) -> _Body | None:
+    flattened: dict[str, int] = {}
+    accesses = Counter(loop.reads) + Counter(loop.writes)
+    for inner in analysis.loops:
+        if inner.parent == loop.label:
+            body = _flatten(inner, analysis)
+            if body is None or not inner.trip_count:
+                return None
+            if inner.trip_count * math.prod(body.flattened.values()) > SHORT_NEST:
+                return None
+            flattened |= body.flattened | {inner.label: inner.trip_count}
+            accesses += Counter({name: count * inner.trip_count for name, count in body.accesses.items()})
+    return _Body(loop, flattened, accesses)
+
+
+def _hot_bodies(analysis: Analysis) -> list[_Body]:
+    bodies: list[_Body] = []
+    for loop in analysis.loops:
+        inside = any(loop.label in body.flattened for body in bodies)
+        if not inside and (found := _flatten(loop, analysis)):
+            bodies.append(found)
+    total = sum(body.work for body in bodies)
+    return [body for body in bodies if body.work and body.work >= HOT_SHARE * total]
+
+
+def _banks(bodies: list[_Body], unroll: int, limit: int) -> dict[str, int]:
+    most: Counter[str] = Counter()
+    for body in bodies:
+        most |= Counter(body.banks(unroll))
+    return {name: min(banks, limit) for name, banks in sorted(most.items()) if min(banks, limit) > 1}
+
+
+def propose(name: str, analysis: Analysis, clocks: tuple[float, float, float], settings: DseSettings) -> Space:
+    """A space of at most `settings.points` points. `clocks` is a fast, a middling and a slow period.
+
+    Values join in the order of how much they usually widen the front, while they fit. All hot loops take a value
+    together, which keeps the space small however many there are.
+    """
+    fast, middle, slow = clocks
+    bodies = _hot_bodies(analysis)
+    labels = [body.loop.label for body in bodies]
+    flattened = {label: count for body in bodies for label, count in body.flattened.items()}
+    bound = max((max([body.loop.recurrence_ii, *body.loop.port_ii.values()]) for body in bodies), default=1)
+
+    def unrolled(factor: int) -> Variant:
+        return Variant(value=factor, interleave=_banks(bodies, factor, settings.max_banks))
+
+    def pipelined(ii: int) -> Variant:
+        return Variant(value=min(ii, MAX_II), unroll=flattened)
+
+    least = Variant(value="min", unroll=flattened, interleave=_banks(bodies, 1, settings.max_banks))
+    offers: list[tuple[Kind, Variant]] = [
+        ("DESIGN_GOAL", Variant(value="latency")),
+        ("CLOCK_PERIOD", Variant(value=middle)),
+        ("UNROLL", Variant(value=None)),
+        ("PIPELINE_II", least),
+        ("PIPELINE_II", Variant(value=None)),
+        ("DESIGN_GOAL", Variant(value="area")),
+        ("UNROLL", unrolled(2)),
+        ("CLOCK_PERIOD", Variant(value=slow)),
+        ("PIPELINE_II", pipelined(2 * bound)),
+        ("CLOCK_PERIOD", Variant(value=fast)),
+        ("PIPELINE_II", pipelined(4 * bound)),
+        ("UNROLL", unrolled(4)),
+        ("PIPELINE_II", pipelined(8 * bound)),
+        ("UNROLL", unrolled(8)),
+    ]
+    values: dict[Kind, list[Variant]] = {}
+    for kind, variant in offers:
+        grown = values | {kind: [*values.get(kind, []), variant]}
+        if (labels or kind in ("DESIGN_GOAL", "CLOCK_PERIOD")) and math.prod(
+            map(len, grown.values())
+        ) <= settings.points:
+            values = grown
+    values["CLOCK_PERIOD"].sort(key=lambda variant: float(variant.value or 0))
+    dimensions = [
+        Dimension(
+            id=kind.lower(),
+            type=kind,
+            target_hls_path=labels if kind in ("UNROLL", "PIPELINE_II") else [],
+            values=variants,
+        )
+        for kind, variants in values.items()
+    ]
+    return Space(kernel_name=name, dimensions=dimensions)

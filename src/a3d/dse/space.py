@@ -1,0 +1,125 @@
+"""A design space as YAML: dimensions, each with a directive, its targets and the values to try."""
+
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+import yaml
+from pydantic import Field, ValidationError, field_validator, model_validator
+
+from a3d.application.yamlfile import read_yaml
+from a3d.errors import A3dError
+from a3d.hls.directives import MAX_BANKS, MAX_II, MAX_UNROLL
+from a3d.records import Record
+from a3d.validation import explain
+
+Kind = Literal["DESIGN_GOAL", "CLOCK_PERIOD", "UNROLL", "PIPELINE_II", "INTERLEAVE"]
+Value = int | float | str | bool | None
+Unroll = Annotated[int, Field(ge=1, le=MAX_UNROLL)]
+
+SPACE = "space.yaml"
+BANKS = [1 << power for power in range(MAX_BANKS.bit_length())]
+_EXPECTED: dict[Kind, str] = {
+    "DESIGN_GOAL": "area or latency",
+    "CLOCK_PERIOD": "a period in ns, from 0.01 to 1000000",
+    "UNROLL": f"no, full or a factor from 1 to {MAX_UNROLL}",
+    "PIPELINE_II": f"none, min or an interval from 1 to {MAX_II}",
+    "INTERLEAVE": f"no or a power of two up to {MAX_BANKS}",
+}
+
+
+def _settle(kind: Kind, given: Value) -> Value:
+    """The one spelling of a value; None turns the directive off."""
+    word = str(given).lower()
+    if kind == "DESIGN_GOAL" and word in ("area", "latency"):
+        return word
+    if kind not in ("DESIGN_GOAL", "CLOCK_PERIOD") and word in ("no", "none", "off", "false"):
+        return None
+    if (kind, word) in (("UNROLL", "full"), ("PIPELINE_II", "min")):
+        return word
+    try:
+        number = float(word)
+    except ValueError:
+        number = 0
+    if kind == "CLOCK_PERIOD" and 0.01 <= number <= 1e6:
+        return number
+    counts = {"UNROLL": range(1, MAX_UNROLL + 1), "PIPELINE_II": range(1, MAX_II + 1), "INTERLEAVE": BANKS}
+    if number in counts.get(kind, ()):
+        return int(number)
+    raise ValueError(f"a value of {kind} is {_EXPECTED[kind]}, not {given!r}")
+
+
+class Variant(Record):
+    """A value together with the directives that it needs."""
+
+    value: Value
+    interleave: dict[str, int] = {}
+    """Banks by array."""
+    unroll: dict[str, Unroll] = {}
+    """Factors by loop."""
+
+    @field_validator("interleave")
+    @classmethod
+    def _powers_of_two(cls, banks: dict[str, int]) -> dict[str, int]:
+        for count in banks.values():
+            _settle("INTERLEAVE", count)
+        return banks
+
+
+class Dimension(Record):
+    """One directive and the values that it takes."""
+
+    id: str
+    type: Kind
+    target_hls_path: str | list[str] = []
+    """Loop labels or array names, which take each value together. Only a path's last part counts; `*` is a wildcard."""
+    values: list[Variant] = Field(min_length=1)
+
+    @field_validator("values", mode="before", json_schema_input_type=list[Variant | Value])
+    @classmethod
+    def _plain_values(cls, values: Any) -> Any:
+        if not isinstance(values, list):
+            return values
+        return [value if isinstance(value, dict | Variant) else {"value": value} for value in values]
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if bool(self.targets) == (self.type in ("DESIGN_GOAL", "CLOCK_PERIOD")):
+            raise ValueError(f"{self.type} {'takes no' if self.targets else 'needs a'} target_hls_path")
+        for variant in self.values:
+            variant.value = _settle(self.type, variant.value)
+        return self
+
+    @property
+    def targets(self) -> list[str]:
+        """The names or patterns of the loops or arrays."""
+        paths = [self.target_hls_path] if isinstance(self.target_hls_path, str) else self.target_hls_path
+        return [path.rpartition("/")[2] for path in paths]
+
+
+class Space(Record):
+    """Every combination of one value from each dimension is a point."""
+
+    kernel_name: str | None = None
+    """The kernel that the space is for; without it, every kernel."""
+    base_hls_tcl_file: str | None = None
+    """Accepted for spaces written for Catapult. The built-in engine reads no Tcl."""
+    dimensions: list[Dimension] = Field(max_length=256)
+
+    def to_yaml(self) -> str:
+        """The space as a person would write it."""
+        document = self.model_dump(exclude_defaults=True)
+        for dimension in document["dimensions"]:
+            for variant in dimension["values"]:
+                if variant["value"] is None:
+                    variant["value"] = "none"
+            dimension["values"] = [each["value"] if len(each) == 1 else each for each in dimension["values"]]
+        return yaml.safe_dump(document, sort_keys=False, default_flow_style=None, width=120)
+
+
+def read_spaces(path: Path) -> list[Space]:
+    """The space in a file, or the list of spaces for several kernels."""
+    document = read_yaml(path)
+    try:
+        return [Space.model_validate(each) for each in (document if isinstance(document, list) else [document])]
+    except ValidationError as error:
+        raise A3dError(f"{path}: {explain(error, Space)}") from None

@@ -1,0 +1,99 @@
+"""What summary.json holds. Paths are relative to that file."""
+
+from typing import Literal
+
+from a3d.records import Record, Stored
+from a3d.workflow.steps import Stage
+
+
+class StageResult(Record):
+    """How one stage ended. A stage that was not reached has no entry."""
+
+    status: Literal["passed", "failed", "pending"]
+    """`pending` is a stage that could run next, or that was interrupted."""
+    by: Literal["tools"] = "tools"
+    seconds: float
+    """Elapsed time, summed over its jobs."""
+    message: str = ""
+    """The cause of a failure."""
+    log: str | None = None
+    """The failed job's log."""
+
+
+class PointCounts(Record):
+    """How far the design space was explored."""
+
+    enumerated: int = 0
+    run: int = 0
+    feasible: int = 0
+    verified: int = 0
+    """Simulated on every recorded call and synthesised in full."""
+
+
+class ParetoDesign(Record):
+    """A verified design that no other verified design beats in both latency and area."""
+
+    id: str
+    cycles: int
+    """Simulated, for the largest recorded call."""
+    clock_ns: float
+    """The shortest period that the synthesised design meets."""
+    latency_ns: float
+    """Cycles times clock."""
+    area: float
+    """Synthesised, without RAMs, in the kernel's `area_unit`."""
+    area_um2: float | None
+    """The same, or null on an FPGA."""
+    ram_bits: int
+    ram_banks: int
+    settings: str
+    """Its directives."""
+    top: str
+    verilog: list[str]
+    """The design without its RAMs."""
+    cosim: Literal["passed"] = "passed"
+
+
+class KernelSummary(Record):
+    """One chosen kernel."""
+
+    name: str
+    file: str
+    """Relative to the source's root."""
+    line: int
+    share: float
+    """Its sampled share of the application's processor time."""
+    amdahl: float
+    """The application's speed-up if the kernel took no time."""
+    folder: str
+    prepared: str | None = None
+    """The HLS-ready C++."""
+    stages: dict[Stage, StageResult]
+    points: PointCounts = PointCounts()
+    technology: str | None = None
+    area_unit: str | None = None
+    pareto: list[ParetoDesign] = []
+    """Fastest first."""
+    coverage: None = None
+    """This version measures no coverage."""
+
+
+class LlmUse(Record):
+    """What the run spent on a language model."""
+
+    calls: int = 0
+    input_tokens: int = 0
+    output_tokens: int = 0
+
+
+class Summary(Stored):
+    """One workload's run."""
+
+    workload: str
+    status: Literal["passed", "failed"]
+    """Whether every stage up to `until` passed for every kernel."""
+    until: Stage
+    llm: LlmUse = LlmUse()
+    stages: dict[Stage, StageResult]
+    """The build and the profile."""
+    kernels: list[KernelSummary]

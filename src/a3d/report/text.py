@@ -1,0 +1,38 @@
+"""The last lines that a run prints."""
+
+import os
+import textwrap
+from pathlib import Path
+
+from a3d.report.summary import KernelSummary, Summary
+
+
+def _kernel(kernel: KernelSummary) -> list[str]:
+    lines = [f"{kernel.name} ({kernel.file}:{kernel.line}) takes {kernel.share:.0%} of the sampled time"]
+    if kernel.pareto:
+        counts, area = kernel.points, f"area ({kernel.area_unit})"
+        lines += [
+            f"  {counts.run} points, {counts.feasible} feasible, {counts.verified} verified; "
+            f"on the front in {kernel.technology}:",
+            f"  {'design':8} {'cycles':>12} {'clock (ns)':>11} {'latency (us)':>13} {area:>12}",
+        ]
+    for each in kernel.pareto:
+        lines.append(
+            f"  {each.id:8} {each.cycles:12,} {each.clock_ns:11.2f} {each.latency_ns / 1e3:13,.2f} {each.area:12,.0f}"
+        )
+    return lines
+
+
+def overview(summary: Summary, folder: Path) -> str:
+    """Each kernel's designs, then the cause of each failure. `folder` holds `summary.json`."""
+    lines = [line for kernel in summary.kernels for line in _kernel(kernel)]
+    ending = "failed" if summary.status == "failed" else f"passed every stage up to {summary.until}"
+    lines.append(f"{summary.workload} {ending}. The summary is {folder / 'summary.json'}")
+    for name, stages in [(summary.workload, summary.stages), *((each.name, each.stages) for each in summary.kernels)]:
+        for stage, result in stages.items():
+            if result.status == "pending":
+                lines.append(f"{name}: {stage} did not finish")
+            elif result.log:
+                lines.append(f"{name}: {stage} failed (log: {os.path.normpath(folder / result.log)})")
+                lines.append(textwrap.indent(result.message, "  "))
+    return "\n".join(lines)

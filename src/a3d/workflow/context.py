@@ -1,0 +1,142 @@
+"""The frame around every script: it finds the job, empties its folder, and records how it ends."""
+
+import contextlib
+import shutil
+import sys
+import time
+import traceback
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from a3d.application.workload import Located, locate
+from a3d.cache import digest
+from a3d.config.model import Config
+from a3d.errors import A3dError
+from a3d.hls.analysis import Analysis
+from a3d.profiling.model import Kernel
+from a3d.workflow.job import EDITABLE, RECORD, Job, JobRecord
+from a3d.workflow.plan import BUILDS, PLAN, Plan
+from a3d.workflow.results import Results
+
+if TYPE_CHECKING:
+    from a3d.application.app import Application
+    from a3d.hls.rtl.technology import Technology
+
+
+@dataclass(frozen=True)
+class Context:
+    """What a script passes to the library. The heavier imports wait until a job needs them."""
+
+    results: Results
+    job: Job
+
+    @property
+    def config(self) -> Config:
+        """The workload's settings."""
+        return self.results.plan.config
+
+    @property
+    def out(self) -> Path:
+        """The job's own folder, which starts empty."""
+        return self.job.folder
+
+    @property
+    def kernel_folder(self) -> Path:
+        """The folder that holds all of the kernel's steps."""
+        return self.results.kernel_folder(self.job.kernel)
+
+    @property
+    def slug(self) -> str:
+        """The kernel's slug."""
+        return self.job.kernel
+
+    @property
+    def item(self) -> str:
+        """The design's id or the round's number."""
+        return self.job.item
+
+    @property
+    def analysis_folder(self) -> Path:
+        """Where the engine keeps what it knows of the kernel."""
+        return self.folder("baseline") / "analysis"
+
+    def analysis(self) -> Analysis:
+        """The kernel's loops and arrays."""
+        return Analysis.load(self.analysis_folder / "analysis.json")
+
+    def folder(self, step: str, item: str = "") -> Path:
+        """The folder of an earlier job for the same kernel."""
+        return self.results.job(step, self.job.kernel, item).folder
+
+    def located(self) -> Located:
+        """The workload."""
+        return locate(self.results.plan.workload_file)
+
+    def kernel(self) -> Kernel:
+        """The kernel as the profile describes it."""
+        return next(kernel for kernel in self.results.kernels() if kernel.slug == self.job.kernel)
+
+    def application(self) -> "Application":
+        """The built application."""
+        from a3d.application.app import Application
+
+        return Application(self.located(), self.folder("build"), self.config.application)
+
+    def technology(self) -> "Technology":
+        """What designs are mapped to."""
+        from a3d.application.debian import binary_package
+        from a3d.hls.rtl.technology import resolve
+
+        return resolve(self.config.technology, binary_package)
+
+
+def _context(stamp: Path) -> Context:
+    """The job that makes `stamp`, a path from the output folder, which is the working directory."""
+    root, (name, *rest) = Path.cwd(), stamp.parent.parts
+    if name == BUILDS:
+        results = Results(root, Plan.load(stamp.parent.with_suffix(".json")))
+        return Context(results, results.job("build"))
+    results = Results(root, Plan.load(root / name / PLAN))
+    if rest == ["profile"]:
+        return Context(results, results.job("profile"))
+    _, kernel, step, *item = rest
+    return Context(results, results.job(step, kernel, *item))
+
+
+def _empty(job: Job) -> None:
+    if edited := [name for name in job.edits() if name.endswith(EDITABLE)]:
+        raise A3dError(
+            f"{job.folder / edited[0]} has been edited, and {job.step} must run again, which would overwrite it\n"
+            "  Move the file away or delete it, then run again."
+        )
+    shutil.rmtree(job.folder, ignore_errors=True)
+    job.folder.mkdir(parents=True)
+
+
+@contextlib.contextmanager
+def running() -> Iterator[Context]:
+    """Run the job whose stamp is the script's first argument. A failure ends the process with its message."""
+    context = _context(Path(sys.argv[1]))
+    job, start = context.job, time.monotonic()
+    earlier = job.record()
+    record = JobRecord(status="running", basis=context.results.basis(job), products=earlier.products if earlier else {})
+    try:
+        _empty(job)
+        record.products = {}
+        record.save(job.folder / RECORD)
+        yield context
+        record.status, record.products = "passed", job.products()
+    except (A3dError, OSError) as error:
+        record.status, record.message = "failed", str(error)
+    except Exception as error:
+        trace = job.folder / "traceback.log"
+        trace.write_text(traceback.format_exc(), encoding="utf-8")
+        record.status, record.message = "failed", f"a fault in a3d: {error!r}\n  The details are in {trace}"
+    record.seconds = round(time.monotonic() - start, 2)
+    record.save(job.folder / RECORD)
+    if record.status == "failed":
+        sys.exit(record.message)
+    job.stamp.write_text(digest([record.basis, *record.products.values()]) + "\n", encoding="utf-8")
+    print(f"{job.step} passed in {record.seconds} s", file=sys.stderr)

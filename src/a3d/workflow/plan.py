@@ -1,0 +1,20 @@
+"""What one run is to do for one workload, as its jobs read it."""
+
+from pathlib import Path
+
+from a3d.config.model import Config
+from a3d.records import Stored
+from a3d.workflow.steps import Stage
+
+BUILDS, PLAN = ".builds", "plan.json"
+
+
+class Plan(Stored):
+    """`NAME/plan.json`, written when a run starts."""
+
+    name: str
+    workload_file: Path
+    until: Stage
+    config: Config
+    fingerprints: dict[str, str]
+    """By step. That of `build` is also the name of the build's folder."""

@@ -1,0 +1,81 @@
+"""Finds, in the results of a run, the libraries that stand in for a workload's kernels."""
+
+import sys
+from pathlib import Path
+from typing import Literal
+
+from a3d.application.build import build_key
+from a3d.application.workload import Located
+from a3d.dse.measurement import FRONT
+from a3d.errors import A3dError
+from a3d.profiling.model import Kernel
+from a3d.workflow.job import Job
+from a3d.workflow.plan import PLAN, Plan
+from a3d.workflow.results import Results
+
+Form = Literal["original", "prepared", "numerics", "rtl"]
+_MADE_BY = {"prepared": "prepare", "numerics": "numerics", "rtl": "baseline"}
+
+
+def finished_run(located: Located, out: Path) -> Results:
+    """The results under `out`, which must hold a build of the workload as it is now."""
+    if not (out / located.name / PLAN).exists():
+        raise A3dError(f"{out} holds no results for {located.name}. `a3d run` makes them; --out says where they are.")
+    results = Results(out, Plan.load(out / located.name / PLAN))
+    if build_key(located, results.plan.config.application) != results.plan.fingerprints["build"]:
+        raise A3dError(f"the source or build of {located.name} has changed since its last run. Use `a3d run` again.")
+    if not results.state(results.job("build")).passed:
+        raise A3dError(f"{located.name} has not been built. Use `a3d run` first.")
+    return results
+
+
+def replacements(results: Results, form: Form, wanted: list[str], scratch: Path) -> list[tuple[Kernel, Path, Path]]:
+    """Each kernel that has this form, with its folder and a library in `scratch` made from its files as they are."""
+    if form == "original":
+        return []
+    passed = [state.job for state in results.states() if state.passed]
+    kernels = results.kernels() if results.job("profile") in passed else []
+    ready = [kernel for kernel in kernels if results.job(_MADE_BY[form], kernel.slug) in passed]
+    if not ready:
+        raise A3dError(f"no kernel of {results.plan.name} has an up-to-date {form} form. Use `a3d run` first.")
+    designs = {kernel.slug: _designs(results, kernel.slug, passed) for kernel in ready}
+    for name in wanted:
+        if not any(name in each for each in designs.values()):
+            raise A3dError(f"there is no design `{name}`. {results.folder / 'pareto.csv'} lists the verified ones.")
+    found = []
+    for kernel in kernels:
+        if kernel not in ready:
+            print(f"a3d: {kernel.name} has no up-to-date {form} form and stays as it is", file=sys.stderr)
+            continue
+        out, design = scratch / kernel.slug, None
+        out.mkdir()
+        if form == "rtl":
+            name = next(name for name in [*wanted, *designs[kernel.slug]] if name in designs[kernel.slug])
+            design = designs[kernel.slug][name]
+            verified = "" if _simulation(results, design) in passed else ", which is not verified as it stands"
+            print(f"a3d: {kernel.name} runs on design {name}{verified}", file=sys.stderr)
+        folder = results.kernel_folder(kernel.slug)
+        found.append((kernel, folder, _library(folder, form, design, out)))
+    return found
+
+
+def _designs(results: Results, kernel: str, passed: list[Job]) -> dict[str, Job]:
+    """The up-to-date designs by id: the last front from its fastest, then the baseline, then the other points."""
+    made = (job for job in passed if job.kernel == kernel and job.step in ("baseline", "dse_point"))
+    designs = {job.item or job.step: job for job in made if (job.folder / "design.json").exists()}
+    front = results.front(kernel).designs if (results.job("pareto", kernel).folder / FRONT).exists() else []
+    return {each.id: designs[each.id] for each in front if each.id in designs} | designs
+
+
+def _simulation(results: Results, design: Job) -> Job:
+    return results.job("cosimulation" if design.item else "synthesis", design.kernel, design.item)
+
+
+def _library(folder: Path, form: Form, design: Job | None, out: Path) -> Path:
+    from a3d.dse.verify import build_simulator
+    from a3d.numerics import convert
+
+    if form == "prepared":
+        return convert.prepared_library(folder / "prepare", out)
+    hardware = build_simulator(design.folder, folder / "numerics", out) if design else None
+    return convert.native_library(folder / "numerics", hardware, out)

@@ -1,0 +1,148 @@
+"""One workload's results on disk: where each job works, what it builds on, and how far the run has come."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from a3d.cache import digest
+from a3d.dse.manifest import read_manifest
+from a3d.dse.measurement import FRONT, ROUND, SYNTHESIS, Front, Measurement, Round
+from a3d.dse.point import RESULT, PointResult
+from a3d.profiling.model import Kernel, Profile
+from a3d.workflow.job import Job, JobRecord
+from a3d.workflow.plan import BUILDS, Plan
+from a3d.workflow.steps import CHAIN, STEPS
+
+
+@dataclass(frozen=True)
+class State:
+    """A job that can run. It has a record only if it last ran on what it would start from now."""
+
+    job: Job
+    record: JobRecord | None
+
+    @property
+    def passed(self) -> bool:
+        """Whether its products can be relied on."""
+        return self.record is not None and self.record.status == "passed" and self.job.stamp.exists()
+
+
+@dataclass(frozen=True)
+class Results:
+    """The folders of `plan`'s workload under the output folder `root`."""
+
+    root: Path
+    plan: Plan
+
+    @property
+    def folder(self) -> Path:
+        """Where `summary.json` is."""
+        return self.root / self.plan.name
+
+    def kernel_folder(self, kernel: str) -> Path:
+        """The folder that holds one folder per step."""
+        return self.folder / "kernels" / kernel
+
+    def job(self, step: str, kernel: str = "", item: str = "") -> Job:
+        """A job of this workload. `build` and `profile` take no kernel."""
+        if step == "build":
+            return Job(step, "", "", self.root / BUILDS / self.plan.fingerprints[step])
+        if step == "profile":
+            return Job(step, "", "", self.folder / step)
+        return Job(step, kernel, item, self.kernel_folder(kernel) / step / item)
+
+    def kernels(self) -> list[Kernel]:
+        """Those that the profile chose."""
+        return Profile.load(self.job("profile").folder / "profile.json").kernels
+
+    def points(self, kernel: str) -> list[Job]:
+        """One job for each point of the space."""
+        return [self.job("dse_point", kernel, name) for name in read_manifest(self.job("gen_dse", kernel).folder)]
+
+    def point_results(self, kernel: str) -> dict[str, PointResult]:
+        """By id."""
+        return {job.item: PointResult.load(job.folder / RESULT) for job in self.points(kernel)}
+
+    def round(self, kernel: str, number: int) -> Round:
+        """The candidates of a round, counted from 1."""
+        return Round.load(self.job("candidates", kernel, str(number)).folder / ROUND)
+
+    def last_round(self, kernel: str) -> int:
+        """The number of rounds, once they have all run."""
+        number = 1
+        while not self.round(kernel, number).last:
+            number += 1
+        return number
+
+    def measurements(self, kernel: str, rounds: int) -> dict[str, Measurement]:
+        """Those of the first rounds, by id."""
+        names = [name for number in range(rounds) for name in self.round(kernel, number + 1).designs]
+        return {name: Measurement.load(self.job("full_synthesis", kernel, name).folder / SYNTHESIS) for name in names}
+
+    def front(self, kernel: str) -> Front:
+        """The verified front."""
+        return Front.load(self.job("pareto", kernel).folder / FRONT)
+
+    def round_jobs(self, kernel: str, number: int) -> list[Job]:
+        """The jobs that end a round. Round 0 is the estimates."""
+        if number == 0:
+            return [self.job("gen_dse", kernel), *self.points(kernel)]
+        measuring = [self.job("full_synthesis", kernel, name) for name in self.round(kernel, number).designs]
+        return [self.job("candidates", kernel, str(number)), *measuring]
+
+    def source(self, job: Job) -> Job | None:
+        """The job whose products this one reads and checks."""
+        after = STEPS[job.step].after
+        return self.job(after, job.kernel, "" if after in CHAIN else job.item) if after else None
+
+    def upstream(self, job: Job) -> list[Job]:
+        """The jobs that must pass first."""
+        if job.step == "candidates":
+            return self.round_jobs(job.kernel, int(job.item) - 1)
+        if job.step == "pareto":
+            return self.round_jobs(job.kernel, self.last_round(job.kernel))
+        source = self.source(job)
+        return [source] if source else []
+
+    def fingerprint(self, job: Job) -> str:
+        """The rule's parameter: it changes with the step's settings and code, and with edits to what the job reads."""
+        source = self.source(job)
+        return digest([self.plan.fingerprints[job.step], json.dumps(source.edits() if source else {})])
+
+    def basis(self, job: Job) -> str:
+        """A hash of all that the job starts from."""
+        return digest([self.fingerprint(job), *(earlier.stamp for earlier in self.upstream(job))])
+
+    def state(self, job: Job) -> State:
+        """The state of a job whose upstream jobs have passed."""
+        record = job.record()
+        return State(job, record if record and record.basis == self.basis(job) else None)
+
+    def _together(self, kernel: str) -> Iterator[list[Job]]:
+        """A kernel's jobs in groups. What is in a group can be known only when those before it have passed."""
+        yield from ([self.job(step, kernel)] for step in CHAIN)
+        yield self.points(kernel)
+        for number in range(1, self.plan.config.dse.rounds + 1):
+            yield [self.job("candidates", kernel, str(number))]
+            chosen = self.round(kernel, number)
+            for step in ("cosimulation", "full_synthesis"):
+                yield [self.job(step, kernel, name) for name in chosen.designs]
+            if chosen.last:
+                break
+        yield [self.job("pareto", kernel)]
+
+    def _walk(self, groups: Iterator[list[Job]]) -> list[State]:
+        states: list[State] = []
+        for group in groups:
+            states += (added := [self.state(job) for job in group])
+            if not all(state.passed for state in added):
+                break
+        return states
+
+    def states(self) -> list[State]:
+        """The build, the profile and each kernel's jobs, up to and including the first that have not passed."""
+        states = self._walk([self.job(step)] for step in ("build", "profile"))
+        if states[-1].passed:
+            states += [state for kernel in self.kernels() for state in self._walk(self._together(kernel.slug))]
+        return states

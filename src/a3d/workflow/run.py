@@ -1,0 +1,118 @@
+"""A whole run as the Snakefile sees it: its workloads, its targets, and what it does on starting and failing."""
+
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from a3d.application.build import build_key
+from a3d.application.workload import locate
+from a3d.cache import digest
+from a3d.config.layers import configure
+from a3d.errors import A3dError
+from a3d.report import stage as report
+from a3d.workflow.fingerprints import fingerprints
+from a3d.workflow.job import Job
+from a3d.workflow.plan import BUILDS, PLAN, Plan
+from a3d.workflow.results import Results
+from a3d.workflow.steps import CHAIN, STAGES, STEPS, Stage, stage_named, within
+
+REPORTED = ".reported"
+"""Beside `summary.json` while that describes a run which passed."""
+REQUEST = "A3D_REQUEST"
+"""The variable in which `a3d run` passes its arguments, as JSON. That leaves `--config` to the user."""
+
+
+def make_output_folder(out: Path) -> None:
+    """Make the folder, marked so that it is never copied as part of a source."""
+    try:
+        (out / BUILDS).mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise A3dError(f"cannot make the output folder {out}: {error.strerror}") from None
+
+
+class Run:
+    """Made from Snakemake's `config`, whose keys are `workloads`, `out`, `until` and the settings."""
+
+    def __init__(self, config: Mapping[str, Any], folder: Path) -> None:
+        """Relative paths in `config` start from `folder`, which must be the working directory."""
+        settings = dict(config)
+        given = settings.pop("workloads")
+        self.out = folder / Path(str(settings.pop("out"))).expanduser()
+        until = stage_named(str(settings.pop("until")))
+        names = given if isinstance(given, list) else [name.strip() for name in str(given or "").split(",")]
+        chosen = {each.file: each for each in map(locate, filter(None, map(str, names)))}
+        if not chosen:
+            raise A3dError("`workloads` names no workload")
+        configs = {file: configure(located, settings, folder) for file, located in chosen.items()}
+        make_output_folder(self.out)
+        self.workloads: dict[str, Results] = {}
+        for file, located in chosen.items():
+            name = located.name
+            if name in self.workloads:
+                raise A3dError(f"{self[name].plan.workload_file} and {file} are both called {name}: rename a folder")
+            if re.search(r"[\x00-\x1f]|^\s|^$", name) or name in (BUILDS, ".snakemake"):
+                raise A3dError(f"{name!r} cannot be a workload's name: rename its folder")
+            hashes = fingerprints(located, configs[file], build_key(located, configs[file].application))
+            plan = Plan(name=name, workload_file=file, until=until, config=configs[file], fingerprints=hashes)
+            self.workloads[name] = Results(Path(), plan)
+
+    def __getitem__(self, name: str) -> Results:
+        return self.workloads[name]
+
+    def stop_after(self, rules: set[str]) -> None:
+        """Take over the stages among Snakemake's own `--until` rules, which cannot see past a checkpoint."""
+        stages = [stage for stage in STAGES if stage in rules]
+        for results in self.workloads.values() if stages else ():
+            results.plan.until = stages[-1]
+        rules.difference_update(stages)
+
+    def forget_incomplete(self) -> None:
+        """Remove the stamp of any job that has lost a product, so that Snakemake makes it again."""
+        for results in self.workloads.values():
+            stamps = [results.job(step).stamp for step in ("build", "profile")]
+            for pattern in ("kernels/*/*/", "kernels/*/*/*/"):
+                stamps += results.folder.glob(pattern + stamps[0].name)
+            for stamp in stamps:
+                if Job("", "", "", stamp.parent).lost_products():
+                    stamp.unlink(missing_ok=True)
+
+    def unfinished(self, name: str) -> list[str]:
+        """The stamps of the jobs to run next. Snakemake does not miss a file by itself while later ones exist."""
+        results = self[name]
+        waiting = (state.job for state in results.states() if not state.passed)
+        return [str(job.stamp) for job in waiting if within(job.stage, results.plan.until)]
+
+    def last_jobs(self, name: str) -> list[str]:
+        """For each kernel, the stamp that ends the run. An edited file is checked even if that goes past `until`."""
+        results = self[name]
+        until: Stage = results.plan.until
+        stamps = []
+        for kernel in results.kernels():
+            if until == "dse_point":
+                job = results.job("candidates", kernel.slug, "1")
+            else:
+                steps = [step for step in (*CHAIN, "pareto") if within(STEPS[step].stage, until)]
+                job = results.job(steps[-1], kernel.slug)
+                if job.step in CHAIN[:-1] and job.edits():
+                    job = results.job(CHAIN[len(steps)], kernel.slug)
+            stamps.append(str(job.stamp))
+        return stamps
+
+    def report_fingerprint(self, name: str) -> str:
+        """The report rule's parameter."""
+        plan = self[name].plan
+        return digest([plan.until, *plan.fingerprints.values()])
+
+    def start(self) -> None:
+        """Write the plans, which the jobs read."""
+        for results in self.workloads.values():
+            results.folder.mkdir(exist_ok=True)
+            results.plan.save(results.folder / PLAN)
+            results.plan.save(results.job("build").folder.with_suffix(".json"))
+
+    def fail(self) -> None:
+        """Write the summaries that failed jobs kept the report rule from writing, and name the causes."""
+        for results in self.workloads.values():
+            if report.run(results).status != "passed":
+                (results.folder / REPORTED).unlink(missing_ok=True)

@@ -1,0 +1,67 @@
+"""The table of the workflow's rules: the stage that each belongs to, and what makes it run again."""
+
+from dataclasses import dataclass
+from typing import Literal, get_args
+
+from a3d.application.yamlfile import suggestion
+from a3d.errors import A3dError
+
+Stage = Literal[
+    "build", "profile", "deps", "snapshot", "harness", "prepare", "numerics", "synthesis", "dse_spec", "dse_point",
+    "pareto", "report",
+]  # fmt: skip
+STAGES: tuple[Stage, ...] = get_args(Stage)
+
+
+@dataclass(frozen=True)
+class Step:
+    """One rule, whose jobs run `scripts/NAME.py`."""
+
+    name: str
+    stage: Stage
+    after: str
+    """The step whose products it reads and so checks. It runs again when one of those is edited."""
+    settings: tuple[str, ...] = ()
+    """The sections or single keys of the configuration that it depends on."""
+    tools: tuple[str, ...] = ()
+
+
+_EXTRACT = (("extract",), ("clang++",))
+_MAPPING = ("technology.liberty", "technology.fpga", "technology.register_ns", "technology.ram_cycle_ns")
+STEPS = {
+    step.name: step
+    for step in (
+        Step("build", "build", ""),
+        Step("profile", "profile", "build", ("profile",)),
+        Step("deps", "deps", "profile", *_EXTRACT),
+        Step("snapshot", "snapshot", "deps", *_EXTRACT),
+        Step("harness", "harness", "snapshot", *_EXTRACT),
+        Step("prepare", "prepare", "harness", *_EXTRACT),
+        Step("numerics", "numerics", "prepare", ("numerics",), ("clang++",)),
+        Step("baseline", "synthesis", "numerics", _MAPPING, ("clang++", "yosys")),
+        Step("synthesis", "synthesis", "baseline", (), ("verilator",)),
+        Step("dse_spec", "dse_spec", "synthesis", ("dse.space", "dse.points", "dse.max_banks")),
+        Step("gen_dse", "dse_spec", "dse_spec", ("dse.max_banks",)),
+        Step("dse_point", "dse_point", "synthesis"),
+        Step("candidates", "pareto", "", ("dse.candidates", "dse.min_designs", "dse.rounds")),
+        Step("cosimulation", "pareto", "dse_point", (), ("verilator",)),
+        Step("full_synthesis", "pareto", "cosimulation", ("technology",), ("yosys",)),
+        Step("pareto", "pareto", ""),
+        Step("report", "report", ""),
+    )
+}
+CHAIN = ("deps", "snapshot", "harness", "prepare", "numerics", "baseline", "synthesis", "dse_spec", "gen_dse")
+"""The steps that have one job per kernel and follow one another."""
+
+
+def stage_named(name: str) -> Stage:
+    """The stage of this name, or an error with the nearest."""
+    for stage in STAGES:
+        if stage == name:
+            return stage
+    raise A3dError(f"`{name}` is not a stage ({', '.join(STAGES)}){suggestion(name, STAGES)}")
+
+
+def within(stage: Stage, until: Stage) -> bool:
+    """Whether a run that stops after `until` includes `stage`."""
+    return STAGES.index(stage) <= STAGES.index(until)
