@@ -26,7 +26,8 @@ class Directives(Record):
     """The clock period to schedule against."""
     unroll: dict[str, Annotated[int, Field(ge=1, le=MAX_UNROLL)]] = {}
     """Copies of a loop's body per iteration. A factor that reaches a constant trip count removes the loop."""
-    pipeline: dict[str, Annotated[int, Field(ge=0, le=MAX_II)]] = {}
-    """Cycles between the starts of a loop's iterations, counted after unrolling; 0 leaves it unpipelined."""
+    pipeline: dict[str, Annotated[int, Field(ge=0, le=MAX_II)] | Literal["min"]] = {}
+    """Cycles between the starts of a loop's iterations, counted after unrolling; 0 leaves it unpipelined, and `min`
+    asks for the least that schedules."""
     interleave: dict[str, Annotated[int, Field(ge=1, le=MAX_BANKS), AfterValidator(_power_of_two)]] = {}
     """Banks of an array: element i is word i / banks of bank i % banks."""
