@@ -3,6 +3,5 @@ source: {debian: lammps}
 build: >-
   cmake -S cmake -B build -G Ninja -DCMAKE_BUILD_TYPE=None -DBUILD_MPI=OFF -DBUILD_OMP=OFF -DFFT=KISS
   -DWITH_JPEG=OFF -DWITH_PNG=OFF -DWITH_GZIP=OFF -DWITH_FFMPEG=OFF
-  -DPKG_MOLECULE=ON -DPKG_KSPACE=ON -DPKG_RIGID=ON -DPKG_MANYBODY=ON -DPKG_ML-SNAP=ON -DPKG_REAXFF=ON
   && cmake --build build
 run: build/lmp -in bench/in.lj -var x 0.4 -var y 0.4 -var z 0.4 -log none

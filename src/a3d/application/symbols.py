@@ -22,7 +22,7 @@ class Definition(NamedTuple):
     target: str
     """What an alias stands for."""
     name: str
-    """Empty, like the fields below, unless this is a function of the application's own source."""
+    """Empty, like the next three fields, unless this is a function of the application's own source."""
     parameters: str
     file: str
     line: int
@@ -50,7 +50,7 @@ def _read_index(path: Path, unit: Unit, root: Path) -> Iterator[Definition]:
             place = (file.removeprefix(inside), entry["line"])
             yield Definition(*known, entry["name"], entry.get("parameters", ""), *place, entry["repeats"])
         else:
-            yield Definition(*known, "", "", "", 0, False)
+            yield Definition(*known, "", "", "", 0, entry.get("repeats", False))
 
 
 class SymbolTable:

@@ -12,7 +12,7 @@ class Function(Record):
     """Relative to the source's root."""
     line: int
     own_share: float
-    """Its share of the samples, with those of libraries and of its loop-free callees. Functions are ranked by this."""
+    """Its share of the samples, with those of libm and of its loop-free callees. Functions are ranked by this."""
     share: float
     """Its share with everything that it calls."""
 
@@ -21,9 +21,9 @@ class Kernel(Record):
     """A function chosen for acceleration."""
 
     name: str
-    """As in the source, with its namespaces and classes."""
+    """As the workload names it, or else with the class or namespace directly around it."""
     slug: str
-    """Unique in the workload, and safe as a folder's name and as a C identifier."""
+    """Unique in the workload, and safe as a folder's name and as an identifier in C++ and Verilog."""
     symbol: str
     """The mangled name."""
     unit: str
@@ -46,4 +46,7 @@ class Profile(Stored):
     seconds: float
     """Elapsed time of the first run."""
     functions: list[Function]
+    """The hottest hundred."""
     kernels: list[Kernel]
+    notes: list[str] = []
+    """What the user should know about the choice."""

@@ -14,5 +14,7 @@ class ProfileSettings(Record):
     """A function with less than this share of the time is chosen only if it is the hottest."""
     samples: PositiveInt = 400
     """A short run is repeated until there are this many samples and the choice is clear of sampling noise."""
+    runs: PositiveInt = 30
+    """After this many runs, only an unclear choice is a reason for more."""
     repeat_seconds: NonNegativeFloat = 10
-    """No further repetition starts after this many seconds."""
+    """The time allowed for those repetitions."""

@@ -1,8 +1,8 @@
 // A sampling profiler that needs no privilege: each thread has a timer whose signal records the call stack.
 //
-// It is active when A3D_SAMPLES names a file. Every process appends records of 64-bit words to it: a count of frames,
-// then a build id and an address for each, innermost first. Frames outside the application are left out, which charges
-// a library's time to its caller. A single frame at address 0 says that a module was loaded.
+// It is active when A3D_SAMPLES names a file. Every process appends a `Record` to it for each sample, cut off after
+// its last frame. Frames outside the application are left out, which charges a library's time to its caller. A single
+// frame at address 0 says that a module was loaded.
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -25,14 +25,16 @@ constexpr long SECOND = 1000000000;
 
 struct Module {
   uintptr_t start, end, bias;
-  uint64_t id;
+  uint64_t id; // The build id of a part of the application, or ARITHMETIC.
 };
+constexpr uint64_t ARITHMETIC = 0; // libm, and the compiler's routines for wide and complex numbers.
 
 struct Record {
-  uint64_t count;
+  uint32_t count;
+  uint32_t foreign; // Whether the innermost frame was in a call to a library other than for arithmetic.
   struct {
     uint64_t id, address;
-  } frames[MAX_FRAMES];
+  } frames[MAX_FRAMES]; // Innermost first.
 };
 
 char path[4096];
@@ -58,7 +60,7 @@ void append(const Record &record) {
   int file = syscall(SYS_openat, AT_FDCWD, path, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0600);
   if (file < 0)
     return;
-  syscall(SYS_write, file, &record, sizeof record.count + record.count * sizeof record.frames[0]);
+  syscall(SYS_write, file, &record, offsetof(Record, frames) + record.count * sizeof record.frames[0]);
   syscall(SYS_close, file);
 }
 
@@ -75,8 +77,13 @@ _Unwind_Reason_Code add_frame(_Unwind_Context *context, void *argument) {
   uintptr_t address = _Unwind_GetIPInfo(context, &interrupted);
   if (!interrupted)
     address--; // A return address belongs to whatever follows the call.
-  if (const Module *module = module_at(address))
+  const Module *module = module_at(address);
+  if (module && module->id != ARITHMETIC)
     record.frames[record.count++] = {module->id, address - module->bias};
+  else if (!record.count)
+    record.foreign = !module;
+  if (interrupted && module && record.count <= 1) // What came before was this handler.
+    record.foreign = false;
   return record.count < MAX_FRAMES ? _URC_NO_REASON : _URC_END_OF_STACK;
 }
 
@@ -92,7 +99,7 @@ void take_sample(int) {
   int saved = errno;
   if (!fine || processor_time() - thread.handled_at >= period / 2) { // Otherwise the thread was waiting.
     Record record;
-    record.count = 0;
+    record.count = record.foreign = 0;
     _Unwind_Backtrace(add_frame, &record);
     append(record);
   }
@@ -143,7 +150,12 @@ uint64_t build_id(const char *notes, size_t size) {
   return 0;
 }
 
-int add_module_if_around(dl_phdr_info *info, size_t, void *address) {
+bool is_arithmetic(const char *file) {
+  return strstr(file, "/libm.so") || strstr(file, "/libmvec.so") || strstr(file, "/libgcc_s.so");
+}
+
+// Adds the module around an address, and the libraries for arithmetic.
+int add_module(dl_phdr_info *info, size_t, void *address) {
   Module module = {UINTPTR_MAX, 0, info->dlpi_addr, 0};
   for (const ElfW(Phdr) *segment = info->dlpi_phdr; segment < info->dlpi_phdr + info->dlpi_phnum; segment++) {
     uintptr_t start = info->dlpi_addr + segment->p_vaddr, end = start + segment->p_memsz;
@@ -154,15 +166,17 @@ int add_module_if_around(dl_phdr_info *info, size_t, void *address) {
       module.id = build_id((const char *)start, segment->p_memsz);
     }
   }
-  if (uintptr_t(address) < module.start || module.end <= uintptr_t(address))
+  if (is_arithmetic(info->dlpi_name))
+    module.id = ARITHMETIC;
+  else if (uintptr_t(address) < module.start || module.end <= uintptr_t(address))
     return 0;
   const Module *known = module_at(module.start);
   if ((!known || known->id != module.id) && module_count < MAX_MODULES) {
     modules[module_count] = module;
     __atomic_fetch_add(&module_count, 1, __ATOMIC_RELEASE);
-    append({1, {{module.id, 0}}});
+    append({1, false, {{module.id, 0}}});
   }
-  return 1;
+  return 0;
 }
 
 struct Start {
@@ -181,7 +195,7 @@ void *run_sampled(void *argument) {
 
 void a3d::sample_module_of(const void *address) {
   if (period)
-    dl_iterate_phdr(add_module_if_around, const_cast<void *>(address));
+    dl_iterate_phdr(add_module, const_cast<void *>(address));
 }
 
 A3D_EXPORT int pthread_create(pthread_t *handle, const pthread_attr_t *attributes, void *(*routine)(void *),

@@ -1,0 +1,105 @@
+"""Choosing the kernels: the functions that the workload names, or else the hottest."""
+
+import math
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+
+from a3d.application.app import Application
+from a3d.application.symbols import Definition
+from a3d.application.yamlfile import suggestion
+from a3d.errors import A3dError
+from a3d.profiling import names
+from a3d.profiling.settings import ProfileSettings
+from a3d.profiling.tally import Identity, Tally, identity
+
+_DEVIATIONS = 3
+_LISTED = 10
+
+
+@dataclass
+class Choice:
+    """The kernels according to the samples so far."""
+
+    kernels: dict[Identity, tuple[str, Definition]] = field(default_factory=dict)
+    """Each with the name to report it under."""
+    clear: bool = True
+    """Whether more samples are unlikely to change it."""
+    problem: str = ""
+    """Why there is no choice, should no more samples come."""
+    notes: list[str] = field(default_factory=list)
+
+
+def candidates(app: Application, loaded: Collection[str]) -> dict[str, list[Definition]]:
+    """For each of the workload's `kernels`, the functions that it can mean in the links that the run loaded."""
+    if not app.workload.kernels:
+        return {}
+    everything = app.symbols.functions()
+    units = {unit for link in app.build.links if link.id in loaded for unit in link.units}
+    running = [function for function in everything if function.unit in units]
+    found = {}
+    for name in app.workload.kernels:
+        if not (matches := names.matches(name, running)):
+            where = f"{app.located.file}: `kernels`:"
+            if elsewhere := names.matches(name, everything):
+                raise A3dError(f"{where} `{name}` is in {elsewhere[0].file}, which is in no program that `run` starts")
+            known = {spelling for each in running for spelling in (names.short_name(each), names.full_name(each))}
+            known |= {spelling.rpartition("::")[2] for spelling in known}
+            raise A3dError(
+                f"{where} the application has no function `{name}`{suggestion(name, known)}\n"
+                "  Static and inline functions and templates count only where the source uses them."
+            )
+        found[name] = list({identity(match): match for match in reversed(matches)}.values())[::-1]
+    return found
+
+
+def named(meanings: dict[str, list[Definition]], tally: Tally) -> Choice:
+    """For each name, the hottest function that it can mean. One with a single meaning needs no samples."""
+    choice = Choice()
+    for name, functions in meanings.items():
+        best, *others = sorted(functions, key=lambda function: -tally.inclusive[identity(function)])
+        count = tally.inclusive[identity(best)]
+        choice.kernels.setdefault(identity(best), (names.short_name(best) if name == best.symbol else name, best))
+        if others:
+            choice.clear &= _is_ahead(count, tally.inclusive[identity(others[0])])
+        spellings = list(dict.fromkeys(map(names.unique_name, functions)))
+        if len(spellings) > 1:
+            choice.notes.append(f"`{name}` fits {len(spellings)} functions; the hottest is {names.unique_name(best)}")
+            if not count:
+                listed = "".join(f"\n    {spelling}" for spelling in spellings[:_LISTED])
+                choice.problem = (
+                    f"`{name}` fits {len(spellings)} functions, and no sample fell in any of them\n"
+                    f"  Name one in full, such as:{listed}"
+                )
+    return choice
+
+
+def hottest(tally: Tally, settings: ProfileSettings) -> Choice:
+    """The functions with the most work of their own. Those with loops come first, since a call has a price."""
+    ranked = [key for key in tally.ranked() if tally.own[key] and tally.functions[key].symbol != "main"]
+    if not ranked:
+        return Choice(
+            clear=False,
+            problem=f"none of the {tally.total} samples fell in a function of the application other than `main`\n"
+            "  Give the run more work, move the hot loop into a function, or name one under `kernels`.",
+        )
+    hot = [key for key in ranked if tally.own[key] >= settings.min_share * tally.total]
+    ranked = [key for key in hot if key in tally.looping] or hot or ranked
+    chosen = ranked[: settings.kernels if hot else 1]
+    rivals = [tally.own[key] for key in ranked[len(chosen) :]]
+    choice = Choice(_named_apart([tally.functions[key] for key in chosen]))
+    choice.clear = _is_ahead(tally.own[chosen[-1]], max(rivals, default=0))
+    if tally.functions[tally.ranked()[0]].symbol == "main":
+        choice.notes.append("`main` is hottest but cannot be a kernel; move its hot loop into a function")
+    return choice
+
+
+def _named_apart(functions: Sequence[Definition]) -> dict[Identity, tuple[str, Definition]]:
+    short = [names.short_name(function) for function in functions]
+    return {
+        identity(function): (name if short.count(name) == 1 else names.unique_name(function), function)
+        for name, function in zip(short, functions, strict=True)
+    }
+
+
+def _is_ahead(count: int, rival: int) -> bool:
+    return count - rival > _DEVIATIONS * math.sqrt(count + rival)

@@ -1,0 +1,75 @@
+"""Functions' names: the ways a workload may write one, and the short ones that results are filed under."""
+
+import re
+from collections.abc import Collection, Sequence
+
+from a3d.application.symbols import Definition
+
+_NOISE = re.compile(r"\(anonymous namespace\)::|\[abi:\w+\]")
+_TOKEN = re.compile(r"\boperator\s*(?:\(\)|\[\]|<=>|->\*?|<<=?|>>=?|[<>]=?)|::|.")
+_IN_FILE = re.compile(r"([^:]+\.[\w+]+):(?!:)\s*(.+)")
+_SLUG_LENGTH = 48
+
+
+def full_name(function: Definition) -> str:
+    """With its namespaces, classes and template arguments."""
+    return _NOISE.sub("", function.name)
+
+
+def short_name(function: Definition) -> str:
+    """With only the class or namespace directly around it."""
+    return "::".join(_scopes(full_name(function), arguments=False)[-2:])
+
+
+def unique_name(function: Definition) -> str:
+    """A spelling that tells it from its overloads and from static functions in other files."""
+    return f"{function.file}:{full_name(function)}{_NOISE.sub('', function.parameters)}"
+
+
+def matches(name: str, functions: Sequence[Definition]) -> list[Definition]:
+    """The functions that a workload's name can mean: those whose whole name it is, or else those whose name it ends.
+
+    A name is a mangled symbol, or `[FILE:][SCOPE::]...NAME[<ARGUMENTS>][(PARAMETERS)]`.
+    """
+    if in_file := _IN_FILE.fullmatch(name):
+        file, name = in_file.groups()
+        functions = [each for each in functions if f"/{each.file}".endswith(f"/{file.removeprefix('./')}")]
+    wanted = _squeeze(name).removeprefix("::")
+    word = max(re.findall(r"\w+", name.partition("(")[0]), key=len, default="")
+    whole, partial = [], []
+    for function in functions:
+        if function.symbol == name:
+            whole.append(function)
+        elif word in function.name:
+            for arguments in (True, False):
+                scopes = _scopes(full_name(function), arguments)
+                endings = {"", "()", _squeeze(function.parameters), _squeeze(function.parameters).removesuffix("const")}
+                for start in range(len(scopes)):
+                    if any(_squeeze("::".join(scopes[start:])) + ending == wanted for ending in endings):
+                        (partial if start else whole).append(function)
+    return list(dict.fromkeys(whole or partial))
+
+
+def slug(name: str, taken: Collection[str]) -> str:
+    """A new identifier for this name. Its ending keeps it from being a keyword, or a function of the C library."""
+    words = re.findall(r"[A-Za-z0-9]+", name)
+    stem = "_".join([*words, "kernel"])[-_SLUG_LENGTH:].lstrip("_0123456789")
+    numbered = (f"{stem}_{number}" if number > 1 else stem for number in range(1, len(taken) + 2))
+    return next(each for each in numbered if each.lower() not in map(str.lower, taken))
+
+
+def _squeeze(text: str) -> str:
+    return "".join(_NOISE.sub("", text).split())
+
+
+def _scopes(name: str, arguments: bool) -> list[str]:
+    """A qualified name's parts, with or without what stands in their brackets."""
+    parts, depth = [""], 0
+    for token in _TOKEN.findall(name):
+        depth += token in ("<", "(")
+        if token == "::" and not depth:
+            parts.append("")
+        elif arguments or not depth:
+            parts[-1] += token
+        depth -= token in (">", ")")
+    return [part.strip() for part in parts]

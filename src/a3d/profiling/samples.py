@@ -1,0 +1,57 @@
+"""Running the application under the runtime's sampler, and reading the call stacks that it wrote."""
+
+import struct
+from collections import Counter
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+from a3d.application.variant import Variant
+
+# The layout of `Record` in application/native/runtime/sampler.cpp.
+_HEADER, _FRAME = struct.Struct("=II"), struct.Struct("=8sQ")
+
+
+class Address(NamedTuple):
+    """A place in an executable or shared library."""
+
+    link: str
+    offset: int
+
+
+class Stack(NamedTuple):
+    """Where the application was when a sample fell."""
+
+    addresses: tuple[Address, ...]
+    """Innermost first."""
+    foreign: bool
+    """Whether it was waiting for a library's work other than arithmetic, such as output or allocation."""
+
+
+@dataclass
+class Samples:
+    """What one run recorded."""
+
+    stacks: Counter[Stack] = field(default_factory=Counter)
+    loaded: set[str] = field(default_factory=set)
+    """The ids of the links that it ran, whether or not a sample fell in them."""
+
+
+def sample(variant: Variant, microseconds: int, log: Path | None) -> Samples:
+    """Run the workload once. Below 1000 microseconds the timer follows the wall clock, and may cut a sleep short."""
+    path = variant.folder / "samples"
+    path.write_bytes(b"")
+    variant.run(env={"A3D_SAMPLES": str(path), "A3D_SAMPLE_PERIOD": str(microseconds)}, log=log)
+    records: Counter[tuple[bytes, int]] = Counter()
+    with path.open("rb") as file:
+        while header := file.read(_HEADER.size):
+            count, foreign = _HEADER.unpack(header)
+            records[file.read(count * _FRAME.size), foreign] += 1
+    samples = Samples()
+    for (frames, foreign), count in records.items():
+        addresses = tuple(Address(link.hex(), offset) for link, offset in _FRAME.iter_unpack(frames))
+        if addresses and not addresses[0].offset:
+            samples.loaded.add(addresses[0].link)
+        else:
+            samples.stacks[Stack(addresses, bool(foreign))] += count
+    return samples

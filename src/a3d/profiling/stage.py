@@ -1,0 +1,110 @@
+"""The profile stage: run the workload under the sampler, rank its functions and choose the kernels."""
+
+import itertools
+import shutil
+import sys
+import time
+from pathlib import Path
+
+from a3d.application.app import Application
+from a3d.errors import A3dError
+from a3d.process import ToolFailed
+from a3d.profiling import choice, names
+from a3d.profiling.frames import Frames
+from a3d.profiling.model import Function, Kernel, Profile
+from a3d.profiling.samples import Samples, sample
+from a3d.profiling.settings import ProfileSettings
+from a3d.profiling.tally import Tally
+
+_PERIOD = 1000
+_FINE_PERIODS = (97, 61, 139, 43, 79, 113, 53)
+"""Microseconds. They differ so that the samples of a very short run do not always fall in the same places."""
+_FUNCTIONS = 100
+
+
+def profile(app: Application, settings: ProfileSettings, out: Path) -> Profile:
+    """Write out/profile.json, and the first run's output to out/run.log."""
+    out.mkdir(parents=True, exist_ok=True)
+    try:
+        result = _measure(app, settings, out)
+    finally:
+        shutil.rmtree(out / "copy", ignore_errors=True)
+    result.save(out / "profile.json")
+    for note in result.notes:
+        print(f"note: {note}", file=sys.stderr)
+    return result
+
+
+def _measure(app: Application, settings: ProfileSettings, out: Path) -> Profile:
+    variant = app.variant(out / "copy")
+    start = time.monotonic()
+    samples = sample(variant, _PERIOD, out / "run.log")
+    finished = time.monotonic()
+    if not samples.loaded & {link.id for link in app.build.links}:
+        programs = ", ".join([name for link in app.build.links for name in link.files][:10])
+        raise A3dError(f"{app.located.file}: `run` started none of the programs that the build made ({programs})")
+    meanings = choice.candidates(app, samples.loaded)
+    periods = itertools.cycle(_FINE_PERIODS if samples.stacks.total() < settings.samples else [_PERIOD])
+    frames, tally = Frames(app), Tally()
+    for runs in itertools.count(1):  # noqa: B007 (read after the loop)
+        _count(samples, frames, tally)
+        chosen = choice.named(meanings, tally) if meanings else choice.hottest(tally, settings)
+        enough = chosen.clear and (tally.total >= settings.samples or runs >= settings.runs)
+        if enough or (time.monotonic() - finished) + (finished - start) > settings.repeat_seconds:
+            break
+        try:
+            # A fresh copy, since a run may behave differently when it finds its own output.
+            samples = sample(app.variant(out / "copy"), next(periods), None)
+        except ToolFailed as error:
+            chosen.notes.append(f"sampling ended early: when repeated, {str(error).splitlines()[0]}")
+            break
+    if chosen.problem:
+        raise A3dError(f"{app.located.file}: {chosen.problem}")
+    return Profile(
+        samples=tally.total,
+        runs=runs,
+        seconds=round(finished - start, 3),
+        functions=_functions(tally),
+        kernels=_kernels(chosen, tally),
+        notes=chosen.notes,
+    )
+
+
+def _count(samples: Samples, frames: Frames, tally: Tally) -> None:
+    frames.learn(samples.stacks)
+    for stack, count in samples.stacks.items():
+        tally.add(frames.functions(stack), stack.foreign, count)
+
+
+def _functions(tally: Tally) -> list[Function]:
+    return [
+        Function(
+            name=names.full_name(function),
+            symbol=function.symbol,
+            file=function.file,
+            line=function.line,
+            own_share=round(tally.own[key] / tally.total, 4),
+            share=round(tally.inclusive[key] / tally.total, 4),
+        )
+        for key in tally.ranked()[:_FUNCTIONS]
+        for function in [tally.functions[key]]
+    ]
+
+
+def _kernels(chosen: choice.Choice, tally: Tally) -> list[Kernel]:
+    kernels: list[Kernel] = []
+    for key, (name, function) in chosen.kernels.items():
+        inside = tally.inclusive[key]
+        kernels.append(
+            Kernel(
+                name=name,
+                slug=names.slug(names.short_name(function), [kernel.slug for kernel in kernels]),
+                symbol=function.symbol,
+                unit=function.unit,
+                file=function.file,
+                line=function.line,
+                share=round(inside / max(tally.total, 1), 4),
+                amdahl=round(1 + inside / max(tally.total - inside, 1), 2),
+            )
+        )
+    return kernels
