@@ -7,42 +7,24 @@
 #pragma once
 #include "a3d_checks.h"
 
-// Every math function that is offered as a3d::NAME.
-#define A3D_UNARY_FUNCTIONS(X)                                                                                   \
-  X(sqrt) X(fabs) X(floor) X(ceil) X(trunc) X(round) X(rint) X(sin) X(cos) X(tan) X(asin) X(acos) X(atan) X(exp) \
-  X(exp2) X(log) X(log2) X(log10) X(sinh) X(cosh) X(tanh)
-#define A3D_BINARY_FUNCTIONS(X) X(fmin) X(fmax) X(copysign) X(pow) X(atan2) X(hypot)
-
-namespace a3d::libm {
-
-#define A3D_DEFINE(name)                                    \
-  inline double name(double x) { return __builtin_##name(x); } \
-  inline float name(float x) { return __builtin_##name##f(x); }
-A3D_UNARY_FUNCTIONS(A3D_DEFINE)
-#undef A3D_DEFINE
-
-#define A3D_DEFINE(name)                                                    \
-  inline double name(double x, double y) { return __builtin_##name(x, y); } \
-  inline float name(float x, float y) { return __builtin_##name##f(x, y); }
-A3D_BINARY_FUNCTIONS(A3D_DEFINE)
-#undef A3D_DEFINE
-
-template <class Integer> Integer to_int(double x) { return (Integer)x; }
-template <class Integer> Integer to_int(float x) { return (Integer)x; }
-
-}  // namespace a3d::libm
+#if defined(A3D_FORMATS) || defined(A3D_AC_TYPES) || defined(A3D_ENGINE)
+#include "a3d_math.h"
+#else
+#include "a3d_libm.h"
+namespace a3d {
+using namespace libm;
+}
+#endif
 
 namespace a3d {
 
-namespace scalar = libm;
-
-#define A3D_DEFINE(name) using scalar::name;
-A3D_UNARY_FUNCTIONS(A3D_DEFINE)
-A3D_BINARY_FUNCTIONS(A3D_DEFINE)
-#undef A3D_DEFINE
-using scalar::to_int;
-
+// The application's own types.
+#ifdef A3D_AC_TYPES
+using float32 = Ieee<float>;
+using float64 = Ieee<double>;
+#else
 using float32 = float;
 using float64 = double;
+#endif
 
 }  // namespace a3d
