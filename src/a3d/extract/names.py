@@ -1,0 +1,126 @@
+"""Names and signedness for regions and fields, from the debug information of the pointers that lead to them."""
+
+import re
+from dataclasses import dataclass
+
+from a3d.extract.body import local_name
+from a3d.extract.pointsto import PointsTo
+from a3d.extract.regions import Field, Place, Region
+from a3d.llvm.metadata import Node
+from a3d.llvm.types import POINTER
+
+_POINTERS = ("DW_TAG_pointer_type", "DW_TAG_reference_type", "DW_TAG_rvalue_reference_type")
+_TRANSPARENT = ("typedef", "const_type", "volatile_type", "restrict_type", "atomic_type", "enumeration_type")
+
+
+def bare(node: Node | None) -> Node | None:
+    """A declared type without typedefs and qualifiers."""
+    while node and node.word("tag").removeprefix("DW_TAG_") in _TRANSPARENT:
+        node = node.child("baseType")
+    return node
+
+
+def is_unsigned(node: Node | None) -> bool:
+    """Whether a declared type is an unsigned integer."""
+    node = bare(node)
+    return node is not None and node.word("encoding").startswith(("DW_ATE_unsigned", "DW_ATE_boolean"))
+
+
+def _pointee(node: Node | None) -> Node | None:
+    node = bare(node)
+    return bare(node.child("baseType")) if node and node.word("tag") in _POINTERS else None
+
+
+@dataclass
+class Label:
+    """What a region or a field is called."""
+
+    words: list[str]
+    """From the frame to it. Its name is the last few."""
+    path: str
+    """How the source would reach it."""
+    declared: Node | None = None
+    origin: int = 0
+    """For a region, the offset at which an object of the declared type starts."""
+    is_object: bool = False
+    """For a region, `path` names the object rather than a pointer to it."""
+
+
+class Names:
+    """A label for every region and field."""
+
+    def __init__(self, points: PointsTo) -> None:
+        self.regions: dict[Region, Label] = {points.frame: Label([], "")}
+        self.fields: dict[Field, Label] = {}
+        hints, closure = points.body.hints, points.body.closure
+        loaded = {field: hints[name] for name, field in reversed(points.fields.items()) if name in hints}
+        hinted: dict[Region, Label] = {}
+        for name, hint in hints.items():
+            if (place := points.places.get(name)) and not place.within:
+                declared = bare(hint.declared) if hint.is_address else _pointee(hint.declared)
+                if place.region not in hinted or (declared and not hinted[place.region].declared):
+                    hinted[place.region] = Label([hint.name], hint.name, declared, place.offset, hint.is_address)
+        for region in points.regions:
+            label = self.regions.setdefault(region, hinted.get(region) or Label(["scratch"], "scratch"))
+            better = hinted.get(region)
+            if better and better.declared and not (label.declared and label.declared.number("size")):
+                label.declared, label.origin = better.declared, better.origin
+            for field in sorted(region.fields.values(), key=lambda field: field.offset):
+                hint = loaded.get(field)
+                if region is not points.frame:
+                    own = self._member(label, field)
+                elif hint and hint.is_address:
+                    own = Label([hint.name], hint.name, hint.declared, is_object=True)
+                else:
+                    slot = closure.slots[max(offset for offset in closure.slots if offset <= field.offset)]
+                    own = Label([slot.replace("agg.", "").split(".")[0]], slot, hint.declared if hint else None)
+                self.fields[field] = own
+                if field.target:
+                    self._follow(own, field.target)
+        for op in points.body.ops():
+            if op.kind == "store" and (hint := hints.get(local_name(op.args[0]))) and op.args[0].type != POINTER:
+                own = self.fields[points.fields[op.name]]
+                own.declared = own.declared or hint.declared
+
+    def _follow(self, pointer: Label, target: Place) -> None:
+        declared = bare(pointer.declared) if pointer.is_object else _pointee(pointer.declared)
+        label = Label(pointer.words, pointer.path, declared, target.offset, pointer.is_object)
+        self.regions.setdefault(target.region, label)
+
+    def _member(self, owner: Label, field: Field) -> Label:
+        region, node = field.region, owner.declared
+        size = (node.number("size") if node else 0) // 8 or field.type.size
+        offset = field.offset - owner.origin
+        element, offset = divmod(offset % region.stride if region.stride else offset, size)
+        several = any((other.offset - owner.origin) // size for other in region.fields.values())
+        words = [*owner.words, str(element)] if several else list(owner.words)
+        path = owner.path + ("[]" if region.stride else "" if owner.is_object else f"[{element}]")
+        indexed = {level.span.size for level in field.levels if level.span}
+        while node and node.kind == "DICompositeType":
+            if node.word("tag") == "DW_TAG_array_type":
+                whole, node = node.number("size") // 8, bare(node.child("baseType"))
+                element, offset = divmod(offset, (node.number("size") if node else 0) // 8 or field.type.size)
+                fixed = not (whole in indexed or region.stride and region.stride < whole)
+                words, path = (words + [str(element)], f"{path}[{element}]") if fixed else (words, f"{path}[]")
+                continue
+            member = _member_at(node, offset)
+            if member is None:
+                words, path, node = [*words, f"at{offset}"], f"{path}+{offset}", None
+                break
+            offset, node = offset - member.number("offset") // 8, bare(member.child("baseType"))
+            if name := member.word("name"):
+                path = f"{path[:-3]}->{name}" if path.endswith("[0]") else f"{path}.{name}"
+                words = words + (["vtable"] if name.startswith("_vptr") else [] if re.match("_[A-Z_]", name) else [name])
+        return Label(words, path, node)
+
+
+def _member_at(node: Node, offset: int) -> Node | None:
+    elements = node.child("elements")
+    found = None
+    for member in filter(None, elements.items() if elements else ()):
+        if member.word("tag") in ("DW_TAG_member", "DW_TAG_inheritance") and "StaticMember" not in member.word("flags"):
+            kind = bare(member.child("baseType"))
+            start, size = member.number("offset") // 8, (member.number("size") or (kind.number("size") if kind else 0)) // 8
+            if start <= offset < start + size and (found is None or size > 1):
+                found = member
+    return found

@@ -1,0 +1,76 @@
+"""Editing a unit's IR so that every call of a kernel goes through the host code first."""
+
+import re
+
+from a3d.extract.linking import frame_type
+from a3d.extract.model import Closure
+from a3d.llvm.model import Function
+from a3d.llvm.module import NAME, Module
+from a3d.llvm.types import VOID, spell
+
+_LINKAGE = re.compile(r"define (?:(?:internal|private|linkonce\w*|weak\w*|available_externally|dso_local|hidden|protected) )*")
+
+
+def instrument(text: str, unit: str, slug: str, closure: Closure, hooked: bool) -> str:
+    """Make a unit count the closure's loop iterations, report its symbols' addresses, and if `hooked` call the host."""
+    module = Module(text)
+    lines, counter = list(module.lines), f"@a3d_work_{slug}"
+    for symbol in closure.functions:
+        if symbol.unit == unit or (hooked and symbol is closure.functions[0]):
+            original = f"{symbol.symbol}.a3d"
+            for block in module.function(original if module.defines(original) else symbol.symbol).blocks:
+                if "llvm.loop" in (branch := block.instructions[-1]).metadata:
+                    work = f"%a3d.{slug}.{branch.row}"
+                    count = f"  {work} = load i64, ptr {counter}\n  {work}.next = add i64 {work}, 1\n"
+                    lines[branch.row] = f"{count}  store i64 {work}.next, ptr {counter}\n{lines[branch.row]}"
+    lines += [f"{counter} = external global i64", *_registration(unit, slug, closure)]
+    if hooked:
+        kernel = module.function(closure.functions[0].symbol)
+        header, original = lines[kernel.row], f'@"{kernel.name}.a3d"'
+        renamed = re.sub(rf"@{NAME}", lambda _: original, _LINKAGE.sub("define internal ", header, count=1), count=1)
+        lines[kernel.row] = re.sub(r" comdat(\([^)]*\))?", "", renamed)
+        lines += [re.sub(r"( personality .*| !.*| \{)$", " {", header), *_hook(kernel, original, slug, closure), "}"]
+        lines += [f"declare i64 @a3d_enter_{slug}(ptr) nounwind", f"declare void @a3d_leave_{slug}(i64) nounwind"]
+    return "\n".join(lines) + "\n"
+
+
+def _registration(unit: str, slug: str, closure: Closure) -> list[str]:
+    symbols = enumerate([*closure.variables, *closure.targets])
+    calls = [f'  call void @a3d_symbol_{slug}(i32 {n}, ptr @"{s.symbol}")' for n, s in symbols if s.unit == unit]
+    name = f'@"a3d.{slug}.{unit}'
+    return [
+        f"declare void @a3d_symbol_{slug}(i32, ptr)",
+        *[f'define internal void {name}.register"() {{', *calls, "  ret void", "}"],
+        f'{name}.start" = hidden global ptr {name}.register", section ".init_array.00101", align 8',
+    ]
+
+
+def _hook(kernel: Function, original: str, slug: str, closure: Closure) -> list[str]:
+    frame, bytes_, returns = frame_type(kernel), f"[{closure.frame_size} x i8]", spell(kernel.returns)
+    lines = ["a3d.entry:", f"%a3d.frame = alloca {bytes_}, align 16", f"store {bytes_} zeroinitializer, ptr %a3d.frame"]
+    lines += [f"%a3d.slot{n} = getelementptr i8, ptr %a3d.frame, i64 {offset}" for n, offset in enumerate(frame.offsets)]
+    arguments = []
+    for n, parameter in enumerate(kernel.parameters):
+        name = parameter.value.name
+        value = f"%{name}" if name.isdigit() else f'%"{name}"'
+        arguments.append(f"{parameter.declaration} {value}")
+        if by_value := re.search(r"byval\((.*?)\) align", parameter.declaration):
+            # The caller's copy has no known extent; one of our own has.
+            lines += [f"%a3d.copy{n} = alloca {by_value[1]}, align 16", f"%a3d.value{n} = load {by_value[1]}, ptr {value}"]
+            lines.append(f"store {by_value[1]} %a3d.value{n}, ptr %a3d.copy{n}")
+            value = f"%a3d.copy{n}"
+        lines.append(f"store {spell(parameter.value.type)} {value}, ptr %a3d.slot{n}")
+    call, result = f"call {returns} {original}({', '.join(arguments)})", f"ptr %a3d.slot{len(kernel.parameters)}"
+    void = kernel.returns == VOID
+    return [
+        *lines,
+        f"%a3d.token = call i64 @a3d_enter_{slug}(ptr %a3d.frame)",
+        "%a3d.done = icmp eq i64 %a3d.token, 1",
+        "br i1 %a3d.done, label %a3d.return, label %a3d.original",
+        "a3d.original:",
+        *([call] if void else [f"%a3d.own = {call}", f"store {returns} %a3d.own, {result}"]),
+        f"call void @a3d_leave_{slug}(i64 %a3d.token)",
+        "br label %a3d.return",
+        "a3d.return:",
+        *(["ret void"] if void else [f"%a3d.result = load {returns}, {result}", f"ret {returns} %a3d.result"]),
+    ]

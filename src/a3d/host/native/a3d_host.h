@@ -1,0 +1,88 @@
+// The tables that generated host code holds, and the runtime that reads them.
+#pragma once
+#include <stddef.h>
+#include <stdint.h>
+
+namespace a3d::host {
+
+// On a port, a pointer is the index of an element of its region, or one of these.
+constexpr int32_t NO_OBJECT = -(1 << 30);       // null
+constexpr int32_t UNKNOWN_OBJECT = -(1 << 29);  // no known extent, or no room left
+
+enum Form {
+  PACKED,  // every allocation that is pointed to, one after another
+  WINDOW,  // the elements from the region's one pointer onwards
+  CODE,    // functions, numbered from 1
+};
+
+struct Region {
+  const char *name;
+  Form form;
+  int64_t stride;     // 0 for separate objects that are never indexed
+  int64_t low, high;  // the bytes of an element that hold fields
+  int64_t capacity;   // in elements, with the reserved ones
+  int64_t reserved;   // the first elements, which are the kernel's own
+  bool required;      // the kernel assumes that its pointer is not null
+  int count_port;     // gets the number of elements in use; -1 for none
+};
+
+// An array inside an element.
+struct Member {
+  int64_t stride, count;
+};
+
+enum Access { READ = 1, WRITE = 2, READ_WRITE = 3 };
+
+struct Field {
+  int region;
+  int64_t offset;
+  int bytes;
+  Access access;
+  int target;  // the region that a pointer field points into; -1 for data
+  int64_t target_offset;
+  int port;  // -1 for none
+  int first_member, members;
+};
+
+struct Port {
+  int64_t bytes, depth;
+};
+
+template <class T> struct Table {
+  const T *rows;
+  int size;
+  const T *begin() const { return rows; }
+  const T *end() const { return rows + size; }
+  const T &operator[](int row) const { return rows[row]; }
+};
+
+// Region 0 is the frame: the arguments, the result, then the addresses of the globals.
+struct Plan {
+  const char *name;
+  Table<Region> regions;
+  Table<Field> fields;
+  Table<Member> members;
+  Table<Port> ports;
+  int64_t variables_offset;
+  int variables, targets;
+};
+
+// Finds the live object that a pointer points into or just past.
+using FindExtent = bool (*)(const void *pointer, const char **base, size_t *size);
+
+struct Session;
+struct Kernel {
+  const Plan *plan;
+  const void **symbols;  // the globals, then the call targets
+  FindExtent find_extent;
+  uint64_t *work;  // loop iterations so far
+  Session *session;
+};
+
+// What the hook does with a call. Any other value is a token: run the original, then pass the token to leave().
+constexpr uintptr_t RUN_ORIGINAL = 0, DONE = 1;
+
+__attribute__((visibility("default"))) uintptr_t enter(Kernel &kernel, char *frame);
+__attribute__((visibility("default"))) void leave(Kernel &kernel, uintptr_t token);
+
+}  // namespace a3d::host

@@ -1,0 +1,117 @@
+// Replays snapshots, and prints one line for each: "same", "differs ADDRESS", "status N" or "refused REASON".
+//   replay frames  KERNEL      FOLDER SNAPSHOT...  runs a3d_frame on the memory itself; leaves NAME.trace
+//   replay ports   HOST KERNEL FOLDER SNAPSHOT...  runs a3d_run through the host code; leaves NAME.in and NAME.out
+//   replay measure HOST        FOLDER SNAPSHOT...  only follows pointers; leaves NAME.segments
+#include <dlfcn.h>
+#include <setjmp.h>
+
+#include <algorithm>
+#include <cstdio>
+#include <cstdlib>
+#include <filesystem>
+#include <fstream>
+
+#include "a3d_call.h"
+#include "snapshot.h"
+
+using namespace a3d::host;
+
+static const Revived *current;
+static jmp_buf leave_kernel;
+static uint32_t failed_guard;
+static std::vector<std::vector<uint64_t>> touched;  // by site: addresses accessed, or sizes allocated
+
+static void drop_repeats(std::vector<uint64_t> &values) {
+  std::sort(values.begin(), values.end());
+  values.erase(std::unique(values.begin(), values.end()), values.end());
+}
+
+extern "C" __attribute__((visibility("default"))) void a3d_guard_failed(uint32_t guard) {
+  failed_guard = guard;
+  longjmp(leave_kernel, 1);
+}
+
+extern "C" __attribute__((visibility("default"))) void a3d_trace_size(uint32_t site, uint64_t value) {
+  if (site >= touched.size()) touched.resize(site + 1);
+  std::vector<uint64_t> &values = touched[site];
+  if (!values.empty() && values.back() == value) return;
+  if (values.size() == values.capacity()) drop_repeats(values), values.reserve(2 * values.size() + 1024);
+  values.push_back(value);
+}
+
+extern "C" __attribute__((visibility("default"))) void a3d_trace_access(uint32_t site, const void *pointer) {
+  a3d_trace_size(site, current->objects.address(pointer));
+}
+
+template <class T> static T *symbol(const char *path, const char *name) {
+  void *library = dlopen(path, RTLD_NOW), *found = library ? dlsym(library, name) : nullptr;
+  if (!found) fprintf(stderr, "%s\n", dlerror()), exit(1);
+  return (T *)found;
+}
+
+struct Output : std::ofstream {
+  Output(std::filesystem::path stem, const char *suffix) : std::ofstream(stem += suffix, std::ios::binary) {
+    exceptions(failbit | badbit);
+  }
+  void words(std::initializer_list<uint64_t> values) { write((const char *)values.begin(), 8 * values.size()); }
+};
+
+static void write_ports(Output file, const Plan &plan, const Ports &ports) {
+  file << "A3DPORT1";
+  for (int n = 0; n < plan.ports.size; n++) {
+    file.words({ports.counts[n]});
+    file.write((const char *)ports.data[n], ports.counts[n] * plan.ports[n].bytes);
+  }
+  file.close();
+}
+
+static std::string compare() {
+  uint64_t address = current->first_difference();
+  return address ? "differs " + std::to_string(address) : "same";
+}
+
+static std::string on_frame(const char *kernel, const std::filesystem::path &stem) {
+  touched.clear();
+  if (setjmp(leave_kernel)) return "status " + std::to_string(failed_guard);
+  symbol<void(const void *)>(kernel, "a3d_frame")(current->objects.bases[0]);
+  Output file(stem, ".trace");
+  for (uint64_t site = 0; site < touched.size(); site++) {
+    drop_repeats(touched[site]);
+    for (uint64_t value : touched[site]) file.words({site, value});
+  }
+  return compare();
+}
+
+static std::string on_ports(const char *host, const char *kernel, const std::filesystem::path &stem) {
+  const Plan &plan = *symbol<const Plan>(host, "a3d_plan");
+  std::vector<const void *> targets;
+  for (uintptr_t number = 1; number <= plan.targets; number++) targets.push_back((const void *)number);
+  Walk walk(plan, (char *)current->objects.bases[0], targets.data(),
+            [](const void *pointer, const char **base, size_t *size) { return current->objects.find(pointer, base, size); });
+  if (!kernel) {
+    Output file(stem, ".segments");
+    for (const Segment &s : walk.segments)
+      file.words({uint64_t(s.region), current->objects.address(s.pointer), uint64_t(s.pointer - s.start), uint64_t(s.count)});
+    return "same";
+  }
+  Ports ports(plan);
+  if (std::string problem = walk.pack(ports); !problem.empty()) return "refused " + problem;
+  write_ports(Output(stem, ".in"), plan, ports);
+  uint64_t cycles;
+  if (uint32_t status = symbol<decltype(a3d_run)>(kernel, "a3d_run")(ports.data.data(), ports.counts.data(), &cycles))
+    return "status " + std::to_string(status);
+  write_ports(Output(stem, ".out"), plan, ports);
+  std::string problem = walk.unpack(ports);
+  return problem.empty() ? compare() : "refused " + problem;
+}
+
+int main(int argc, char **argv) {
+  std::string mode = argv[1];
+  int folder = mode == "ports" ? 4 : 3;
+  for (int n = folder + 1; n < argc; n++) {
+    Revived snapshot(argv[n]);
+    current = &snapshot;
+    std::filesystem::path stem = argv[folder] / std::filesystem::path(argv[n]).stem();
+    puts((mode == "frames" ? on_frame(argv[2], stem) : on_ports(argv[2], mode == "ports" ? argv[3] : nullptr, stem)).c_str());
+  }
+}

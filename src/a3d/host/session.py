@@ -1,0 +1,95 @@
+"""A private copy of the application with its kernels intercepted, and one run of it."""
+
+import struct
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from a3d.application.app import Application
+from a3d.application.variant import Variant
+from a3d.extract.model import Closure
+from a3d.host.hook import instrument
+from a3d.host.hostcode import compile_host
+
+
+@dataclass(frozen=True)
+class Hooked:
+    """A kernel to intercept."""
+
+    slug: str
+    closure: Closure
+    host_source: Path
+
+
+class Counters(NamedTuple):
+    """What all processes of one run counted for one kernel."""
+
+    calls: int
+    offloaded: int
+    most_work: int
+    busiest_call: int
+    cycles: int
+
+
+_COUNTERS = struct.Struct(f"<{len(Counters._fields)}Q")
+
+
+def hooked_variant(app: Application, kernels: Sequence[Hooked], folder: Path) -> Variant:
+    """Build the application in `folder` with each kernel's calls going through its host code."""
+    folder.mkdir(parents=True, exist_ok=True)
+    texts: dict[str, str] = {}
+    for kernel in kernels:
+        closure, top = kernel.closure, kernel.closure.functions[0]
+        copies = [] if app.is_local(top.symbol, top.unit) else app.definitions(top.symbol, near=top.unit)
+        homes = {top.unit, *(unit.id for unit in copies if _is_copy(app, unit.id, top.unit, top.symbol))}
+        for unit in sorted(homes | {symbol.unit for symbol in closure.functions + closure.variables + closure.targets}):
+            texts[unit] = instrument(texts.get(unit) or app.emit_ir(unit), unit, kernel.slug, closure, unit in homes)
+    replaced = {unit: folder / f"{unit}.ll" for unit in texts}
+    for unit, path in replaced.items():
+        path.write_text(texts[unit], encoding="utf-8")
+    return app.variant(folder, replaced, [compile_host(k.host_source, folder / f"host_{k.slug}.so") for k in kernels])
+
+
+def _is_copy(app: Application, unit: str, home: str, symbol: str) -> bool:
+    """Whether another unit's function of this name is the same one, as it is for a header's."""
+    places = {found.unit: (found.file, found.line, found.local) for found in app.symbols.definitions(symbol)}
+    return places[unit][1:] == places[home][1:] and Path(places[unit][0]).name == Path(places[home][0]).name
+
+
+@dataclass(frozen=True)
+class Session:
+    """The folder through which one run's host code takes orders and reports; `native/session.cpp` lists its files."""
+
+    folder: Path
+
+    @property
+    def environment(self) -> dict[str, str]:
+        """What the run needs in its environment."""
+        return {"A3D_SESSION": str(self.folder.absolute())}
+
+    def record(self, slug: str, calls: Sequence[int], limit: int) -> None:
+        """Count a kernel's calls, and record those with the given numbers that reach up to `limit` bytes."""
+        self._start(slug, "calls").write_text(" ".join(map(str, [limit, *calls])), encoding="utf-8")
+
+    def offload(self, slug: str, library: Path) -> None:
+        """Run a kernel's calls on a library."""
+        self._start(slug, "so").symlink_to(library.absolute())
+
+    def counters(self, slug: str) -> Counters:
+        """The counts after the run."""
+        return Counters(*_COUNTERS.unpack((self.folder / f"{slug}.counters").read_bytes()))
+
+    def notes(self, slug: str, kind: str) -> list[str]:
+        """The distinct lines of `targets`, `fallbacks` or `large`."""
+        path = self.folder / f"{slug}.{kind}"
+        return sorted(set(path.read_text(encoding="utf-8").splitlines())) if path.exists() else []
+
+    def snapshots(self, slug: str) -> dict[int, Path]:
+        """The recorded calls by number."""
+        return dict(sorted((int(path.suffixes[-2][1:]), path) for path in self.folder.glob(f"{slug}.*.snap")))
+
+    def _start(self, slug: str, suffix: str) -> Path:
+        self.folder.mkdir(parents=True, exist_ok=True)
+        (self.folder / f"{slug}.counters").write_bytes(bytes(_COUNTERS.size))
+        return self.folder / f"{slug}.{suffix}"
