@@ -35,28 +35,35 @@ GENERAL: tuple[Pass, ...] = (
 """Run once per kernel, before branches are counted."""
 
 
-def directed(directives: Directives) -> list[Pass]:
-    """The passes that make a design point's regions out of the general form."""
-    pipelined = {label for label, ii in directives.pipeline.items() if ii}
+def loop_passes(directives: Directives) -> list[Pass]:
+    """The passes that settle which accesses each loop makes, and to which banks."""
 
     def interleave(kernel: Kernel) -> None:
         for array in kernel.arrays:
             array.banks = min(directives.interleave.get(array.name, 1), 1 << (array.depth.bit_length() - 1))
 
-    def cheapen(kernel: Kernel) -> None:
-        in_pipeline = {block for loop in Flow(kernel).loops if loop.header.label in pipelined for block in loop.blocks}
-        reduce_strength(kernel, lambda block: block in in_pipeline or (directives.goal == "latency" and block.count > 1))
-
     return [
         partial(unroll_loops, factors=directives.unroll),
         dissolve_small_arrays,
-        partial(hoist_invariants, pipelined=pipelined),
+        partial(hoist_invariants, pipelined=_pipelined(directives)),
         keep_accumulators,
         forward_memory,
         interleave,
         note_addresses,
-        narrow,
-        cheapen,
-        narrow,
-        partial(form_regions, pipelined=pipelined),
     ]
+
+
+def directed(directives: Directives) -> list[Pass]:
+    """The passes that make a design point's regions out of the general form."""
+    pipelined = _pipelined(directives)
+
+    def cheapen(kernel: Kernel) -> None:
+        in_pipeline = {block for loop in Flow(kernel).loops if loop.header.label in pipelined for block in loop.blocks}
+        for_speed = directives.goal == "latency"
+        reduce_strength(kernel, lambda block: block in in_pipeline or (for_speed and block.count > 1))
+
+    return [*loop_passes(directives), narrow, cheapen, narrow, partial(form_regions, pipelined=pipelined)]
+
+
+def _pipelined(directives: Directives) -> set[str]:
+    return {label for label, ii in directives.pipeline.items() if ii}

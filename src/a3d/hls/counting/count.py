@@ -1,0 +1,74 @@
+"""Runs a kernel's IR on the recorded calls, which checks it and tells how often each branch is taken."""
+
+import json
+import tempfile
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from a3d import process
+from a3d.errors import A3dError, CheckFailed
+from a3d.hls.counting.program import write_program
+from a3d.hls.ir.cfg import Flow
+from a3d.hls.ir.model import Block, Exit, Kernel
+from a3d.hls.rtl.simulate import _difference as difference
+from a3d.ports import library
+from a3d.ports.image import list_calls, read_image
+from a3d.ports.interface import Interface
+
+NATIVE = Path(__file__).parent / "native"
+
+
+@dataclass(frozen=True)
+class Counted:
+    """One call."""
+
+    outcome: library.Outcome
+    exits: dict[Exit, int]
+    trips: list[tuple[Block, int, int]]
+    """A loop's header, a number of iterations, and how many entries ran that many."""
+
+
+def run_counted(kernel: Kernel, interface: Interface, inputs: Sequence[Path]) -> list[Counted]:
+    """Run a kernel that has no variables on some port images. Local arrays start full of junk."""
+    with tempfile.TemporaryDirectory() as name:
+        compiled, counts = Path(name, "counted.so"), Path(name, "counts")
+        flags = [*library.SHARED, "-O1", "-w", "-fno-math-errno", f"-I{NATIVE}", f"-I{library.NATIVE}"]
+        command: list[str | Path] = [*library.COMPILER, *flags, "-xc++", "-", "-o", compiled]
+        process.run(command, what=f"compiling the IR of {kernel.name}", stdin=write_program(kernel, interface))
+        outcomes = library.run_library(compiled, interface, inputs, env={"A3D_COUNTS": str(counts)})
+        reports = [json.loads(line) for line in counts.read_text(encoding="ascii").splitlines()]
+    headers = [loop.header for loop in Flow(kernel).loops]
+    ways = [way for block in kernel.blocks for way in block.exits]
+    return [
+        Counted(outcome, dict(zip(ways, exits, strict=True)), [(headers[loop], *rest) for loop, *rest in trips])
+        for outcome, (exits, trips) in zip(outcomes, reports, strict=True)
+    ]
+
+
+def count_branches(kernel: Kernel, interface: Interface, folder: Path) -> str:
+    """Note the counts of the recorded call that runs the most operations, and name it. All must give their outputs."""
+    calls = list_calls(folder)
+    if not calls:
+        raise A3dError(f"there is no recorded call in {folder}")
+    for call in calls:
+        read_image(call.before, interface)  # says what is wrong with a damaged one
+    runs = dict(zip(calls, run_counted(kernel, interface, [call.before for call in calls]), strict=True))
+    for call, run in runs.items():
+        if status := run.outcome.status:
+            raise CheckFailed(f"{kernel.name} ends with status {status.name or int(status)} on call {call.name}")
+        if wrong := difference(read_image(call.after, interface), run.outcome.image, interface):
+            raise CheckFailed(
+                f"{kernel.name}, as the engine compiles it, is wrong on call {call.name}: {wrong}\n"
+                "  In hardware a local array, even a static one, holds junk until the call writes it."
+            )
+
+    def operations(run: Counted) -> int:
+        return sum((1 + len(block.ops)) * run.exits[way] for block in kernel.blocks for way in block.exits)
+
+    largest = max(calls, key=lambda call: operations(runs[call]))
+    for way, count in runs[largest].exits.items():
+        way.count = count
+    for header, iterations, entries in runs[largest].trips:
+        header.trips[iterations] = entries
+    return largest.name

@@ -1,0 +1,131 @@
+"""A kernel's IR as a C++ library that exports `a3d_run` and counts the exits that it takes."""
+
+from a3d.hls.ir.cfg import Flow
+from a3d.hls.ir.model import Block, Exit, Kernel, Node
+from a3d.ports.interface import Interface
+
+_FORMS = {
+    "add": "{0} + {1}",
+    "sub": "{0} - {1}",
+    "mul": "{0} * {1}",
+    "and": "{0} & {1}",
+    "or": "{0} | {1}",
+    "xor": "{0} ^ {1}",
+    "udiv": "divide({0}, {1})",
+    "urem": "modulo({0}, {1})",
+    "sdiv": "divide({signed[0]}, {signed[1]})",
+    "srem": "modulo({signed[0]}, {signed[1]})",
+    "isqrt": "isqrt<{width}>({0})",
+    "shl": "(U<{width} + 1>){0} << at_most<{last}>({1}, {width})",
+    "lshr": "(U<{width} + 1>){0} >> at_most<{last}>({1}, {width})",
+    "ashr": "{signed[0]} >> at_most<{last}>({1}, {width})",
+    "eq": "{0} == {1}",
+    "ult": "{0} < {1}",
+    "slt": "{signed[0]} < {signed[1]}",
+    "select": "{0} ? {1} : {2}",
+    "trunc": "{0}",
+    "zext": "{0}",
+    "sext": "{signed[0]}",
+    "fadd": "bits(real({0}) + real({1}))",
+    "fmul": "bits(real({0}) * real({1}))",
+    "fdiv": "bits(real({0}) / real({1}))",
+    "fsqrt": "bits(__builtin_elementwise_sqrt(real({0})))",
+    "fcmp": "order(real({0}), real({1}))",
+    "floor": "bits(__builtin_elementwise_floor(real({0})))",
+    "ceil": "bits(__builtin_elementwise_ceil(real({0})))",
+    "ftrunc": "bits(__builtin_elementwise_trunc(real({0})))",
+    "round": "bits(__builtin_elementwise_round(real({0})))",
+    "rint": "bits(__builtin_elementwise_rint(real({0})))",
+    "fconvert": "bits(({real})real({0}))",
+    "sitofp": "bits(({real}){signed[0]})",
+    "uitofp": "bits(({real}){0})",
+    "fptosi": "whole(real({0}))",
+    "fptoui": "whole(real({0}))",
+    "lookup": "{0} < {depth}u ? {array}[{0}] : 0",
+    "load": "{1} && {0} < {depth}u ? {array}[{0}] : JUNK",
+}
+
+
+def write_program(kernel: Kernel, interface: Interface) -> str:
+    """The source text. Exits and loops are numbered in the order of the blocks."""
+    return "\n".join(_Writer(kernel, interface).lines()) + "\n"
+
+
+class _Writer:
+    def __init__(self, kernel: Kernel, interface: Interface) -> None:
+        self.kernel, self.interface, self.flow = kernel, interface, Flow(kernel)
+        self.arrays = {array: f"m{number}" for number, array in enumerate(kernel.arrays)}
+        values = [node for block in kernel.blocks for node in (*block.params, *block.ops) if node.width]
+        self.values = {node: f"v{number}" for number, node in enumerate(values)}
+        self.exits = {way: n for n, way in enumerate(way for block in kernel.blocks for way in block.exits)}
+        self.loops = {loop: number for number, loop in enumerate(self.flow.loops)}
+
+    def lines(self) -> list[str]:
+        lines = ['#include "a3d_counting.h"', f"static uint64_t exits[{len(self.exits)}];"]
+        lines += [f"static Trips loops[{len(self.loops) + 1}];", "static uint32_t run(void *const *ports) {"]
+        for number, (array, name) in enumerate(self.arrays.items()):
+            if array.kind == "table":
+                lines.append(f"static const uint64_t {name}[] = {{{', '.join(map(hex, array.contents))}}};")
+            elif array.kind == "local":
+                lines.append(f"static U<{array.bits}> {name}[{array.depth}]; for (auto &word : {name}) word = JUNK;")
+            else:
+                lines.append(f"auto {name} = (uint{8 * self.interface.ports[number].dtype.itemsize}_t *)ports[{number}];")
+        lines += [f"U<{node.width}> {name};" for node, name in self.values.items()]
+        for block in self.kernel.blocks:
+            lines.append(f"b{self.flow.position[block]}:")
+            if (loop := self.flow.loop_of.get(block)) and loop.header is block:
+                lines.append(f"loops[{self.loops[loop]}].iterations++;")
+            lines += [self._statement(node) for node in block.ops if node.op != "assume"]
+            lines += [f"if ({self._value(way.condition)}) {{ {self._exit(block, way)} }}" for way in block.exits]
+            lines.append("abort();")
+        return [
+            *lines,
+            "}",
+            'extern "C" __attribute__((visibility("default")))',
+            "uint32_t a3d_run(void *const *ports, const uint64_t *, uint64_t *) {",
+            "uint32_t status = run(ports);",
+            f"report(exits, {len(self.exits)}, loops, {len(self.loops)});",
+            "return status;",
+            "}",
+        ]
+
+    def _value(self, node: Node) -> str:
+        if node.op == "const":
+            return f"(U<{node.width}>){node.value:#x}__uwb"
+        return f"(U<{node.width}>)*{self.arrays[node.array]}" if node.op == "input" else self.values[node]
+
+    def _extended(self, node: Node, signed: bool) -> str:
+        return f"sign<{node.width}>({self._value(node)})" if signed else self._value(node)
+
+    def _statement(self, node: Node) -> str:
+        args, array = [self._value(arg) for arg in node.args], node.array
+        if node.op == "check":
+            return f"if ({args[0]} && {args[1]}) return {args[1]};"
+        if node.op == "store":
+            word = self._extended(node.args[2], array.signed)
+            return f"if ({args[1]} && {args[0]} < {array.depth}u) {self.arrays[array]}[{args[0]}] = {word};"
+        expression = _FORMS[node.op].format(
+            *args,
+            signed=[self._extended(arg, True) for arg in node.args],
+            width=node.width,
+            last=node.args[-1].width,
+            real="float" if node.width == 32 else "double",
+            array=self.arrays.get(array),
+            depth=array.depth,
+        )
+        return f"{self.values[node]} = {expression};"
+
+    def _exit(self, block: Block, way: Exit) -> str:
+        steps = [f"exits[{self.exits[way]}]++;"]
+        loop = self.flow.loop_of.get(block)
+        while loop and way.target not in loop.blocks:
+            steps.append(f"loops[{self.loops[loop]}].leave();")
+            loop = loop.parent
+        if way.target:
+            steps += [f"auto t{place} = {self._value(arg)};" for place, arg in enumerate(way.args)]
+            steps += [f"{self.values[param]} = t{place};" for place, param in enumerate(way.target.params)]
+            return " ".join([*steps, f"goto b{self.flow.position[way.target]};"])
+        results = list(zip(self.kernel.outputs, way.args, strict=True))
+        steps += [f"auto t{n} = {self._extended(arg, scalar.signed)};" for n, (scalar, arg) in enumerate(results)]
+        steps += [f"*{self.arrays[scalar]} = t{n};" for n, (scalar, _) in enumerate(results)]
+        return " ".join([*steps, "return 0;"])

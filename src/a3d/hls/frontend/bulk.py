@@ -1,0 +1,51 @@
+"""memset, memcpy and memmove, as a few accesses or as a loop."""
+
+from a3d.hls.facts.low_bits import trailing_zeros
+from a3d.hls.frontend.constants import POINTER_BITS
+from a3d.hls.frontend.memory import Memory
+from a3d.hls.ir.model import STATUS_BITS, TRUE, Block, Exit, Node, const
+from a3d.llvm.model import Instruction
+from a3d.ports.interface import Status
+
+_MAX_STRAIGHT = 8
+"""The most words that are written without a loop."""
+
+
+def expand_bulk(memory: Memory, call: Instruction) -> None:
+    """Leaves the builder in the block that follows. A length that splits a word raises PATH."""
+    build, pointers = memory.build, memory.pointers
+    kind = (call.callee or "").split(".")[1]
+    to, origin, length = call.operands[1:4]
+    chunk = max(pointers.word(to), pointers.word(origin))
+    size = build.resize(memory.node(length), POINTER_BITS)
+    whole = build.compare("eq", build.binary("and", size, chunk - 1), 0)
+    build.emit("check", 0, build.invert(whole), const(Status.PATH, STATUS_BITS))
+    count = build.binary("lshr", size, trailing_zeros(chunk))
+
+    def read(number: Node) -> Node:
+        if kind == "memset":
+            return build.concatenate([memory.node(origin)] * chunk)
+        return memory.load(origin, 8 * chunk, build.binary("mul", number, chunk // pointers.word(origin)))
+
+    def write(number: Node, value: Node) -> None:
+        memory.store(to, value, build.binary("mul", number, chunk // pointers.word(to)))
+
+    if count.op == "const" and count.value <= _MAX_STRAIGHT:
+        numbers = [const(number, POINTER_BITS) for number in range(count.value)]
+        for number, value in [(number, read(number)) for number in numbers]:
+            write(number, value)
+        return
+    done = Node("param", POINTER_BITS, name="done")
+    body, after = Block(kind, [done], label=f"{kind}_{build.line}"), Block(f"after_{kind}")
+    some = build.compare("ult", const(0, POINTER_BITS), count)
+    build.block.exits = [Exit(some, body, [const(0, POINTER_BITS)]), Exit(build.invert(some), after, [])]
+    upwards = TRUE
+    if kind == "memmove" and set(pointers.targets(to)) & set(pointers.targets(origin)):
+        upwards = build.compare("slt", memory.node(to), memory.node(origin))
+    build.block = body
+    following = build.binary("add", done, 1)
+    number = done if upwards is TRUE else build.select(upwards, done, build.binary("sub", count, following))
+    write(number, read(number))
+    more = build.compare("ult", following, count)
+    body.exits = [Exit(more, body, [following]), Exit(build.invert(more), after, [])]
+    build.block = after

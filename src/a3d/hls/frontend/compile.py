@@ -1,0 +1,38 @@
+"""Runs clang and a few LLVM passes, which leave one function with the source's loops."""
+
+import re
+from pathlib import Path
+
+from a3d import process
+from a3d.errors import A3dError
+from a3d.hls.frontend.labels import mark_labels
+from a3d.hls.frontend.translate import translate
+from a3d.hls.ir.model import Kernel
+from a3d.llvm.module import Module
+from a3d.ports.interface import Interface
+from a3d.ports.library import COMPILER
+
+_FLAGS = (
+    *("-DA3D_ENGINE", "-O1", "-Xclang", "-disable-llvm-passes", "-g", "-fno-discard-value-names"),
+    *("-fno-exceptions", "-fno-math-errno", "-fno-threadsafe-statics", "-fno-stack-protector", "-U_FORTIFY_SOURCE"),
+)
+_TIDY = "sroa,early-cse,instcombine<no-verify-fixpoint>,simplifycfg"
+_UNROLL = "loop-unroll<no-partial;no-peeling;no-runtime;no-upperbound>"
+_PASSES = (
+    f"forceattrs,function(lower-expect),cgscc(devirt<4>(inline<only-mandatory>,function({_TIDY}))),internalize,globaldce,"
+    f"function({_UNROLL},{_TIDY},sccp,{_TIDY},adce,lower-switch,fix-irreducible)"
+)
+"""Nothing here moves code across a loop's edge. With a threshold of 0, only `#pragma unroll` unrolls."""
+_OPTIONS = ("-force-remove-attribute=noinline", "-force-attribute=alwaysinline", "-unroll-threshold=0")
+
+
+def read_kernel(source: Path, interface: Interface) -> Kernel:
+    """The top function of a C++ file, with all that it calls, before any of the engine's passes."""
+    clang = [*COMPILER, *_FLAGS, f"-I{source.parent}", "-S", "-emit-llvm", "-o", "-"]
+    plain = process.run([*clang, source.absolute()], what=f"compiling {source}").stdout
+    plain = re.sub(r"(?m)^ +#dbg_(declare|value|assign).*\n", "", plain)
+    opt = ["opt", "-S", f"-passes={_PASSES}", f"-internalize-public-api-list={interface.top}", *_OPTIONS]
+    module = Module(process.run(opt, what=f"optimising {source}", stdin=mark_labels(plain)).stdout)
+    if not module.defines(interface.top):
+        raise A3dError(f'{source} does not define `extern "C" void {interface.top}(...)`')
+    return translate(module, interface)

@@ -1,0 +1,49 @@
+"""Names for loops. A C++ label becomes a call, which LLVM keeps in place through inlining and block merging."""
+
+import re
+from collections.abc import Mapping
+
+from a3d.hls.ir.cfg import Flow, Loop
+from a3d.hls.ir.model import Block, Kernel
+
+MARKER = "a3d.label."
+_BEFORE, _INSIDE = f"{MARKER}before.", f"{MARKER}inside."
+_LABEL = re.compile(r"(?m)^(\S+):.*\n +#dbg_label\(!(\d+),.*")
+
+
+def mark_labels(text: str) -> str:
+    """Unoptimised IR with a marker at each label. A label that a later `goto` jumps to lies inside its loop."""
+    names = dict(re.findall(r'(?m)^!(\d+) = .*!DILabel\(.*?name: "([^"]*)"', text))
+    markers = set()
+
+    def marked(label: re.Match[str]) -> str:
+        rest = text[label.end() : text.index("\n}", label.end())]
+        repeats = re.search(rf"label %{re.escape(label[1])}(?![\w.])", rest)
+        markers.add(marker := (_INSIDE if repeats else _BEFORE) + names[label[2]])
+        return f'{label[1]}:\n  call void @"{marker}"()'
+
+    body = _LABEL.sub(marked, text)
+    effects = "nounwind willreturn memory(inaccessiblemem: readwrite)"
+    return body + "".join(f'declare void @"{marker}"() {effects}\n' for marker in sorted(markers))
+
+
+def name_loops(kernel: Kernel, markers: Mapping[Block, list[str]], lines: Mapping[Block, int]) -> None:
+    """Give every loop its label, or `loop_LINE` if it has none."""
+    flow = Flow(kernel)
+    for block in kernel.blocks:
+        for marker in markers.get(block, ()):
+            if marker.startswith(_INSIDE) and block in flow.loop_of and not flow.loop_of[block].header.label:
+                flow.loop_of[block].header.label = marker.removeprefix(_INSIDE)
+    for loop in flow.loops:
+        header = loop.header
+        header.label = header.label or _label_before(loop, flow, markers) or f"loop_{lines[loop.latches[0][0]]}"
+
+
+def _label_before(loop: Loop, flow: Flow, markers: Mapping[Block, list[str]]) -> str:
+    """The nearest label on the way to a loop, unless another loop lies between them."""
+    block: Block | None = flow.dominator[loop.header]
+    while block and flow.loop_of.get(block) is loop.parent:
+        if found := markers.get(block):
+            return found[-1].removeprefix(_BEFORE) if found[-1].startswith(_BEFORE) else ""
+        block = flow.dominator.get(block)
+    return ""

@@ -1,0 +1,88 @@
+"""Loads, stores and address arithmetic, in words of the engine's arrays."""
+
+from collections.abc import Callable
+
+from a3d.hls.facts.low_bits import trailing_zeros
+from a3d.hls.frontend.constants import POINTER_BITS
+from a3d.hls.frontend.pointers import SPACING_BITS, Pointers, Target
+from a3d.hls.ir.builder import Builder
+from a3d.hls.ir.model import TRUE, Array, Node, const
+from a3d.llvm.model import Constant, Instruction, Value, address_terms
+
+
+class Memory:
+    """Scalar ports are variables, which start with their inputs."""
+
+    def __init__(self, build: Builder, pointers: Pointers, node: Callable[[Value], Node]) -> None:
+        self.build, self.pointers, self.node = build, pointers, node
+        scalars = [target for target in pointers.roots.values() if target.array.kind == "scalar"]
+        self.outputs = [target.array for target in scalars if target.written]
+        self._variables = {t.array: Array(t.array.name, "variable", 1, t.array.bits) for t in scalars}
+        for scalar, variable in self._variables.items():
+            build.emit("set", 0, Node("input", scalar.bits, array=scalar, name=scalar.name), array=variable)
+
+    def results(self) -> list[Node]:
+        """The present values of the scalars that the kernel writes."""
+        return [self.build.emit("get", scalar.bits, array=self._variables[scalar]) for scalar in self.outputs]
+
+    def address(self, gep: Instruction) -> Node:
+        """The result of a getelementptr."""
+        build, word = self.build, self.pointers.word(gep.operands[0])
+        constant, terms = address_terms(gep)
+        total = self.node(gep.operands[0])
+        for index, scale in terms:
+            parts = self.pointers.factors(index, scale)
+            if any((int(part.value) if isinstance(part, Constant) else 1) * times % word for part, times in parts):
+                parts = [(index, scale)]
+            for part, times in [(index, scale)] if scale % word == 0 else parts:
+                step = build.resize(self.node(part), POINTER_BITS, signed=True)
+                if times % word:
+                    step = build.binary("ashr", build.binary("mul", step, times), trailing_zeros(word))
+                else:
+                    step = build.binary("mul", step, times // word)
+                total = build.binary("add", total, step)
+        return build.binary("add", total, constant // word)
+
+    def load(self, pointer: Value, width: int, skip: Node | None = None) -> Node:
+        """Some bits, `skip` words after a pointer."""
+        cases = [
+            (chosen, self.build.concatenate([self._read(target, index, chosen) for index in indices]))
+            for target, chosen, indices in self._words(pointer, width, skip)
+        ]
+        return self.build.resize(self.build.choose(cases), width) if cases else const(0, width)
+
+    def store(self, pointer: Value, value: Node, skip: Node | None = None) -> None:
+        """The opposite of `load`."""
+        build = self.build
+        for target, chosen, indices in self._words(pointer, value.width, skip):
+            array = target.array
+            for place, index in enumerate(indices):
+                part = build.field(value, 8 * target.word * place, array.bits)
+                if variable := self._variables.get(array):
+                    kept = build.emit("get", array.bits, array=variable)
+                    build.emit("set", 0, build.select(chosen, part, kept), array=variable)
+                else:
+                    build.emit("store", 0, index, chosen, part, array=array)
+
+    def _words(self, pointer: Value, width: int, skip: Node | None) -> list[tuple[Target, Node, list[Node]]]:
+        """For each array that an access may go to: whether it does, and the indices of its words."""
+        build, targets = self.build, self.pointers.targets(pointer)
+        first = build.binary("add", self.node(pointer), skip or 0)
+        found = []
+        for target in targets:
+            chosen = TRUE
+            if len(targets) > 1:
+                chosen = build.compare("eq", build.binary("lshr", first, SPACING_BITS), target.start >> SPACING_BITS)
+            words = [build.binary("add", first, n) for n in range(-(-width // (8 * target.word)))]
+            found.append((target, chosen, [build.resize(word, target.array.index_bits) for word in words]))
+        return found
+
+    def _read(self, target: Target, index: Node, chosen: Node) -> Node:
+        build, array = self.build, target.array
+        if array.kind == "scalar":
+            word = build.emit("get", array.bits, array=self._variables[array])
+        elif array.kind == "table":
+            word = build.emit("lookup", array.bits, index, array=array)
+        else:
+            word = build.emit("load", array.bits, index, chosen, array=array)
+        return build.resize(word, 8 * target.word, array.signed)

@@ -1,0 +1,184 @@
+"""Which arrays each pointer can reach, and the size of their words.
+
+A pointer becomes a 64-bit number of words. Arrays that share a pointer have one word size and lie `SPACING` apart, so
+the low bits are an index and the high bits say which array. An array that shares no pointer starts at 0.
+"""
+
+import math
+import re
+from dataclasses import dataclass, field
+
+from a3d.hls.frontend.constants import initial_bytes, width_of
+from a3d.hls.frontend.source import Source, Unsupported
+from a3d.hls.ir.model import Array
+from a3d.llvm.model import Constant, Expression, Global, Instruction, Local, Value, address_terms
+from a3d.llvm.types import POINTER, IntType
+from a3d.ports.interface import Interface
+
+SPACING_BITS = 40
+NULL = -1 << SPACING_BITS
+MAX_WORDS = 1 << 31
+BULK = ("llvm.memset.", "llvm.memcpy.", "llvm.memmove.")
+_WIDEST = 8
+_MAX_NESTING = 6
+
+
+@dataclass(eq=False)
+class Target:
+    """A port, a local array or a global one."""
+
+    array: Array
+    size: int
+    """In bytes, as is `word`."""
+    word: int = _WIDEST
+    start: int = 0
+    written: bool = False
+    peers: list["Target"] = field(default_factory=list)
+    """All that share a pointer with it, itself included."""
+
+
+class Pointers:
+    """The analysis of one function."""
+
+    def __init__(self, source: Source, interface: Interface) -> None:
+        self._source = source
+        self.roots: dict[Value, Target] = {}
+        self._reach: dict[Value, dict[Target, None]] = {}
+        for parameter, port in zip(source.function.parameters, interface.ports, strict=True):
+            depth, word = port.depth or 1, port.dtype.itemsize
+            array = Array(port.name, "port" if port.depth else "scalar", depth, port.bits, port.dtype.kind == "i")
+            self.roots[parameter.value] = Target(array, depth * word, word)
+        for step in (self._add_roots, self._spread, self._note_use):
+            changed = True
+            while changed:
+                changed = False
+                for it in source.instructions:
+                    try:
+                        changed |= bool(step(it))
+                    except Unsupported as problem:
+                        raise source.refusal(it, problem) from None
+        for value, target in self.roots.items():
+            self._lay_out(value, target)
+
+    def targets(self, pointer: Value) -> list[Target]:
+        """What a pointer may point into."""
+        if isinstance(pointer, Expression):
+            return self.targets(pointer.instruction.operands[0])
+        return [self.roots[pointer]] if pointer in self.roots else list(self._reach.get(pointer, ()))
+
+    def word(self, pointer: Value) -> int:
+        """The bytes that a pointer counts in."""
+        return next((target.word for target in self.targets(pointer)), 1)
+
+    def factors(self, index: Value, scale: int, nesting: int = _MAX_NESTING) -> list[tuple[Value, int]]:
+        """A scaled 64-bit index as a sum of scaled values, with constant factors taken out of the values."""
+        it = self._source.definitions.get(index.name) if isinstance(index, Local) else None
+        if it and nesting and scale % _WIDEST and index.type == IntType(64):
+            if it.opcode == "add" or (it.opcode == "or" and "disjoint" in it.flags):
+                return [term for part in it.operands for term in self.factors(part, scale, nesting - 1)]
+            if it.opcode in ("mul", "shl") and isinstance(factor := it.operands[1], Constant):
+                times = int(factor.value) if it.opcode == "mul" else 1 << int(factor.value)
+                return self.factors(it.operands[0], scale * times, nesting - 1)
+        return [(index, scale)]
+
+    def _alignment(self, value: Value, nesting: int = _MAX_NESTING) -> int:
+        """A number that surely divides an integer."""
+        if isinstance(value, Constant):
+            return math.gcd(int(value.value), _WIDEST)
+        it = self._source.definitions.get(value.name) if isinstance(value, Local) else None
+        if not it or not nesting:
+            return 1
+        parts = [self._alignment(part, nesting - 1) for part in it.operands[it.opcode == "select" :]]
+        if it.opcode in ("add", "sub", "or", "xor", "select", "phi", "sext", "zext", "trunc"):
+            return math.gcd(*parts)
+        if it.opcode == "shl" and isinstance(amount := it.operands[1], Constant):
+            return parts[0] << int(amount.value)
+        return math.prod(parts) if it.opcode == "mul" else max(parts) if it.opcode == "and" else 1
+
+    def _add_roots(self, it: Instruction) -> None:
+        if it.opcode == "alloca":
+            if not all(isinstance(count, Constant) for count in it.operands):
+                raise Unsupported("an array's length is not a constant", "Give it a fixed bound.")
+            count = math.prod(int(count.value) for count in it.operands if isinstance(count, Constant))
+            self._add(it.value, it.value.name.split(".")[0], count * it.element.size)
+        for operand in it.operands[it.opcode == "call" :]:
+            while isinstance(operand, Expression):
+                operand = operand.instruction.operands[0]
+            if isinstance(operand, Global) and operand not in self.roots:
+                name, module = self._source.title(operand.name), self._source.module
+                if operand.name not in module.variable_rows:
+                    raise Unsupported(f"the address of the function {name} is taken", "Call it directly.")
+                if module.variable(operand.name).initialiser is None:
+                    raise Unsupported(f"{name} is defined outside the kernel", "Pass it as a parameter.")
+                self._add(operand, name.removeprefix("__const.").split(".")[-1], module.variable(operand.name).type.size)
+
+    def _add(self, value: Value, name: str, size: int) -> None:
+        base = re.sub(r"\W|^(?=\d)|^$", "_", name, flags=re.ASCII)
+        taken = {target.array.name for target in self.roots.values()}
+        name = next(name for n in range(1, len(taken) + 2) if (name := f"{base}_{n}" if n > 1 else base) not in taken)
+        if size > MAX_WORDS:
+            raise Unsupported(f"{name} has {size} bytes; the limit is {MAX_WORDS}")
+        self.roots[value] = Target(Array(name, "local", 0, 0), size, math.gcd(size, _WIDEST))
+
+    def _spread(self, it: Instruction) -> bool:
+        if it.type != POINTER or it.opcode not in ("getelementptr", "phi", "select", "freeze"):
+            return False
+        reach = self._reach.setdefault(it.value, {})
+        before = len(reach)
+        reach.update({target: None for operand in it.operands for target in self.targets(operand)})
+        return len(reach) > before
+
+    def _note_use(self, it: Instruction) -> None:
+        for operand in it.operands:
+            if isinstance(operand, Expression):
+                self._note_use(operand.instruction)
+        if it.opcode in ("phi", "select", "icmp"):
+            met = [target for operand in it.operands for target in self.targets(operand)]
+            peers = list(dict.fromkeys(peer for target in met for peer in target.peers or [target]))
+            for peer in peers:
+                peer.peers = peers
+                self._divide([peer], math.gcd(*(other.word for other in peers)))
+        elif it.opcode == "getelementptr":
+            constant, terms = address_terms(it)
+            steps = [scale * self._alignment(index) for index, scale in terms]
+            self._divide(self.targets(it.operands[0]), math.gcd(constant, *steps))
+        elif it.opcode in ("load", "store"):
+            kind = it.type if it.opcode == "load" else it.operands[0].type
+            if kind == POINTER:
+                raise Unsupported("a pointer is kept in memory", "Keep an index instead.")
+            self._divide(self.targets(it.operands[-1]), -(-width_of(kind) // 8), it.opcode == "store")
+        elif (it.callee or "").startswith(BULK):
+            length = it.operands[3]
+            self._divide(self.targets(it.operands[1]), int(length.value) if isinstance(length, Constant) else 0, True)
+            self._divide(self.targets(it.operands[2]), int(length.value) if isinstance(length, Constant) else 0)
+
+    @staticmethod
+    def _divide(targets: list[Target], size: int, writes: bool = False) -> None:
+        """Make the word size of some arrays divide a number of bytes."""
+        for target in targets:
+            target.written |= writes
+            for peer in target.peers or [target]:
+                if size % peer.word and peer.array.kind != "local":
+                    raise Unsupported(f"{peer.array.name} is accessed in parts of an element", "Use shifts and masks.")
+                peer.word = math.gcd(peer.word, size)
+
+    def _lay_out(self, value: Value, target: Target) -> None:
+        array, word = target.array, target.word
+        target.start = target.peers.index(target) << SPACING_BITS if target.peers else 0
+        if array.kind != "local":
+            return
+        array.depth, array.bits = max(1, target.size // word), 8 * word
+        if not isinstance(value, Global):
+            return
+        initialiser = self._source.module.variable(value.name).initialiser
+        assert initialiser
+        user = next(it for it in self._source.instructions if any(target in self.targets(v) for v in it.operands))
+        try:
+            data = b"" if target.written and isinstance(initialiser, Constant) else initial_bytes(initialiser)
+            if target.written and (any(data) or isinstance(initialiser.type, IntType)):
+                raise Unsupported(f"{array.name} keeps its value between calls", "Pass it as a parameter.")
+        except Unsupported as problem:
+            raise self._source.refusal(user, problem) from None
+        if not target.written:
+            array.kind = "table"
+            array.contents = tuple(int.from_bytes(data[n * word : (n + 1) * word], "little") for n in range(array.depth))

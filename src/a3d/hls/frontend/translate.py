@@ -1,0 +1,135 @@
+"""One LLVM function into the engine's IR."""
+
+from collections import defaultdict
+
+from a3d.hls.frontend.arithmetic import compute
+from a3d.hls.frontend.bulk import expand_bulk
+from a3d.hls.frontend.constants import POINTER_BITS, constant_bits, width_of
+from a3d.hls.frontend.intrinsics import intrinsic
+from a3d.hls.frontend.labels import MARKER, name_loops
+from a3d.hls.frontend.memory import Memory
+from a3d.hls.frontend.pointers import BULK, NULL, Pointers
+from a3d.hls.frontend.source import Source, Unsupported
+from a3d.hls.ir.builder import Builder
+from a3d.hls.ir.cfg import sort_blocks
+from a3d.hls.ir.model import STATUS_BITS, TRUE, Block, Exit, Kernel, Node, const
+from a3d.llvm.model import Constant, Expression, Instruction, Local, Value
+from a3d.llvm.module import Module
+from a3d.llvm.types import POINTER, VOID
+from a3d.ports.interface import Interface, Status
+
+_IGNORED = ("llvm.lifetime.", "llvm.experimental.noalias.", "llvm.invariant.", "llvm.prefetch", "llvm.stack")
+
+
+def translate(module: Module, interface: Interface) -> Kernel:
+    """The kernel, or a `Refusal` that names the first construct without hardware."""
+    source = Source(module, interface.top)
+    function = source.function
+    kinds = [parameter.value.type for parameter in function.parameters]
+    if function.returns != VOID or kinds != [POINTER] * len(interface.ports):
+        reason = f"{interface.top} must return void and take {len(interface.ports)} arrays or references, one per port"
+        raise source.refusal(function, Unsupported(reason))
+    return _Translator(source, Pointers(source, interface)).kernel()
+
+
+class _Translator:
+    def __init__(self, source: Source, pointers: Pointers) -> None:
+        self.source, self.pointers = source, pointers
+        self.code = {block.label: block.instructions for block in source.function.blocks}
+        self.blocks = {label: Block(label) for label in self.code}
+        self.phis = {label: [it for it in code if it.opcode == "phi"] for label, code in self.code.items()}
+        self.values: dict[Value, Node] = {v: const(t.start, POINTER_BITS) for v, t in pointers.roots.items()}
+        self.build = Builder(next(iter(self.blocks.values())))
+        self.memory = Memory(self.build, pointers, self.node)
+        self.markers: defaultdict[Block, list[str]] = defaultdict(list)
+        self.lines: dict[Block, int] = {}
+
+    def kernel(self) -> Kernel:
+        arrays = [target.array for target in self.pointers.roots.values()]
+        kernel = Kernel(self.source.function.name, list(self.blocks.values()), arrays, self.memory.outputs)
+        for label, block in self.blocks.items():
+            block.exits = [Exit(TRUE, self.blocks[target], []) for target in self.code[label][-1].labels]
+        sort_blocks(kernel)  # now every value is defined before it is used
+        for block in kernel.blocks:
+            self.build.block = block
+            for it in self.code[block.name]:
+                if not it.opcode.startswith("dbg_"):
+                    self.build.line = self.source.place(it)[1]
+                    try:
+                        self._instruction(it, block.name)
+                    except Unsupported as problem:
+                        raise self.source.refusal(it, problem) from None
+        name_loops(kernel, self.markers, self.lines)
+        return kernel
+
+    def node(self, value: Value) -> Node:
+        if value in self.values:
+            return self.values[value]
+        if isinstance(value, Expression):
+            return self._result(value.instruction)
+        assert not isinstance(value, Local), value
+        is_null = isinstance(value, Constant) and value.type == POINTER
+        return const(NULL if is_null else constant_bits(value), width_of(value.type))
+
+    def _instruction(self, it: Instruction, label: str) -> None:
+        build = self.build
+        if it.opcode == "phi":
+            self.values[it.value] = Node("param", width_of(it.type), name=it.value.name.split(".")[0])
+            build.block.params.append(self.values[it.value])
+        elif it.opcode == "br":
+            taken = self.node(it.operands[0]) if it.operands else TRUE
+            ways = zip((taken, build.invert(taken)), it.labels, strict=False)
+            build.block.exits = [Exit(test, self.blocks[to], self._passed(label, to)) for test, to in ways]
+            self.lines[build.block] = build.line
+        elif it.opcode in ("ret", "unreachable"):
+            if it.opcode == "unreachable":
+                build.emit("check", 0, TRUE, const(Status.PATH, STATUS_BITS))
+            build.block.exits = [Exit(TRUE, None, self.memory.results())]
+        elif it.opcode == "store":
+            self.memory.store(it.operands[1], self.node(it.operands[0]))
+        elif it.opcode == "call":
+            self._call(it)
+        elif it.opcode != "alloca":
+            self.values[it.value if it.result else Value(VOID)] = self._result(it)
+
+    def _passed(self, origin: str, target: str) -> list[Node]:
+        return [self.node(phi.operands[phi.labels.index(origin)]) for phi in self.phis[target]]
+
+    def _result(self, it: Instruction) -> Node:
+        build = self.build
+        if it.opcode == "getelementptr":
+            return self.memory.address(it)
+        if it.opcode == "load":
+            return self.memory.load(it.operands[0], width_of(it.type))
+        args = [self.node(operand) for operand in it.operands]
+        if it.opcode == "ptrtoint":
+            return build.resize(build.binary("mul", args[0], self.pointers.word(it.operands[0])), width_of(it.type))
+        if it.opcode == "icmp" and it.operands[0].type == POINTER:
+            it.predicate = it.predicate.replace("u", "s")  # an array may start at 0, and a pointer go below it
+        return compute(build, it, args)
+
+    def _call(self, it: Instruction) -> None:
+        build, name = self.build, it.callee
+        if name is None:
+            raise Unsupported("a call goes through a pointer, or to assembly code", "Call the function directly.")
+        if name.startswith(_IGNORED) or name == "llvm.trap":  # a trap is followed by `unreachable`
+            return
+        if name.startswith(MARKER):
+            self.markers[build.block].append(name)
+            return
+        if name.startswith(BULK):
+            expand_bulk(self.memory, it)
+            return
+        args = [self.node(operand) for operand in it.operands[1:]]
+        if name == "a3d_check":
+            build.emit("check", 0, build.invert(args[0]), build.resize(args[1], STATUS_BITS))
+        elif name == "llvm.assume":
+            build.emit("assume", 0, args[0])
+        elif name == "a3d_isqrt":
+            self.values[it.value] = build.emit("isqrt", width_of(it.type), build.concatenate(args))
+        elif name.startswith("llvm.") and it.result and args:
+            self.values[it.value] = intrinsic(build, name, width_of(it.type), args)
+        elif self.source.module.defines(name):
+            raise Unsupported(f"{self.source.title(name)} is recursive or variadic", "Write it as a loop.")
+        else:
+            raise Unsupported(f"{self.source.title(name)} is called, and its code is not in the kernel")
