@@ -5,11 +5,10 @@ import itertools
 
 def end_of_round(wildcards, number):
     """The stamps that end a round of verification. Round 0 is the estimates."""
-    names = {"workload": wildcards.workload, "kernel": wildcards.kernel}
     if number == 0:
-        checkpoints.gen_dse.get(**names)
+        wait_for(wildcards.workload, "gen_dse", wildcards.kernel)
     else:
-        checkpoints.candidates.get(**names, item=number)
+        wait_for(wildcards.workload, "candidates", wildcards.kernel, str(number))
     return [str(job.stamp) for job in RUN[wildcards.workload].round_jobs(wildcards.kernel, number)]
 
 

@@ -27,7 +27,7 @@ workflow.overwrite_workdir = None  # Otherwise Snakemake ignores `workdir` after
 workdir: RUN.out
 
 
-if workflow.is_main_process:
+if workflow.is_main_process and not workflow.output_settings.dryrun:
     RUN.forget_incomplete()
 
 PYTHON = shlex.join([sys.executable, "-P"])
@@ -51,6 +51,17 @@ def fingerprint(step):
         return results.fingerprint(results.job(step, wildcards.get("kernel", ""), wildcards.get("item", "")))
 
     return of_job
+
+
+def wait_for(workload, step, kernel="", item=""):
+    """Put off an input function until a checkpoint has passed.
+
+    Snakemake can overlook one that passed in an earlier run, and start its dependents too soon. It is therefore asked
+    only about those that have yet to run.
+    """
+    results = RUN[workload]
+    if not results.up_to_date(results.job(step, kernel, item)):
+        getattr(checkpoints, step).get(workload=workload, kernel=kernel, item=item)
 
 
 onstart:

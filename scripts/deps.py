@@ -1,7 +1,6 @@
 """The deps rule."""
 
 from a3d.deps import stage
-
 from a3d.workflow.context import running
 
 with running() as job:

@@ -1,7 +1,6 @@
 """The harness rule."""
 
 from a3d.harness import stage
-
 from a3d.workflow.context import running
 
 with running() as job:

@@ -1,7 +1,6 @@
 """The prepare rule."""
 
 from a3d.prepare import stage
-
 from a3d.workflow.context import running
 
 with running() as job:

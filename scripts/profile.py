@@ -1,7 +1,6 @@
 """The profile rule."""
 
 from a3d.profiling.stage import profile
-
 from a3d.workflow.context import running
 
 with running() as job:

@@ -1,7 +1,6 @@
 """The snapshot rule."""
 
 from a3d.snapshot import stage
-
 from a3d.workflow.context import running
 
 with running() as job:

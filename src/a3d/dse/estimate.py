@@ -12,13 +12,8 @@ from a3d.hls.rtl.technology import Technology
 
 def estimate(point: Point, analysis: Path, technology: Technology, out: Path) -> PointResult:
     """Write the point's Verilog and `point.json` to `out`. An infeasible point is a result like any other."""
-    directives = point.directives
     try:
-        if point.least_ii:
-            least = engine.least_ii(analysis, directives, technology)
-            found = {loop: least[loop] for loop in point.least_ii if loop in least}
-            directives = directives.model_copy(update={"pipeline": directives.pipeline | found})
-        design = engine.schedule(analysis, directives, technology, out)
+        design = engine.schedule(analysis, point.directives, technology, out)
     except Infeasible as infeasible:
         result = PointResult(point=point, reason=infeasible.reason)
     else:

@@ -80,10 +80,10 @@ def _point(choices: tuple[Choice, ...], max_banks: int) -> Point:
         goal=merged.get(("DESIGN_GOAL", ""), default.goal),
         clock_ns=merged.get(("CLOCK_PERIOD", ""), default.clock_ns),
         unroll=by_target("UNROLL", 1),
-        pipeline=by_target("PIPELINE_II", None, "min"),
+        pipeline=by_target("PIPELINE_II", None),
         interleave=by_target("INTERLEAVE", 1),
     )
-    return Point(directives=directives, least_ii=[loop for loop, ii in by_target("PIPELINE_II").items() if ii == "min"])
+    return Point(directives=directives)
 
 
 def expand(space: Space, analysis: Analysis | None, max_banks: int) -> list[Point]:
@@ -105,7 +105,8 @@ def expand(space: Space, analysis: Analysis | None, max_banks: int) -> list[Poin
                         f"dimensions {owners[key]} and {dimension.id} both set {' of '.join(filter(None, key))}"
                     )
                 owners[key] = dimension.id
-    points = (_point(choices, max_banks) for choices in itertools.product(*axes))
+    banks = 1 << (max_banks.bit_length() - 1)
+    points = (_point(choices, banks) for choices in itertools.product(*axes))
     return list({point.id: point for point in points}.values())
 
 

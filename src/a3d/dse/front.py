@@ -69,10 +69,14 @@ def choose(
             name
             for name in front({name: figures for name, figures in designs.items() if name not in tried})
             if not any(
-                (designs[name].latency_ns >= designs[other].latency_ns
-                and designs[name].area > NEAR * designs[other].area)
-                or (designs[name].latency_ns > NEAR * designs[other].latency_ns
-                and designs[name].area >= designs[other].area)
+                (
+                    designs[name].latency_ns >= designs[other].latency_ns
+                    and designs[name].area > NEAR * designs[other].area
+                )
+                or (
+                    designs[name].latency_ns > NEAR * designs[other].latency_ns
+                    and designs[name].area >= designs[other].area
+                )
                 for other in best
             )
         ]

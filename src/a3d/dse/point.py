@@ -13,13 +13,11 @@ class Point(Stored):
     """A directive file."""
 
     directives: Directives
-    least_ii: list[str] = []
-    """Loops to pipeline at the least II that schedules."""
 
     @property
     def id(self) -> str:
         """A hash of the settings alone, so it is the same in any space that holds the point."""
-        return digest([json.dumps(self.model_dump(exclude={"format"}), sort_keys=True)])[:8]
+        return digest([json.dumps(self.directives.model_dump(exclude_defaults=True), sort_keys=True)])[:8]
 
     def describe(self) -> str:
         """The settings on one line."""
@@ -27,7 +25,6 @@ class Point(Stored):
         words = [f"goal={given.goal}", f"clock={given.clock_ns:g}"]
         words += [f"unroll:{loop}={factor}" for loop, factor in sorted(given.unroll.items())]
         words += [f"ii:{loop}={ii}" for loop, ii in sorted(given.pipeline.items()) if ii]
-        words += [f"ii:{loop}=min" for loop in self.least_ii]
         words += [f"banks:{array}={banks}" for array, banks in sorted(given.interleave.items())]
         return " ".join(words)
 

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 import yaml
-from pydantic import Field, ValidationError, field_validator, model_validator
+from pydantic import BeforeValidator, Field, ValidationError, field_validator, model_validator
 
 from a3d.application.yamlfile import read_yaml
 from a3d.errors import A3dError
@@ -68,8 +68,8 @@ class Variant(Record):
 class Dimension(Record):
     """One directive and the values that it takes."""
 
-    id: str
-    type: Kind
+    id: str = Field(coerce_numbers_to_str=True)
+    type: Annotated[Kind, BeforeValidator(lambda kind: str(kind).upper())]
     target_hls_path: str | list[str] = []
     """Loop labels or array names, which take each value together. Only a path's last part counts; `*` is a wildcard."""
     values: list[Variant] = Field(min_length=1)
@@ -119,7 +119,10 @@ class Space(Record):
 def read_spaces(path: Path) -> list[Space]:
     """The space in a file, or the list of spaces for several kernels."""
     document = read_yaml(path)
+    spaces = document if isinstance(document, list) and document else [document]
+    if not all(isinstance(each, dict) for each in spaces):
+        raise A3dError(f"{path}: expected the key `dimensions`, or a list of spaces that each have it")
     try:
-        return [Space.model_validate(each) for each in (document if isinstance(document, list) else [document])]
+        return [Space.model_validate(each) for each in spaces]
     except ValidationError as error:
         raise A3dError(f"{path}: {explain(error, Space)}") from None

@@ -2,6 +2,7 @@
 
 import os
 from pathlib import Path
+from typing import Literal
 
 from a3d.dse.measurement import SYNTHESIS, Front, Measurement, Verified
 from a3d.dse.point import RESULT, PointResult
@@ -34,8 +35,9 @@ def summarise(results: Results, states: list[State]) -> Summary:
         for kernel in (results.kernels() if profiled else [])
     ]
     ends = [result.status for each in (stages, *(kernel.stages for kernel in kernels)) for result in each.values()]
-    status = "passed" if all(end == "passed" for end in ends) else "failed"
-    return Summary(workload=results.plan.name, status=status, until=until, stages=stages, kernels=kernels)
+    status: Literal["passed", "failed"] = "passed" if all(end == "passed" for end in ends) else "failed"
+    notes = results.profile().notes if profiled else []
+    return Summary(workload=results.plan.name, status=status, until=until, stages=stages, notes=notes, kernels=kernels)
 
 
 def _relative(results: Results, path: Path) -> str:

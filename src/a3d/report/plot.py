@@ -42,7 +42,7 @@ def _draw(explored: Explored, axes: Axes) -> None:
     axes.set_title(kernel.name, parse_math=False)
     axes.set_xlabel("Latency of the largest recorded call")
     axes.set_ylabel(f"Area without RAMs ({kernel.area_unit}, {kernel.technology})", parse_math=False)
-    axes.margins(0.1)
+    axes.margins(0.15)
     axes.grid(color="0.92")
     axes.legend(fontsize=8)
 

@@ -96,4 +96,6 @@ class Summary(Stored):
     llm: LlmUse = LlmUse()
     stages: dict[Stage, StageResult]
     """The build and the profile."""
+    notes: list[str] = []
+    """What the profile says about its choice of kernels."""
     kernels: list[KernelSummary]

@@ -25,7 +25,7 @@ def _kernel(kernel: KernelSummary) -> list[str]:
 
 def overview(summary: Summary, folder: Path) -> str:
     """Each kernel's designs, then the cause of each failure. `folder` holds `summary.json`."""
-    lines = [line for kernel in summary.kernels for line in _kernel(kernel)]
+    lines = summary.notes + [line for kernel in summary.kernels for line in _kernel(kernel)]
     ending = "failed" if summary.status == "failed" else f"passed every stage up to {summary.until}"
     lines.append(f"{summary.workload} {ending}. The summary is {folder / 'summary.json'}")
     for name, stages in [(summary.workload, summary.stages), *((each.name, each.stages) for each in summary.kernels)]:

@@ -105,14 +105,29 @@ def _context(stamp: Path) -> Context:
     return Context(results, results.job(step, kernel, *item))
 
 
-def _empty(job: Job) -> None:
+def _begin(job: Job, record: JobRecord) -> None:
+    """Leave only `record` in the job's folder."""
     if edited := [name for name in job.edits() if name.endswith(EDITABLE)]:
         raise A3dError(
             f"{job.folder / edited[0]} has been edited, and {job.step} must run again, which would overwrite it\n"
             "  Move the file away or delete it, then run again."
         )
-    shutil.rmtree(job.folder, ignore_errors=True)
-    job.folder.mkdir(parents=True)
+    job.folder.mkdir(parents=True, exist_ok=True)
+    record.products = {}
+    record.save(job.folder / RECORD)
+    for entry in job.folder.iterdir():
+        if entry.is_dir() and not entry.is_symlink():
+            shutil.rmtree(entry)
+        elif entry.name != RECORD:
+            entry.unlink()
+
+
+def _edits_note(source: Job | None) -> str:
+    """Names the edited files among those that a failed job read."""
+    if source is None:
+        return ""
+    advice = f"has changed since {source.step} made it. Correct it, or delete it to have it made again."
+    return "".join(f"\n  {source.folder / name} {advice}" for name in source.edits())
 
 
 @contextlib.contextmanager
@@ -123,13 +138,11 @@ def running() -> Iterator[Context]:
     earlier = job.record()
     record = JobRecord(status="running", basis=context.results.basis(job), products=earlier.products if earlier else {})
     try:
-        _empty(job)
-        record.products = {}
-        record.save(job.folder / RECORD)
+        _begin(job, record)
         yield context
         record.status, record.products = "passed", job.products()
     except (A3dError, OSError) as error:
-        record.status, record.message = "failed", str(error)
+        record.status, record.message = "failed", str(error) + _edits_note(context.results.source(job))
     except Exception as error:
         trace = job.folder / "traceback.log"
         trace.write_text(traceback.format_exc(), encoding="utf-8")

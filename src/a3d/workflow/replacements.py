@@ -24,7 +24,7 @@ def finished_run(located: Located, out: Path) -> Results:
     results = Results(out, Plan.load(out / located.name / PLAN))
     if build_key(located, results.plan.config.application) != results.plan.fingerprints["build"]:
         raise A3dError(f"the source or build of {located.name} has changed since its last run. Use `a3d run` again.")
-    if not results.state(results.job("build")).passed:
+    if not results.up_to_date(results.job("build")):
         raise A3dError(f"{located.name} has not been built. Use `a3d run` first.")
     return results
 

@@ -52,9 +52,13 @@ class Results:
             return Job(step, "", "", self.folder / step)
         return Job(step, kernel, item, self.kernel_folder(kernel) / step / item)
 
+    def profile(self) -> Profile:
+        """The ranked functions and the choice among them."""
+        return Profile.load(self.job("profile").folder / "profile.json")
+
     def kernels(self) -> list[Kernel]:
         """Those that the profile chose."""
-        return Profile.load(self.job("profile").folder / "profile.json").kernels
+        return self.profile().kernels
 
     def points(self, kernel: str) -> list[Job]:
         """One job for each point of the space."""
@@ -140,9 +144,17 @@ class Results:
                 break
         return states
 
-    def states(self) -> list[State]:
-        """The build, the profile and each kernel's jobs, up to and including the first that have not passed."""
+    def states(self, only: str | None = None) -> list[State]:
+        """The build, the profile and each kernel's jobs, up to and including the first that have not passed.
+
+        `only` leaves out the kernels with any other slug.
+        """
         states = self._walk([self.job(step)] for step in ("build", "profile"))
-        if states[-1].passed:
-            states += [state for kernel in self.kernels() for state in self._walk(self._together(kernel.slug))]
+        for kernel in self.kernels() if states[-1].passed else []:
+            if only in (None, kernel.slug):
+                states += self._walk(self._together(kernel.slug))
         return states
+
+    def up_to_date(self, job: Job) -> bool:
+        """Whether a job has passed, and so has all that it builds on."""
+        return any(state.job == job and state.passed for state in self.states(job.kernel))

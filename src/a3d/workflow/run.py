@@ -68,14 +68,19 @@ class Run:
         rules.difference_update(stages)
 
     def forget_incomplete(self) -> None:
-        """Remove the stamp of any job that has lost a product, so that Snakemake makes it again."""
-        for results in self.workloads.values():
+        """Remove the stamp of any job that has lost a product or is out of date, so that Snakemake makes it again.
+
+        Snakemake would see the second case by itself, but only while it has its records in `.snakemake`.
+        """
+        for name, results in self.workloads.items():
             stamps = [results.job(step).stamp for step in ("build", "profile")]
             for pattern in ("kernels/*/*/", "kernels/*/*/*/"):
                 stamps += results.folder.glob(pattern + stamps[0].name)
             for stamp in stamps:
                 if Job("", "", "", stamp.parent).lost_products():
                     stamp.unlink(missing_ok=True)
+            for stale in self.unfinished(name):
+                Path(stale).unlink(missing_ok=True)
 
     def unfinished(self, name: str) -> list[str]:
         """The stamps of the jobs to run next. Snakemake does not miss a file by itself while later ones exist."""
@@ -105,9 +110,12 @@ class Run:
         return digest([plan.until, *plan.fingerprints.values()])
 
     def start(self) -> None:
-        """Write the plans, which the jobs read."""
+        """Write the plans, which the jobs read, and remove the reports, which no longer hold."""
         for results in self.workloads.values():
             results.folder.mkdir(exist_ok=True)
+            if self.unfinished(results.plan.name):
+                for name in (REPORTED, report.SUMMARY, report.PARETO):
+                    (results.folder / name).unlink(missing_ok=True)
             results.plan.save(results.folder / PLAN)
             results.plan.save(results.job("build").folder.with_suffix(".json"))
 

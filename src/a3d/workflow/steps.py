@@ -59,6 +59,8 @@ def stage_named(name: str) -> Stage:
     for stage in STAGES:
         if stage == name:
             return stage
+    if name in ("refmodel", "coverage"):
+        raise A3dError(f"this version of a3d has no {name} stage. Its stages are {', '.join(STAGES)}.")
     raise A3dError(f"`{name}` is not a stage ({', '.join(STAGES)}){suggestion(name, STAGES)}")
 
 
