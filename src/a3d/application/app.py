@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from a3d import process
-from a3d.application import files, relink
+from a3d.application import extent, files, relink
 from a3d.application.model import Build, Unit
 from a3d.application.settings import ApplicationSettings
 from a3d.application.symbols import SymbolTable
@@ -91,6 +91,7 @@ class Application:
         copy_tree(self.root, out / "tree", built_tree)
         for_build = files.build_files(self.located)
         files.place(self.located, [entry for entry in self.workload.files if entry not in for_build], out / "tree")
+        extent.install_runtime(self.folder)
         if replace:
             units = [(self.unit(unit), path.resolve()) for unit, path in replace.items()]
             relink.replace_units(self.build, self.folder, out, units, [library.resolve() for library in libraries])

@@ -2,7 +2,7 @@
 
 import mmap
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 from elftools.common.exceptions import ELFError
@@ -26,6 +26,20 @@ def units_in(file: Path) -> list[str]:
     """The ids of the units in an object file, archive or program."""
     with file.open("rb") as stream, mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ) as data:
         return _units(data)
+
+
+def units_at(file: Path, addresses: Iterable[int]) -> dict[int, str]:
+    """The id of the unit whose code lies at each address of an executable or shared library, where there is one."""
+    found = {}
+    with file.open("rb") as stream:
+        debug = ELFFile(stream).get_dwarf_info(relocate_dwarf_sections=False, follow_links=False)
+        ranges = debug.get_aranges()
+        for address in addresses:
+            if ranges and ranges.entries and (offset := ranges.cu_offset_at_addr(address)) is not None:
+                producer = debug.get_CU_at(offset).get_top_DIE().attributes.get("DW_AT_producer")
+                if producer and (units := _units(producer.value)):
+                    found[address] = units[0]
+    return found
 
 
 def build_id(file: Path) -> str | None:

@@ -20,13 +20,16 @@ _TAKES_VALUE = re.compile(
 _DROPPED = re.compile(
     # Arithmetic must be reproducible.
     r"-f(fast-math|unsafe-math-optimizations|associative-math|reciprocal-math|finite-math-only|approx-func"
-    r"|no-signed-zeros|no-honor-.*|fp-contract=.*|fp-model=.*|cx-limited-range|cx-fortran-rules)|-mdaz-ftz"
+    r"|no-signed-zeros|no-honor-.*|fp-contract=.*|fp-model=.*|cx-limited-range|cx-fortran-rules|openmp-.*)|-mdaz-ftz"
     # Objects must be machine code that calls our runtime, and programs must keep their symbols.
     r"|-f(lto.*|fat-lto-objects|(no-)?sanitize.*|no-(asynchronous-)?unwind-tables|no-ident|(debug|file)-prefix-map=.*)"
     r"|-static(-pie)?|-s|-pg|-g(\d|gdb\d?|dwarf.*|split-dwarf|z.*|line-.*)?|-(Wp,-)?[DU]_FORTIFY_SOURCE(=\d)?"
     # Clang warns about other things than the compiler that the build was written for.
     r"|-Werror|-pedantic-errors"
 )
+_OPENMP = re.compile(r"-fopenmp(=.*)?")
+_ONE_THREAD = ("-D_OPENMP=201511",)
+"""OpenMP's directives are ignored, so that a kernel is a plain loop with one order of arithmetic. Its library stays."""
 _DROPPED_BY_LINKER = re.compile(r"-[sS]|--?strip-(all|debug)|--build-id.*|--fatal-warnings")
 _LANGUAGES = {".c": "c", ".i": "cpp-output", ".ii": "c++-cpp-output"} | dict.fromkeys(
     (".cc", ".cp", ".cpp", ".cxx", ".c++", ".C", ".CC", ".CPP"), "c++"
@@ -61,6 +64,8 @@ class CommandLine:
                 ):
                     self.languages[len(self.options)] = known
                 self.options.append(option)
+        if _ONE_THREAD in self.options:
+            self.options.append(("-lgomp",))
 
     @property
     def makes_code(self) -> bool:
@@ -109,6 +114,8 @@ def _options(words: Sequence[str]) -> Iterator[Option]:
             yield (word + next(remaining, ""),)
         elif _TAKES_VALUE.fullmatch(word):
             yield (word, next(remaining, ""))
+        elif _OPENMP.fullmatch(word):
+            yield _ONE_THREAD
         elif not _DROPPED.fullmatch(word):
             yield ("-O3" if word == "-Ofast" else word,)
 

@@ -23,10 +23,9 @@ def install(folder: Path, flags: str, jobs: int) -> dict[str, str]:
     scripts = folder / "compilers"
     scripts.mkdir()
     (folder / "journal").mkdir()
-    (folder / "runtime").mkdir()
     setup = {
         "plugin": str(extent.plugin()),
-        "runtime": str(shutil.copy(extent.runtime_library(), folder / "runtime")),
+        "runtime": str(extent.install_runtime(folder)),
         "system": extent.system_flags(),
         "clang": shutil.which("clang"),
         "clang++": shutil.which("clang++"),

@@ -1,5 +1,8 @@
 """The native code that goes into every build: the compiler plugin, and the runtime behind `a3d_extent`."""
 
+import filecmp
+import os
+import shutil
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
@@ -26,6 +29,16 @@ def runtime_library() -> Path:
     files = [*sorted((NATIVE / "runtime").iterdir()), NATIVE / "a3d_extent.h"]
     flags = ["-O2", "-fvisibility=hidden", "-fno-builtin-malloc", f"-Wl,-soname,{name},-z,now,-z,nodelete"]
     return _library(name, "clang", files, [*flags, "-pthread", "-ldl", "-lrt"])
+
+
+def install_runtime(build_folder: Path) -> Path:
+    """Put the present runtime where a build's programs look for it, in place of an older a3d's."""
+    library = runtime_library()
+    installed = build_folder / "runtime" / library.name
+    if not installed.exists() or not filecmp.cmp(library, installed, shallow=False):
+        installed.parent.mkdir(exist_ok=True)
+        Path(shutil.copy(library, installed.with_suffix(f".{os.getpid()}"))).replace(installed)
+    return installed
 
 
 def redirect_library() -> Path:

@@ -21,15 +21,19 @@ from a3d.errors import A3dError
 RESULTS_MARK = ".builds"
 """A folder that holds this is a3d's output, and no part of any source."""
 
-# CMake's cache is tied to the folder that it was made in, and would lead a build back into the user's tree.
-_LEFT_OUT = {".git", ".hg", ".svn", ".snakemake", "__pycache__", "CMakeCache.txt", "CMakeFiles"}
+_LEFT_OUT = {".git", ".hg", ".svn", ".snakemake", "__pycache__"}
+# What CMake and Meson generate is tied to the folder it was made in, and would lead a build into the user's tree.
+_CONFIGURED = {"CMakeCache.txt", "CMakeFiles", "meson-private"}
+_GENERATED = {*_CONFIGURED, "Makefile", "build.ninja", "cmake_install.cmake"}
 
 
 def source_identity(located: Located, settings: ApplicationSettings) -> str:
     """Text that changes when the source does."""
     source = located.workload.source
     if isinstance(source, GitSource):
-        return f"git {_repository(located, source)} {source.rev}"
+        repository = _repository(located, source)
+        is_local = Path(repository).is_absolute()
+        return f"git {repository} {_commit(Path(repository), source.rev, repository) if is_local else source.rev}"
     if isinstance(source, UrlSource):
         return f"archive {source.sha256}"
     if isinstance(source, DebianSource):
@@ -76,9 +80,11 @@ def _listing(root: Path, located: Located, settings: ApplicationSettings) -> lis
     descriptions = {located.file.resolve(), (located.folder / (located.workload.dse or located.file)).resolve()}
 
     def walk(folder: Path, above: frozenset[Path]) -> Iterator[tuple[Path, str | None]]:
-        for path in sorted(folder.iterdir()):
+        paths = sorted(folder.iterdir())
+        left_out = _LEFT_OUT | _GENERATED if any(path.name in _CONFIGURED for path in paths) else _LEFT_OUT
+        for path in paths:
             real = Path(os.path.realpath(path))
-            if path.name in _LEFT_OUT or real in descriptions or os.path.isdir(path / RESULTS_MARK):  # noqa: PTH112
+            if path.name in left_out or real in descriptions or os.path.isdir(path / RESULTS_MARK):  # noqa: PTH112
                 continue
             if path.is_symlink() and real.is_relative_to(root):
                 yield path, os.path.relpath(real, folder)
@@ -124,24 +130,28 @@ def _copy(root: Path, tree: Path, located: Located, settings: ApplicationSetting
 
 
 def _repository(located: Located, source: GitSource) -> str:
-    local = located.folder / source.git
-    return str(local.resolve()) if local.exists() else source.git
+    local = located.folder / Path(source.git).expanduser()
+    return str(local.resolve()) if local.is_dir() else source.git
 
 
 def _clone(repository: str, revision: str, tree: Path, timeout: float) -> None:
-    def git(*words: str | Path, check: bool = True) -> process.Finished:
+    def git(*words: str) -> None:
         what, env = f"fetching {repository}", {"GIT_TERMINAL_PROMPT": "0"}
-        return process.run(["git", "-C", tree, *words], what=what, env=env, timeout=timeout, check=check)
+        process.run(["git", "-C", tree, *words], what=what, env=env, timeout=timeout)
 
     tree.mkdir()
     git("clone", "--quiet", "--no-checkout", "--no-hardlinks", "--", repository, ".")
+    git("checkout", "--quiet", "--detach", _commit(tree, revision, repository))
+    git("submodule", "update", "--quiet", "--init", "--recursive")
+
+
+def _commit(folder: Path, revision: str, repository: str) -> str:
     for name in (revision, f"origin/{revision}"):
-        found = git("rev-parse", "--verify", "--quiet", "--end-of-options", f"{name}^{{commit}}", check=False)
+        words = ["rev-parse", "--verify", "--quiet", "--end-of-options", f"{name}^{{commit}}"]
+        found = process.run(["git", "-C", folder, *words], check=False)
         if not found.status:
-            git("checkout", "--quiet", "--detach", found.stdout.strip())
-            git("submodule", "update", "--quiet", "--init", "--recursive")
-            return
-    raise A3dError(f"{repository} has no revision `{revision}`")
+            return found.stdout.strip()
+    raise A3dError(f"{repository} has no revision `{revision}`\n{found.stderr}".rstrip())
 
 
 def _download(source: UrlSource, tree: Path, settings: ApplicationSettings) -> None:

@@ -50,8 +50,8 @@ class Variant:
     ) -> process.Finished:
         """Run the workload's `run`, or another shell command, in this copy and under the run time limit."""
         command = command or self._description.run
-        variables = dict(env or {})
-        # The build holds the runtime as it was then; this puts the present one first.
+        variables = {"OMP_NUM_THREADS": "1", **(env or {})}
+        # The programs' own path to the runtime ends when the results folder is moved.
         inherited = variables.get("LD_LIBRARY_PATH", os.environ.get("LD_LIBRARY_PATH"))
         variables["LD_LIBRARY_PATH"] = os.pathsep.join(filter(None, [str(extent.runtime_library().parent), inherited]))
         if self._description.built_tree:

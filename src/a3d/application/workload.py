@@ -22,7 +22,7 @@ class GitSource(Record):
 
     git: Text
     """The repository's URL, or its path from the workload's folder."""
-    rev: Text = Field("HEAD", coerce_numbers_to_str=True)
+    rev: Text = "HEAD"
     """A commit, tag or branch."""
 
 
@@ -141,9 +141,11 @@ def locate(name_or_path: str | Path) -> Located:
 
 
 def _read(file: Path) -> Workload:
-    data = read_yaml(file)
+    data = read_yaml(file, as_text=True)
     if not isinstance(data, dict):
         raise A3dError(f"{file}: expected the keys `source`, `build` and `run`")
+    if "settings" in data:
+        data["settings"] = read_yaml(file)["settings"] or {}
     try:
         return Workload.model_validate(data)
     except ValidationError as error:

@@ -104,9 +104,12 @@ class Wrapper:
         unit = (
             re.sub(r"[^A-Za-z0-9_]", "_", source.stem)[:60] + "-" + self._id([str(source), *arguments], contents)[:10]
         )
+        mark = MARK.format(unit)
+        # In the debug information too, the mark tells which unit an address is in.
+        ours = [*instrumentation(self.plugin), "-gdwarf-aranges", "-Xclang", "-dwarf-debug-flags", "-Xclang", mark]
         status = self._clang(
-            [*arguments, *flatten(dependencies), *instrumentation(self.plugin), "-c", str(source), "-o", output],
-            {"A3D_MARK": MARK.format(unit), "A3D_INDEX": str(self.folder / "journal" / f"{unit}.index")},
+            [*arguments, *flatten(dependencies), *ours, "-c", str(source), "-o", output],
+            {"A3D_MARK": mark, "A3D_INDEX": str(self.folder / "journal" / f"{unit}.index")},
         )
         if not status:
             path = os.path.normpath(source.parent.resolve() / source.name)

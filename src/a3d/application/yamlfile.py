@@ -33,8 +33,16 @@ _Loader.add_implicit_resolver(
 )
 
 
-def read_yaml(path: Path) -> Any:
-    """The contents of a YAML file; None if it is empty."""
+class _TextLoader(_Loader):
+    """Leaves `1.10`, `0123` and `no` as they were written."""
+
+    def resolve(self, kind: type[yaml.Node], value: str, implicit: tuple[bool, bool]) -> str:
+        tag: str = super().resolve(kind, value, implicit)  # type: ignore[no-untyped-call]
+        return self.DEFAULT_SCALAR_TAG if tag.endswith((":int", ":float", ":bool", ":timestamp")) else tag
+
+
+def read_yaml(path: Path, as_text: bool = False) -> Any:
+    """The contents of a YAML file; None if it is empty. With `as_text`, no value becomes a number or a boolean."""
     try:
         with path.open("rb") as file:
             data = file.read(MAX_BYTES + 1)
@@ -42,14 +50,14 @@ def read_yaml(path: Path) -> Any:
         raise A3dError(f"cannot read {path}: {error.strerror}") from None
     if len(data) > MAX_BYTES:
         raise A3dError(f"{path} is larger than the limit of {MAX_BYTES >> 20} MB for a YAML file")
-    return parse_yaml(data, str(path))
+    return parse_yaml(data, str(path), as_text)
 
 
-def parse_yaml(text: str | bytes, origin: str) -> Any:
+def parse_yaml(text: str | bytes, origin: str, as_text: bool = False) -> Any:
     """The value of some YAML text; `origin` names it in errors."""
     try:
         _check_size(yaml.parse(text, _Loader), origin)
-        return yaml.load(text, _Loader)
+        return yaml.load(text, _TextLoader if as_text else _Loader)
     except yaml.MarkedYAMLError as error:
         line = f":{error.problem_mark.line + 1}" if error.problem_mark else ""
         raise A3dError(f"{origin}{line}: not valid YAML: {error.problem}") from None

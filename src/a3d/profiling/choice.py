@@ -83,13 +83,16 @@ def hottest(tally: Tally, settings: ProfileSettings) -> Choice:
             "  Give the run more work, move the hot loop into a function, or name one under `kernels`.",
         )
     hot = [key for key in ranked if tally.own[key] >= settings.min_share * tally.total]
-    ranked = [key for key in hot if key in tally.looping] or hot or ranked
+    ranked = [key for key in hot or ranked if key in tally.looping] or hot or ranked
     chosen = ranked[: settings.kernels if hot else 1]
     rivals = [tally.own[key] for key in ranked[len(chosen) :]]
     choice = Choice(_named_apart([tally.functions[key] for key in chosen]))
     choice.clear = _is_ahead(tally.own[chosen[-1]], max(rivals, default=0))
     if tally.functions[tally.ranked()[0]].symbol == "main":
         choice.notes.append("`main` is hottest but cannot be a kernel; move its hot loop into a function")
+    if 2 * tally.foreign > tally.total:
+        share = tally.foreign / tally.total
+        choice.notes.append(f"{share:.0%} of the time is in start-up and in libraries that the build did not compile")
     return choice
 
 

@@ -33,6 +33,8 @@ class Samples:
     """What one run recorded."""
 
     stacks: Counter[Stack] = field(default_factory=Counter)
+    output: str = ""
+    """The last lines that it printed."""
     loaded: set[str] = field(default_factory=set)
     """The ids of the links that it ran, whether or not a sample fell in them."""
 
@@ -41,13 +43,13 @@ def sample(variant: Variant, microseconds: int, log: Path | None) -> Samples:
     """Run the workload once. Below 1000 microseconds the timer follows the wall clock, and may cut a sleep short."""
     path = variant.folder / "samples"
     path.write_bytes(b"")
-    variant.run(env={"A3D_SAMPLES": str(path), "A3D_SAMPLE_PERIOD": str(microseconds)}, log=log)
+    finished = variant.run(env={"A3D_SAMPLES": str(path), "A3D_SAMPLE_PERIOD": str(microseconds)}, log=log)
     records: Counter[tuple[bytes, int]] = Counter()
     with path.open("rb") as file:
         while header := file.read(_HEADER.size):
             count, foreign = _HEADER.unpack(header)
             records[file.read(count * _FRAME.size), foreign] += 1
-    samples = Samples()
+    samples = Samples(output=finished.tail(5))
     for (frames, foreign), count in records.items():
         addresses = tuple(Address(link.hex(), offset) for link, offset in _FRAME.iter_unpack(frames))
         if addresses and not addresses[0].offset:

@@ -42,7 +42,8 @@ def _measure(app: Application, settings: ProfileSettings, out: Path) -> Profile:
     finished = time.monotonic()
     if not samples.loaded & {link.id for link in app.build.links}:
         programs = ", ".join([name for link in app.build.links for name in link.files][:10])
-        raise A3dError(f"{app.located.file}: `run` started none of the programs that the build made ({programs})")
+        problem = f"`run` started none of the programs that the build made ({programs})"
+        raise A3dError(f"{app.located.file}: {problem}\n{samples.output}".rstrip())
     meanings = choice.candidates(app, samples.loaded)
     periods = itertools.cycle(_FINE_PERIODS if samples.stacks.total() < settings.samples else [_PERIOD])
     frames, tally = Frames(app), Tally()

@@ -19,6 +19,8 @@ class Tally:
     """Counts of samples by function."""
 
     total: int = 0
+    foreign: int = 0
+    """Those in libraries other than for arithmetic."""
     functions: dict[Identity, Definition] = field(default_factory=dict)
     own: Counter[Identity] = field(default_factory=Counter)
     inclusive: Counter[Identity] = field(default_factory=Counter)
@@ -33,6 +35,7 @@ class Tally:
         an accelerator could not take it over.
         """
         self.total += count
+        self.foreign += count * foreign
         named = {identity(function): function for function in stack if function.name}
         self.functions |= named
         self.inclusive.update(dict.fromkeys(named, count))
