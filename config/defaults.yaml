@@ -1,0 +1,77 @@
+# Every setting with its default. `a3d schemas config` generates this file; a run does not read it.
+
+application:
+  # The value of CFLAGS and CXXFLAGS during the build.
+  flags: -O2
+  # Seconds after which fetching or building the application is stopped.
+  build_timeout: 7200.0
+  # Seconds after which one run of the application is stopped.
+  run_timeout: 1800.0
+  # A source folder or archive with more files than this is refused.
+  max_source_files: 200000
+  # A source folder or archive with more megabytes than this is refused.
+  max_source_mb: 4096
+
+profile:
+  # How many of the hottest functions to accelerate when the workload names none.
+  kernels: 1
+  # A function with less than this share of the time is chosen only if it is the hottest.
+  min_share: 0.05
+  # A short run is repeated until there are this many samples and the choice is clear of sampling noise.
+  samples: 400
+  # After this many runs, only an unclear choice is a reason for more.
+  runs: 30
+  # The time allowed for those repetitions.
+  repeat_seconds: 10.0
+
+extract:
+  # How many calls to record: the busiest, the first, the last, the second, then some between.
+  calls: 6
+  # An array's size over the most that a recorded call needed. A call that needs more runs on the original code.
+  headroom: 10.0
+  # A call that can reach more memory than this is not recorded.
+  max_snapshot_mb: 256.0
+
+numerics:
+  # `search` looks for narrow fixed-point formats; `exact` keeps IEEE arithmetic and its order.
+  mode: search
+  # One call's error is kept this many times below the tolerance, since an application compounds errors.
+  error_margin: 128.0
+  # A format holds values at least this many times larger than any that was seen.
+  range_margin: 4.0
+  # The share of calls like the recorded ones that may fall back because a comparison is too close to call.
+  fallback_rate: 0.001
+  # Scales the work spent on removing single bits. At 1 that is at most about a minute.
+  effort: 1.0
+
+technology:
+  # A Liberty file of standard cells.
+  liberty: null
+  # An FPGA family, in place of a Liberty file.
+  fpga: null
+  # The Liberty cell that stands for whatever drives a path. By default the buffer of strength 2, such as BUFX2.
+  driving_cell: null
+  # Clock-to-output plus set-up time, added to the longest logic delay.
+  register_ns: 0.4
+  # The shortest clock period, which the RAMs set.
+  ram_cycle_ns: 2.5
+  # The time limit for synthesising one design.
+  synthesis_seconds: 1800.0
+
+dse:
+  # Your own design space, in place of the generated one. A workload's `dse:` line sets this too.
+  space: null
+  # The most points in a generated space.
+  points: 48
+  # The most dual-port RAMs that one array is spread over.
+  max_banks: 16
+  # The most designs that one round simulates and synthesises in full.
+  candidates: 6
+  # Another round follows while the measured front is shorter than this and other designs could join it.
+  min_designs: 5
+  # The most rounds.
+  rounds: 3
+
+llm:
+  # `off` uses tools alone. `assist` and `lead` are reserved for agents, and this version refuses them.
+  mode: 'off'
