@@ -16,6 +16,13 @@ Beside LLVM's arithmetic, comparisons, casts, `select`, `phi`, `load`, `store`, 
     unsupported                 hardware cannot get past this: guard number `number` fails
     unseen   pointer            a call to a target that was not recorded at indirect call `number`
     opaque                      the result of such a call
+
+Once memory is static, no pointers are left, and there are:
+
+    read     [index]            an element of the array or scalar `detail`
+    write    value, [index]
+    at       index, count       the index, which must be below the count
+    check    condition          like `require`, for a limit of size
 """
 
 import itertools

@@ -52,6 +52,10 @@ class PointsTo:
         """Where a load or a store goes."""
         return self._operand(access, access.kind == "store")
 
+    def fields_of_all(self) -> list[Field]:
+        """Every field, by region."""
+        return [field for region in self.regions for field in region.fields.values()]
+
     def sources(self, region: Region, kind: str) -> list[Op]:
         """The operations of one kind that make pointers into a region."""
         return [op for op in self.body.ops() if op.kind == kind and self.places[op.name].region is region]
@@ -88,6 +92,9 @@ class PointsTo:
             place = self._access(op)
         elif op.args and op.args[-1].type == POINTER and op.kind in ("phi", "select", "icmp", "distance"):
             sides = [side for arg in op.args if (side := self.place(arg))]
+            if op.type == POINTER and (not sides or op.name in self._origins):
+                # It starts as null, and what else it can be is found later.
+                sides.append(Place(self._origins.setdefault(op.name, Region())).current())
             place = self._join(sides, compares=op.type != POINTER) if sides else None
             if place and op.kind == "distance" and op.number > 1:
                 place = self._step(place, op.number)
@@ -102,7 +109,8 @@ class PointsTo:
         field.written, field.read = field.written or stores, field.read or not stores
         if kind != POINTER:
             return None
-        field.target = (field.target or Place(Region())).current()
+        target = (field.target or Place(Region())).current()
+        field.target = target.region.settle(target, None)
         if stores and (value := self.place(op.args[0])):
             self._join([field.target, value])
         return None if stores else field.target

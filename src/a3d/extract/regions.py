@@ -7,7 +7,7 @@ to the first element of the region and of each member around it; what is left id
 
 import math
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from a3d.llvm.types import Type
 
@@ -64,6 +64,11 @@ class Field:
     target: Place | None = None
     read: bool = False
     written: bool = False
+
+    @property
+    def direction(self) -> Literal["in", "out", "inout"]:
+        """Whether it is read, written or both."""
+        return "in" if not self.written else "inout" if self.read else "out"
 
     @property
     def levels(self) -> list[Level]:

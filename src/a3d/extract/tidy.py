@@ -72,6 +72,8 @@ def _simpler(op: Op, definitions: dict[str, Op]) -> Value | None:
             return integer(op.type, _ARITHMETIC[op.kind](left, right))
         if op.kind in ("trunc", "sext", "zext"):
             return integer(op.type, -left if op.kind == "sext" and bits == 1 else unsigned[0] if op.kind == "zext" else left)
+        if op.kind == "at" and 0 <= left < right:
+            return op.args[0]
         if op.kind == "udiv" and right:
             return integer(op.type, unsigned[0] // unsigned[1])
     neutral = {"add": 0, "or": 0, "mul": 1, "and": 1 if bits == 1 else -1}.get(op.kind, "none")

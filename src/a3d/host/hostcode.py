@@ -24,7 +24,7 @@ def host_source(slug: str, layout: Layout) -> str:
         room = layout.placement(region)
         form = "CODE" if region in code else "WINDOW" if room.window else "PACKED"
         name, count_port = _plain(names.regions[region].path or "the arguments"), ports.get(room.count_port or "", -1)
-        sizes = region.stride, *element_bounds(region), room.capacity, room.reserved
+        sizes = region.stride, *element_bounds(region.fields.values()), room.capacity, room.reserved
         regions.append(_row(f'"{name}"', form, *sizes, str(room.required).lower(), count_port))
         for field in sorted(region.fields.values(), key=lambda field: field.offset):
             access = "_".join(["READ"] * field.read + ["WRITE"] * field.written)

@@ -1,15 +1,19 @@
 """How each region of the application's memory is laid out on a kernel's ports."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, field
+from typing import cast
 
 from a3d.extract.body import local_name
-from a3d.extract.names import Names
+from a3d.extract.names import Names, is_unsigned
 from a3d.extract.pointsto import PointsTo
 from a3d.extract.regions import Field, Region
-from a3d.ports.interface import Port
+from a3d.llvm.types import FloatType
+from a3d.ports.interface import Element, Port
 
 MAX_ELEMENTS = 1 << 28
-"""Indices are 32-bit, and those of null and of unknown objects lie beyond this on the negative side."""
+NO_OBJECT, UNKNOWN_OBJECT = -(1 << 30), -(1 << 29)
+"""The 32-bit indices that stand for null and for a pointer that the host could not follow, as in `a3d_host.h`."""
 
 
 @dataclass
@@ -39,6 +43,13 @@ class Layout:
         """A region's placement, made on first use."""
         return self.placements.setdefault(region, Placement())
 
+    def element(self, field: Field) -> Element:
+        """A field's type on a port."""
+        if field.target:
+            return "int32"
+        kind = "float" if isinstance(field.type, FloatType) else "uint" if is_unsigned(self.names.fields[field].declared) else "int"
+        return cast(Element, f"{kind}{8 * field.type.size}")
+
 
 def code_regions(points: PointsTo) -> set[Region]:
     """The regions whose pointers are functions."""
@@ -46,10 +57,10 @@ def code_regions(points: PointsTo) -> set[Region]:
     return {points.places[name].region for name in pointers if name in points.places}
 
 
-def element_bounds(region: Region) -> tuple[int, int]:
-    """The first byte of an element that is in a field, and the byte after the last."""
+def element_bounds(fields: Collection[Field]) -> tuple[int, int]:
+    """The first byte of an element that is in one of some fields, and the byte after the last."""
     ends = [
         field.offset + field.type.size + sum(level.stride * (level.count - 1) for level in field.levels[1:])
-        for field in region.fields.values()
+        for field in fields
     ]
-    return min((offset for offset, _ in region.fields), default=0), max(ends, default=0)
+    return min((field.offset for field in fields), default=0), max(ends, default=0)

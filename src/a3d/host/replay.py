@@ -14,13 +14,14 @@ from a3d.errors import CheckFailed
 from a3d.host.hostcode import compile_host, host_source, replay_program
 from a3d.host.layout import Layout
 
+SANITISED = ("-g", "-fsanitize=address")
 SEGMENT = np.dtype([("region", "<i8"), ("pointer", "<i8"), ("lead", "<i8"), ("count", "<i8")])
 """`count` elements of a region, starting `lead` bytes before the pointer through which they were found."""
 
 
 @dataclass(frozen=True)
 class Ending:
-    """How one replay ended: `same`, `differs` at an address, `status` with a number, or `refused` for a reason."""
+    """How one replay ended. `native/replay.cpp` lists the kinds."""
 
     kind: str
     detail: str

@@ -1,4 +1,4 @@
-// Replays snapshots, and prints one line for each: "same", "differs ADDRESS", "status N" or "refused REASON".
+// Replays snapshots, and prints for each "same", "differs ADDRESS", "status N", "outside SITE" or "refused REASON".
 //   replay frames  KERNEL      FOLDER SNAPSHOT...  runs a3d_frame on the memory itself; leaves NAME.trace
 //   replay ports   HOST KERNEL FOLDER SNAPSHOT...  runs a3d_run through the host code; leaves NAME.in and NAME.out
 //   replay measure HOST        FOLDER SNAPSHOT...  only follows pointers; leaves NAME.segments
@@ -18,29 +18,29 @@ using namespace a3d::host;
 
 static const Revived *current;
 static jmp_buf leave_kernel;
-static uint32_t failed_guard;
-static std::vector<std::vector<uint64_t>> touched;  // by site: addresses accessed, or sizes allocated
+static std::string why_left;
 
-static void drop_repeats(std::vector<uint64_t> &values) {
-  std::sort(values.begin(), values.end());
-  values.erase(std::unique(values.begin(), values.end()), values.end());
-}
+struct Range {
+  uint64_t low = UINT64_MAX, high = 0;
+};
+static std::vector<Range> touched;  // by site: the addresses accessed, or the sizes allocated
 
-extern "C" __attribute__((visibility("default"))) void a3d_guard_failed(uint32_t guard) {
-  failed_guard = guard;
+[[noreturn]] static void leave(const char *kind, uint32_t number) {
+  why_left = kind + std::to_string(number);
   longjmp(leave_kernel, 1);
 }
 
+extern "C" __attribute__((visibility("default"))) void a3d_guard_failed(uint32_t guard) { leave("status ", guard); }
+
 extern "C" __attribute__((visibility("default"))) void a3d_trace_size(uint32_t site, uint64_t value) {
   if (site >= touched.size()) touched.resize(site + 1);
-  std::vector<uint64_t> &values = touched[site];
-  if (!values.empty() && values.back() == value) return;
-  if (values.size() == values.capacity()) drop_repeats(values), values.reserve(2 * values.size() + 1024);
-  values.push_back(value);
+  touched[site] = {std::min(touched[site].low, value), std::max(touched[site].high, value)};
 }
 
 extern "C" __attribute__((visibility("default"))) void a3d_trace_access(uint32_t site, const void *pointer) {
-  a3d_trace_size(site, current->objects.address(pointer));
+  uint64_t address = current->objects.address(pointer);
+  if (!address || address + 1 != current->objects.address((const char *)pointer + 1)) leave("outside ", site);
+  a3d_trace_size(site, address);
 }
 
 template <class T> static T *symbol(const char *path, const char *name) {
@@ -72,13 +72,11 @@ static std::string compare() {
 
 static std::string on_frame(const char *kernel, const std::filesystem::path &stem) {
   touched.clear();
-  if (setjmp(leave_kernel)) return "status " + std::to_string(failed_guard);
+  if (setjmp(leave_kernel)) return why_left;
   symbol<void(const void *)>(kernel, "a3d_frame")(current->objects.bases[0]);
   Output file(stem, ".trace");
-  for (uint64_t site = 0; site < touched.size(); site++) {
-    drop_repeats(touched[site]);
-    for (uint64_t value : touched[site]) file.words({site, value});
-  }
+  for (uint64_t site = 0; site < touched.size(); site++)
+    if (auto [low, high] = touched[site]; low <= high) file.words({site, low, high});
   return compare();
 }
 

@@ -64,6 +64,8 @@ int32_t Walk::index_of(const Field &field, const char *pointer, bool add) {
   const char *object;
   size_t size;
   if (!find_extent(pointer, &object, &size)) return UNKNOWN_OBJECT;
+  // In a larger object, an index could wrap around in 32 bits and look valid.
+  if (region.stride && int64_t(size) / region.stride >= -UNKNOWN_OBJECT) return UNKNOWN_OBJECT;
 
   int64_t before = element + region.low - object, after = object + size - (element + region.high), count = 1;
   if (!region.stride || region.form == WINDOW) {

@@ -1,0 +1,46 @@
+"""What the deps stage leaves in its folder."""
+
+from pathlib import Path
+from typing import Literal
+
+from a3d.extract.analysis import analyse
+from a3d.extract.flatten import flatten
+from a3d.extract.model import Closure, Guard, Symbol
+from a3d.extract.names import Names
+from a3d.host.layout import Layout
+from a3d.llvm.module import Module
+from a3d.records import Record, Stored
+
+CLOSURE, IR = "closure.json", "closure.ll"
+
+
+class Access(Record):
+    """Data of the application that the kernel or one of its callees reads or writes."""
+
+    path: str
+    """As the source would reach it from a parameter or a global; `[]` stands for any index."""
+    origin: Literal["parameter", "result", "global"]
+    type: str
+    direction: Literal["in", "out", "inout"]
+
+
+class Dependencies(Stored):
+    """deps.json."""
+
+    functions: list[Symbol]
+    """The kernel, then all that it calls."""
+    accesses: list[Access]
+    guards: list[Guard]
+    """The paths that stay with the original code."""
+
+
+def load_closure(kernel_folder: Path) -> Closure:
+    """The kernel's closure."""
+    return Closure.load(kernel_folder / "deps" / CLOSURE)
+
+
+def load_kernel(kernel_folder: Path) -> Layout:
+    """The kernel's operations and memory, afresh, with every region at its default placement."""
+    module = Module((kernel_folder / "deps" / IR).read_text(encoding="utf-8"))
+    points = analyse(flatten(module, load_closure(kernel_folder)))
+    return Layout(points, Names(points))

@@ -1,0 +1,68 @@
+"""The deps stage."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from a3d import process
+from a3d.application.app import Application
+from a3d.deps.comments import find_comments
+from a3d.deps.model import CLOSURE, IR, Access, Dependencies, load_kernel
+from a3d.deps.program import Units
+from a3d.deps.settings import ExtractSettings
+from a3d.deps.targets import Targets, observe_targets
+from a3d.emit.syntax import type_name
+from a3d.extract.closure import Walk
+from a3d.extract.linking import link
+from a3d.extract.names import bare
+from a3d.host.layout import Layout
+from a3d.profiling.model import Kernel
+
+_MAX_INDIRECT_DEPTH = 8
+
+
+def run(app: Application, kernel: Kernel, settings: ExtractSettings, kernel_folder: Path) -> None:
+    """Write the closure and deps.json. The application runs only if the kernel calls through pointers."""
+    out = kernel_folder / "deps"
+    out.mkdir(parents=True, exist_ok=True)
+    closure, text = link(_walk(app, kernel, out))
+    symbols = [*closure.functions, *closure.variables, *closure.targets]
+    titles = process.run(["llvm-cxxfilt", "--no-params"], stdin="\n".join(symbol.symbol for symbol in symbols)).stdout
+    for symbol, title in zip(symbols, titles.splitlines(), strict=True):
+        symbol.title = title
+    closure.comments = find_comments(closure)
+    closure.save(out / CLOSURE)
+    (out / IR).write_text(text, encoding="utf-8")
+    layout = load_kernel(kernel_folder)
+    body = layout.points.body
+    guards = [body.guards[number] for number in sorted({op.number for op in body.ops() if op.kind == "require"})]
+    Dependencies(functions=closure.functions, accesses=list(_accesses(layout)), guards=guards).save(out / "deps.json")
+
+
+def _walk(app: Application, kernel: Kernel, scratch: Path) -> Walk:
+    """Each round of targets may bring indirect calls of its own."""
+    units, seen, watched = Units(app, kernel.unit), Targets(), set[str]()
+    for _ in range(_MAX_INDIRECT_DEPTH):
+        walk = Walk(units, kernel.unit, kernel.symbol, {site: sorted(targets) for site, targets in seen.items()})
+        if watched.issuperset(walk.sites):
+            break
+        watched.update(walk.sites)
+        for site, targets in observe_targets(app, kernel.slug, walk, scratch).items():
+            seen.setdefault(site, set()).update(targets)
+    return walk
+
+
+def _accesses(layout: Layout) -> Iterator[Access]:
+    points, closure = layout.points, layout.points.body.closure
+    origins = {}
+    for region in points.host:
+        for field in sorted(region.fields.values(), key=lambda field: field.offset):
+            origin = origins.get(region, "parameter")
+            if region is points.frame and field.offset >= max(closure.slots):
+                origin = "global" if field.offset >= closure.variables_offset else "result"
+            if field.target:
+                origins.setdefault(field.target.region, origin)
+            label = layout.names.fields[field]
+            declared = bare(label.declared)
+            kind = "pointer" if field.target else (declared and declared.word("name")) or type_name(field.type)
+            if not (region is points.frame and origin == "global"):
+                yield Access.model_validate({"path": label.path, "origin": origin, "type": kind, "direction": field.direction})

@@ -1,0 +1,1 @@
+"""Printing a flat kernel as structured C++."""

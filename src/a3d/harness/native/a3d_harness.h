@@ -1,0 +1,29 @@
+// What a stand-alone kernel needs while it still works on the application's own memory layout.
+#pragma once
+#include <stdint.h>
+#include <stdlib.h>
+
+// These are the replay driver's.
+extern "C" [[noreturn]] void a3d_guard_failed(uint32_t guard);
+extern "C" void a3d_trace_access(uint32_t site, const void *pointer);
+extern "C" void a3d_trace_size(uint32_t site, uint64_t bytes);
+
+template <class T> T &as(char *address) { return *(T *)address; }
+
+// Leaves the kernel if it is about to take a path that only the original code has.
+inline void require(bool ok, uint32_t guard) {
+  if (!ok) a3d_guard_failed(guard);
+}
+
+inline char *heap(uint64_t bytes) { return (char *)malloc(bytes); }
+inline void release(char *memory) { free(memory); }
+
+// A local array, which lasts until its declaration is reached again.
+template <int Declaration> char *stack(uint64_t bytes) {
+  static char *memory;
+  free(memory);
+  return memory = heap(bytes);
+}
+
+inline char *traced(uint32_t site, char *address) { return a3d_trace_access(site, address), address; }
+inline uint64_t sized(uint32_t site, uint64_t bytes) { return a3d_trace_size(site, bytes), bytes; }

@@ -1,0 +1,1 @@
+"""Running the application with its kernels replaced."""

@@ -1,0 +1,71 @@
+"""Phase 3: the real values of a kernel in groups, each of which gets one typedef and later one format."""
+
+from a3d.emit.identifiers import Identifiers, identifier
+from a3d.extract.body import Body, Op, local_name
+from a3d.llvm.types import FloatType, Type
+
+_KINDS = {"fadd": "sum", "fsub": "difference", "fmul": "product", "fdiv": "quotient", "fneg": "negated"}
+_KINDS |= {"sitofp": "whole", "uitofp": "whole", "fpext": "widened", "fptrunc": "narrowed", "phi": "choice"}
+
+
+class Groups:
+    """An array is a group. So are the values of one source variable, with those that a branch chooses between."""
+
+    def __init__(self, body: Body, names: Identifiers) -> None:
+        self._body, self._names = body, names
+        self._ops = {op.name: op for op in body.ops()}
+        self._members = {op.name: [op] for op in body.ops()}
+        self._chosen: dict[str, str] = {}
+        self.types: dict[str, Type] = {}
+        """The application's type for each typedef that was asked for."""
+        first: dict[object, Op] = {}
+        for op in (op for op in body.ops() if isinstance(op.type, FloatType)):
+            for arg in op.args if op.kind in ("phi", "select") else []:
+                self._join(op, self._ops.get(local_name(arg)))
+            if op.kind != "read" and (hint := body.hints.get(op.name)) and hint.identity:
+                self._join(op, first.setdefault(hint.identity, op))
+
+    def _join(self, op: Op, other: Op | None) -> None:
+        if other and other.kind != "read" and other.type == op.type and other not in self._members[op.name]:
+            members = self._members[op.name] + self._members[other.name]
+            self._members |= dict.fromkeys((member.name for member in members), members)
+
+    def of_array(self, name: str, kind: Type) -> str:
+        """An array's typedef."""
+        return self._typedef(name, name, kind)
+
+    def of_value(self, name: str) -> str:
+        """The typedef of an operation's result."""
+        members = self._members[name]
+        op = members[0]
+        if op.kind == "read":
+            return self.of_array(op.detail, op.type)
+        hints = [hint for member in members if (hint := self._body.hints.get(member.name))]
+        hint = min(hints, key=lambda hint: hint.identity is None, default=None)
+        stem = hint.name if hint else op.detail if op.kind == "math" else _KINDS.get(op.kind, "choice")
+        return self._typedef(op.name, identifier([stem]), op.args[0].type if op.kind == "fcmp" else op.type)
+
+    def _typedef(self, key: str, stem: str, kind: Type) -> str:
+        if key not in self._chosen:
+            self._chosen[key] = self._names.take(stem, "_t")
+            self.types[self._chosen[key]] = kind
+        return self._chosen[key]
+
+
+def accumulates(body: Body, array: str) -> bool:
+    """Whether all that the kernel writes to an array is one of its own elements plus or minus something."""
+    ops = {op.name: op for op in body.ops()}
+
+    def adds_to(index: list[object], op: Op | None, depth: int) -> bool:
+        if op and op.kind == "read":
+            return depth > 0 and op.detail == array and index == [shape(arg) for arg in op.args]
+        terms = op.args[: 2 if op.kind == "fadd" else 1] if op and op.kind in ("fadd", "fsub") and depth < 8 else []
+        return any(adds_to(index, ops.get(local_name(term)), depth + 1) for term in terms)
+
+    def shape(value: object, depth: int = 0) -> object:
+        op = ops.get(getattr(value, "name", ""))
+        same = op and op.kind != "phi" and depth < 8
+        return (op.kind, op.detail, *(shape(arg, depth + 1) for arg in op.args)) if op and same else value
+
+    writes = [op for op in body.ops() if op.kind == "write" and op.detail == array]
+    return bool(writes) and all(adds_to([shape(i) for i in op.args[1:]], ops.get(local_name(op.args[0])), 0) for op in writes)

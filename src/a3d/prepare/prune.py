@@ -1,0 +1,24 @@
+"""Phase 1: the paths for which the recorded calls hold no data become guards."""
+
+from a3d.extract.analysis import analyse
+from a3d.extract.body import known
+from a3d.extract.names import Names
+from a3d.host.layout import Layout
+from a3d.prepare.recorded import Recorded
+
+
+def prune(layout: Layout, recorded: Recorded) -> Layout:
+    """Afterwards every region and every allocation has a known size. Other code stays even if no call reached it."""
+    points, body = layout.points, layout.points.body
+    absent = {
+        region
+        for region, sightings in recorded.sightings(layout).items()
+        if not any(sighting.segments.size for sighting in sightings) and not points.sources(region, "allocate")
+    }
+    for op in body.ops():
+        if (field := points.fields.get(op.name)) and field.region in absent:
+            body.cut(op, f"{layout.names.regions[field.region].path} pointed to nothing in the recorded calls")
+        elif op.kind == "allocate" and known(op.args[0]) is None and recorded.largest(op) is None:
+            body.cut(op, "an allocation that no recorded call made")
+    points = analyse(body)
+    return Layout(points, Names(points))

@@ -1,0 +1,1 @@
+"""The snapshot stage: recording real calls of a kernel."""

@@ -1,0 +1,73 @@
+"""The snapshot stage."""
+
+import tempfile
+from pathlib import Path
+
+from a3d import process
+from a3d.application.app import Application
+from a3d.application.variant import Variant
+from a3d.deps.model import load_kernel
+from a3d.deps.settings import ExtractSettings
+from a3d.errors import Refusal
+from a3d.host.hostcode import host_source
+from a3d.host.replay import measure
+from a3d.host.session import Counters, Hooked, Session, hooked_variant
+from a3d.profiling.model import Kernel
+from a3d.snapshot.describe import Describer
+from a3d.snapshot.model import FILE, Snapshots
+from a3d.snapshot.output import compare_output
+
+
+def run(app: Application, kernel: Kernel, settings: ExtractSettings, kernel_folder: Path) -> None:
+    """Run the application once to count the calls, once to record some, and once as it was to compare the output."""
+    out, layout, slug = kernel_folder / "snapshot", load_kernel(kernel_folder), kernel.slug
+    out.mkdir(parents=True, exist_ok=True)
+    source = out / "capture.cpp"
+    source.write_text(host_source(slug, layout), encoding="utf-8")
+    with tempfile.TemporaryDirectory(dir=out) as scratch:
+        counting, recording = Session(Path(scratch, "count")), Session(Path(scratch, "record"))
+        counting.record(slug, [], 0)
+        variant = hooked_variant(app, [Hooked(slug, layout.points.body.closure, source)], Path(scratch, "app"))
+        # A run may leave files that the next one would find, so each has a copy of its own.
+        process.run(["cp", "-a", "--reflink=auto", variant.folder, Path(scratch, "counted")])
+        Variant(Path(scratch, "counted")).run(env=counting.environment)
+        counters = counting.counters(slug)
+        if not counters.calls:
+            raise Refusal(kernel.file, kernel.line, f"the workload's run never calls {kernel.name}", _OTHER)
+        recording.record(slug, chosen_calls(counters, settings.calls), int(settings.max_snapshot_mb * 2**20))
+        printed = variant.run(env=recording.environment).stdout
+        compared, ignored = compare_output(printed, lambda: app.variant(Path(scratch, "app")).run().stdout)
+        files = [path.replace(out / f"{number:06}.snap") for number, path in recording.snapshots(slug).items()]
+        if not files:
+            raise _nothing_recorded(kernel, recording, settings)
+        describer, calls = Describer(layout), []
+        for path, segments in zip(files, measure(layout, files, Path(scratch)), strict=True):
+            segments.tofile(path.with_suffix(".segments"))
+            calls.append(describer.call(path, segments))
+    Snapshots(
+        total_calls=counters.calls,
+        busiest=counters.busiest_call,
+        output_lines_compared=compared,
+        output_lines_ignored=ignored,
+        items=describer.items,
+        calls=calls,
+    ).save(out / FILE)
+
+
+_OTHER = "Name another function under `kernels:`, or change `run`."
+
+
+def chosen_calls(counters: Counters, wanted: int) -> list[int]:
+    """The numbers of the calls to record."""
+    last = counters.calls - 1
+    between = [last * part // parts for parts in (max(wanted - 2, 1), wanted) for part in range(1, parts)]
+    numbers = [counters.busiest_call, 0, last, min(1, last), *between, *range(min(wanted, last))]
+    return sorted(list(dict.fromkeys(numbers))[:wanted])
+
+
+def _nothing_recorded(kernel: Kernel, session: Session, settings: ExtractSettings) -> Refusal:
+    if sizes := [int(size) for size in session.notes(kernel.slug, "large")]:
+        reason = f"each call reaches {min(sizes) / 2**20:.3g} MB or more, and the limit is {settings.max_snapshot_mb:g}"
+        return Refusal(kernel.file, kernel.line, reason, "Use a smaller input, or raise extract.max_snapshot_mb.")
+    reason = "each chosen call frees or moves memory that it was given, or does not return"
+    return Refusal(kernel.file, kernel.line, reason, _OTHER)
