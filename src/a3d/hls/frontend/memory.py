@@ -7,7 +7,7 @@ from a3d.hls.frontend.constants import POINTER_BITS
 from a3d.hls.frontend.pointers import SPACING_BITS, Pointers, Target
 from a3d.hls.ir.builder import Builder
 from a3d.hls.ir.model import TRUE, Array, Node, const
-from a3d.llvm.model import Constant, Instruction, Value, address_terms
+from a3d.llvm.model import Instruction, Value, address_terms
 
 
 class Memory:
@@ -31,10 +31,7 @@ class Memory:
         constant, terms = address_terms(gep)
         total = self.node(gep.operands[0])
         for index, scale in terms:
-            parts = self.pointers.factors(index, scale)
-            if any((int(part.value) if isinstance(part, Constant) else 1) * times % word for part, times in parts):
-                parts = [(index, scale)]
-            for part, times in [(index, scale)] if scale % word == 0 else parts:
+            for part, times in self.pointers.offsets.terms(index, scale, word):
                 step = build.resize(self.node(part), POINTER_BITS, signed=True)
                 if times % word:
                     step = build.binary("ashr", build.binary("mul", step, times), trailing_zeros(word))

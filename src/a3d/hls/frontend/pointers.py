@@ -9,9 +9,10 @@ import re
 from dataclasses import dataclass, field
 
 from a3d.hls.frontend.constants import initial_bytes, width_of
+from a3d.hls.frontend.offsets import WIDEST, Offsets
 from a3d.hls.frontend.source import Source, Unsupported
 from a3d.hls.ir.model import Array
-from a3d.llvm.model import Constant, Expression, Global, Instruction, Local, Value, address_terms
+from a3d.llvm.model import Constant, Expression, Global, Instruction, Value, address_terms
 from a3d.llvm.types import POINTER, IntType
 from a3d.ports.interface import Interface
 
@@ -19,8 +20,6 @@ SPACING_BITS = 40
 NULL = -1 << SPACING_BITS
 MAX_WORDS = 1 << 31
 BULK = ("llvm.memset.", "llvm.memcpy.", "llvm.memmove.")
-_WIDEST = 8
-_MAX_NESTING = 6
 
 
 @dataclass(eq=False)
@@ -30,7 +29,7 @@ class Target:
     array: Array
     size: int
     """In bytes, as is `word`."""
-    word: int = _WIDEST
+    word: int = WIDEST
     start: int = 0
     written: bool = False
     peers: list["Target"] = field(default_factory=list)
@@ -41,7 +40,7 @@ class Pointers:
     """The analysis of one function."""
 
     def __init__(self, source: Source, interface: Interface) -> None:
-        self._source = source
+        self._source, self.offsets = source, Offsets(source)
         self.roots: dict[Value, Target] = {}
         self._reach: dict[Value, dict[Target, None]] = {}
         for parameter, port in zip(source.function.parameters, interface.ports, strict=True):
@@ -70,31 +69,6 @@ class Pointers:
         """The bytes that a pointer counts in."""
         return next((target.word for target in self.targets(pointer)), 1)
 
-    def factors(self, index: Value, scale: int, nesting: int = _MAX_NESTING) -> list[tuple[Value, int]]:
-        """A scaled 64-bit index as a sum of scaled values, with constant factors taken out of the values."""
-        it = self._source.definitions.get(index.name) if isinstance(index, Local) else None
-        if it and nesting and scale % _WIDEST and index.type == IntType(64):
-            if it.opcode == "add" or (it.opcode == "or" and "disjoint" in it.flags):
-                return [term for part in it.operands for term in self.factors(part, scale, nesting - 1)]
-            if it.opcode in ("mul", "shl") and isinstance(factor := it.operands[1], Constant):
-                times = int(factor.value) if it.opcode == "mul" else 1 << int(factor.value)
-                return self.factors(it.operands[0], scale * times, nesting - 1)
-        return [(index, scale)]
-
-    def _alignment(self, value: Value, nesting: int = _MAX_NESTING) -> int:
-        """A number that surely divides an integer."""
-        if isinstance(value, Constant):
-            return math.gcd(int(value.value), _WIDEST)
-        it = self._source.definitions.get(value.name) if isinstance(value, Local) else None
-        if not it or not nesting:
-            return 1
-        parts = [self._alignment(part, nesting - 1) for part in it.operands[it.opcode == "select" :]]
-        if it.opcode in ("add", "sub", "or", "xor", "select", "phi", "sext", "zext", "trunc"):
-            return math.gcd(*parts)
-        if it.opcode == "shl" and isinstance(amount := it.operands[1], Constant):
-            return parts[0] << int(amount.value)
-        return math.prod(parts) if it.opcode == "mul" else max(parts) if it.opcode == "and" else 1
-
     def _add_roots(self, it: Instruction) -> None:
         if it.opcode == "alloca":
             if not all(isinstance(count, Constant) for count in it.operands):
@@ -118,7 +92,7 @@ class Pointers:
         name = next(name for n in range(1, len(taken) + 2) if (name := f"{base}_{n}" if n > 1 else base) not in taken)
         if size > MAX_WORDS:
             raise Unsupported(f"{name} has {size} bytes; the limit is {MAX_WORDS}")
-        self.roots[value] = Target(Array(name, "local", 0, 0), size, math.gcd(size, _WIDEST))
+        self.roots[value] = Target(Array(name, "local", 0, 0), size, math.gcd(size, WIDEST))
 
     def _spread(self, it: Instruction) -> bool:
         if it.type != POINTER or it.opcode not in ("getelementptr", "phi", "select", "freeze"):
@@ -140,7 +114,7 @@ class Pointers:
                 self._divide([peer], math.gcd(*(other.word for other in peers)))
         elif it.opcode == "getelementptr":
             constant, terms = address_terms(it)
-            steps = [scale * self._alignment(index) for index, scale in terms]
+            steps = [scale * self.offsets.divisor(index) for index, scale in terms]
             self._divide(self.targets(it.operands[0]), math.gcd(constant, *steps))
         elif it.opcode in ("load", "store"):
             kind = it.type if it.opcode == "load" else it.operands[0].type

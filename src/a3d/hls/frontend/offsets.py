@@ -1,0 +1,51 @@
+"""Indices that LLVM has turned into numbers of bytes, and the factors that make them numbers of words again."""
+
+import math
+
+from a3d.hls.frontend.source import Source
+from a3d.llvm.model import Constant, Instruction, Local, Value
+from a3d.llvm.types import I64
+
+WIDEST = 8
+"""The bytes in the widest word."""
+_MAX_NESTING = 6
+_KEEP_FACTORS = frozenset({"add", "sub", "or", "xor", "select", "phi", "sext", "zext", "trunc", "freeze"})
+
+
+class Offsets:
+    """Found by assuming that every integer is a multiple of the widest word, until shown otherwise."""
+
+    def __init__(self, source: Source) -> None:
+        self._definitions = source.definitions
+        self._divisors = dict.fromkeys(source.definitions, WIDEST)
+        before = None
+        while before != self._divisors:
+            before = dict(self._divisors)
+            for name, it in source.definitions.items():
+                self._divisors[name] = math.gcd(self._result(it), WIDEST)
+
+    def divisor(self, value: Value) -> int:
+        """A power of two that surely divides an integer."""
+        if isinstance(value, Constant):
+            return math.gcd(value.value, WIDEST) if isinstance(value.value, int) else 1
+        return self._divisors.get(value.name, 1) if isinstance(value, Local) else 1
+
+    def terms(self, index: Value, scale: int, word: int, nesting: int = _MAX_NESTING) -> list[tuple[Value, int]]:
+        """A scaled index as a sum of scaled values, each a whole number of words. Constant factors go to the scales."""
+        it = self._definitions.get(index.name) if isinstance(index, Local) else None
+        if it and nesting and scale % word and index.type == I64:
+            is_sum = it.opcode == "add" or (it.opcode == "or" and "disjoint" in it.flags)
+            if is_sum and all(self.divisor(part) * scale % word == 0 for part in it.operands):
+                return [term for part in it.operands for term in self.terms(part, scale, word, nesting - 1)]
+            if it.opcode in ("mul", "shl") and isinstance(factor := it.operands[1], Constant):
+                times = int(factor.value) if it.opcode == "mul" else 1 << int(factor.value) % 64
+                return self.terms(it.operands[0], scale * times, word, nesting - 1)
+        return [(index, scale)]
+
+    def _result(self, it: Instruction) -> int:
+        parts = [self.divisor(part) for part in it.operands[it.opcode == "select" :]]
+        if it.opcode in _KEEP_FACTORS:
+            return math.gcd(*parts)
+        if it.opcode == "shl":
+            return parts[0] << (int(amount.value) % 64 if isinstance(amount := it.operands[1], Constant) else 0)
+        return math.prod(parts) if it.opcode == "mul" else max(parts) if it.opcode == "and" else 1
