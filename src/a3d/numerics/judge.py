@@ -40,7 +40,7 @@ class Verdict:
     @property
     def error(self) -> float:
         """The largest relative error of any port."""
-        return max((deviation.relative for deviation in self.deviations), default=0.0)
+        return max((each.relative for each in self.deviations), default=0.0)
 
     @property
     def passed(self) -> bool:
@@ -53,9 +53,9 @@ class Verdict:
     def __str__(self) -> str:
         if self.passed:
             return f"within tolerance: the largest error is {self.error:.3g}"
-        worst = max(self.deviations, key=lambda deviation: deviation.relative)
+        worst = max(self.deviations, key=lambda each: each.relative)
         found = f"{worst.port}[{worst.index}] is {worst.actual!r}, expected {worst.expected!r}"
-        if math.isinf(worst.relative):
+        if math.isinf(worst.relative) or not self.tolerance:
             return found
         return f"{found}: an error of {worst.relative:.3g} against a tolerance of {self.tolerance:g}"
 
@@ -67,7 +67,7 @@ def judge(interface: Interface, before: Image, expected: Image, actual: Image, t
     the elements that the call changed, so that stale elements excuse nothing.
     """
     deviations = [
-        _deviation(port, before[port.name], expected[port.name], actual[port.name]) for port in interface.ports
+        deviation(port, before[port.name], expected[port.name], actual[port.name]) for port in interface.ports
     ]
     return Verdict(deviations, tolerance)
 
@@ -77,7 +77,13 @@ def differs(one: NDArray[Any], other: NDArray[Any]) -> NDArray[np.bool_]:
     return np.asarray((one != other) & ((one == one) | (other == other)))
 
 
-def _deviation(port: Port, before: NDArray[Any], expected: NDArray[Any], actual: NDArray[Any]) -> Deviation:
+def produced(port: Port, before: NDArray[Any], after: NDArray[Any]) -> float:
+    """The largest magnitude that a call wrote to a real port, or added to it."""
+    return deviation(port, before, after, after).scale
+
+
+def deviation(port: Port, before: NDArray[Any], expected: NDArray[Any], actual: NDArray[Any]) -> Deviation:
+    """Compare one port."""
     if actual.size != expected.size:
         return Deviation(f"the length of {port.name}", math.inf, 0, 0, expected.size, actual.size)
     wrong = differs(expected, actual)
@@ -85,9 +91,9 @@ def _deviation(port: Port, before: NDArray[Any], expected: NDArray[Any], actual:
     if expected.dtype.kind == "f":
         touched = wrong | differs(expected, before)
         with np.errstate(all="ignore"):
-            produced = expected[touched].astype(float) - (before[touched] if port.accumulates else 0)
+            made = expected[touched].astype(float) - (before[touched] if port.accumulates else 0)
             errors = np.nan_to_num(abs(actual[wrong].astype(float) - expected[wrong]), nan=math.inf, posinf=math.inf)
-        scale = float(abs(produced[np.isfinite(produced)]).max(initial=0))
+        scale = float(abs(made[np.isfinite(made)]).max(initial=0))
     if not errors.size:
         return Deviation(port.name, 0, scale)
     index = int(np.flatnonzero(wrong)[errors.argmax()])

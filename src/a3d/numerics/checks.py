@@ -1,0 +1,123 @@
+"""What a choice of formats must satisfy, and how far an emulated choice is from that."""
+
+import math
+from collections.abc import Mapping, Set
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from a3d.numerics.flow import Does, Kind, Site
+from a3d.numerics.judge import deviation
+from a3d.numerics.probe import Observation, Probe
+from a3d.numerics.survey import Survey
+
+SAFETY = 4
+"""A guard allows for errors this many times larger than any that was measured."""
+_RUN_OVERHEAD = 20_000
+
+
+@dataclass(frozen=True)
+class Check:
+    """One demand on the error of some groups."""
+
+    kind: Literal["output", "decision", "value"]
+    subject: str
+    groups: frozenset[str]
+    allowed: float
+    """A relative error of an output, a guard's width, or an absolute error of a value."""
+
+    def __str__(self) -> str:
+        return {"output": "output ", "decision": "the decision on ", "value": "the value of "}[self.kind] + self.subject
+
+
+@dataclass(frozen=True)
+class Measurement:
+    """The worst of some emulated calls."""
+
+    ratios: dict[Check, float]
+    """What each check found, over what it allows."""
+    errors: dict[str, float]
+    """A bound on the error of each group, without any safety factor."""
+    output_errors: dict[str, float]
+    """The largest absolute error of each real output."""
+
+    @property
+    def worst(self) -> float:
+        """At most 1 if every check passes."""
+        return max(self.ratios.values(), default=0)
+
+
+def decision(survey: Survey, site: Site) -> Check:
+    """The check that a decision's guard seldom stops a call."""
+    return Check("decision", " and ".join(sorted(site.operands)), site.operands, survey.clearance(site))
+
+
+class Bench:
+    """Emulates formats on a fixed set of calls, and counts the work."""
+
+    def __init__(self, probe: Probe, survey: Survey, calls: list[Observation], target: float) -> None:
+        self.probe, self.survey, self.calls, self.target = probe, survey, list(calls), target
+        self.work = 0
+        self._costs = {call: call.work + _RUN_OVERHEAD for call in calls}
+        self._unshaken = (
+            survey.kernel.groups.keys()
+            - survey.flow.downstream(survey.on_ports)
+            - survey.flow.closed(survey.kernel.groups, lambda site, _: not site.operands and not site.does & Does.WHOLE)
+        )
+        self.keep_ieee(survey.ieee.keys())
+
+    def keep_ieee(self, ieee: Set[str]) -> None:
+        """Set the groups that stay IEEE. A check that depends on no other group lapses."""
+        survey = self.survey
+        self.ieee, self.faithful = set(ieee), survey.faithful(ieee)
+        outputs = survey.kernel.outputs.items()
+        checks = [Check("output", name, frozenset([port.group or ""]), self.target) for name, port in outputs]
+        checks += [decision(survey, s) for s in survey.reached.of_kind(Kind.DECIDE) if not survey.is_sign_test(s, ieee)]
+        # No recorded output shows how much these matter.
+        hidden = [s for s in survey.flow.sites if not survey.distances[s] or s.does & Does.SELECTS]
+        checks += [
+            Check("value", group, frozenset([group]), self.target * survey.largest[group])
+            for group in sorted({group for site in hidden for group in site.operands})
+            if 0 < survey.largest.get(group, 0) < math.inf
+        ]
+        self.checks = [check for check in checks if survey.flow.upstream(check.groups) - self.ieee - survey.unreached]
+
+    def guard(self, group: str, error: float) -> float:
+        """How close to a tie a value of this group may come."""
+        return SAFETY * error * (self.survey.growth if group in self.survey.growing else 1)
+
+    def measure(self, fractions: Mapping[str, int], *, stop_early: bool = False) -> Measurement:
+        """Round some groups to so many fraction bits, and give all others that are not IEEE endless precision."""
+        survey, names = self.survey, self.probe.names
+        steps = {g: 2.0 ** -fractions[g] if g in fractions else 0.0 for g in names if g not in self.ieee}
+        least = [0 if g in self.faithful else steps.get(g, 0) + _last_bit(survey.largest.get(g, 0)) for g in names]
+        errors = np.array(least, float)
+        relative, absolute = dict.fromkeys(survey.kernel.outputs, 0.0), dict.fromkeys(survey.kernel.outputs, 0.0)
+        measurement = Measurement({}, dict(zip(names, least, strict=True)), absolute)
+        for number, call in enumerate(self.calls):
+            self.work += self._costs[call]
+            emulated, sample = self.probe.emulate(call.sample, steps, self._unshaken), call.sample
+            errors = np.maximum(errors, emulated.errors)
+            for name, port in survey.kernel.outputs.items():
+                found = deviation(port, sample.before[name], sample.after[name], emulated.outputs[name])
+                relative[name], absolute[name] = max(relative[name], found.relative), max(absolute[name], found.error)
+            bounds = dict(zip(names, errors.tolist(), strict=True))
+            measurement = Measurement({c: self._ratio(c, relative, bounds) for c in self.checks}, bounds, absolute)
+            if stop_early and measurement.worst > 1:
+                self.calls.insert(0, self.calls.pop(number))  # it is likely to fail the next choice too
+                break
+        return measurement
+
+    def _ratio(self, check: Check, relative: Mapping[str, float], errors: Mapping[str, float]) -> float:
+        if check.kind == "decision":
+            # A guard is rounded up to a power of two, and doubled if both sides of a comparison have one.
+            sides = 1 if len(check.groups) == 2 and check.groups & self.faithful else 2
+            found = 2 * sides * max(self.guard(group, errors[group]) for group in check.groups)
+        else:
+            found = (relative if check.kind == "output" else errors)[check.subject]
+        return found / check.allowed if check.allowed else math.inf if found else 0.0
+
+
+def _last_bit(largest: float) -> float:
+    return largest * 2.0**-53 if largest < math.inf else 0.0

@@ -1,0 +1,63 @@
+"""Libraries that run a kernel on the application's own types, whatever does the arithmetic."""
+
+import os
+import tempfile
+from pathlib import Path
+
+from a3d import process
+from a3d.numerics.formats import RECORD, Formats, PortGuard
+from a3d.numerics.headers import NATIVE
+from a3d.numerics.kernel import SOURCE
+from a3d.ports import library
+from a3d.ports.interface import Interface, Port
+
+FORMATTED = "formatted.so"
+"""The C++ kernel on hardware ports, which `native_library` leaves in its folder when it is given no hardware."""
+
+
+def prepared_library(prepared: Path, out: Path) -> Path:
+    """Build the prepared kernel, with native types, in the folder `out`."""
+    out.mkdir(parents=True, exist_ok=True)
+    return library.compile_kernel(
+        prepared / SOURCE, Interface.load(prepared / "interface.json").top, out / "prepared.so"
+    )
+
+
+def native_library(numerics: Path, hardware: Path | None, out: Path) -> Path:
+    """Build, in the folder `out`, the conversions and host guards around a library on hardware ports.
+
+    Without one, the C++ kernel in its chosen formats takes its place.
+    """
+    out.mkdir(parents=True, exist_ok=True)
+    interface, formats = Interface.load(numerics / "interface.json"), Formats.load(numerics / RECORD)
+    hardware = hardware or library.compile_kernel(numerics / SOURCE, interface.top, out / FORMATTED)
+    rows = [
+        _row(number, port, formats)
+        for number, port in enumerate(interface.ports)
+        if formats.coded(port) or port.name in formats.ports
+    ]
+    if not rows:
+        return hardware
+    path = "".join(f"\\{byte:03o}" for byte in os.fsencode(hardware.absolute()))
+    table = (
+        f'constexpr char HARDWARE[] = "{path}";\n'
+        f"constexpr int PORT_COUNT = {len(interface.ports)};\n"
+        f"constexpr Port PORTS[] = {{{''.join(rows)}{{-1}}}};\n"
+    )
+    with tempfile.TemporaryDirectory() as scratch:
+        Path(scratch, "ports.h").write_text(table, encoding="utf-8")
+        command = [*library.COMPILER, *library.SHARED, f"-I{scratch}", f"-I{library.NATIVE}"]
+        process.run(
+            [*command, NATIVE / "convert.cpp", "-ldl", "-o", out / "native.so"], what="compiling the conversions"
+        )
+    return out / "native.so"
+
+
+def _row(number: int, port: Port, formats: Formats) -> str:
+    """A `Port` of convert.cpp."""
+    group, guard = formats.groups[port.group or ""], formats.ports.get(port.name, PortGuard())
+    flags = (group.native == "float32", port.direction != "out", port.direction != "in", port.accumulates)
+    wholes = (number, port.depth or 1, *flags, group.width if formats.coded(port) else 0)
+    reals = (group.step, group.limit, guard.least_input, guard.least_output)
+    cells = [*(str(int(x)) for x in wholes), *(float(x).hex() for x in reals), str(int(guard.may_be_zero))]
+    return f"{{{', '.join(cells)}}},\n"

@@ -1,0 +1,76 @@
+"""The checks of this stage. They run compiled kernels, and take nothing from the search on trust."""
+
+import shutil
+from collections.abc import Iterable
+from pathlib import Path
+
+from a3d.errors import CheckFailed
+from a3d.numerics import convert
+from a3d.numerics.formats import HEADER, RECORD, Formats
+from a3d.numerics.judge import judge
+from a3d.numerics.kernel import SOURCE, Kernel, Sample
+from a3d.ports.image import Image, write_image
+from a3d.ports.interface import Interface
+from a3d.ports.library import Outcome, run_library
+
+
+def replay(kernel: Kernel, scratch: Path) -> None:
+    """Require that the prepared kernel, which a user may have edited, still gives the recorded outputs exactly."""
+    library = convert.prepared_library(kernel.folder, scratch)
+    for call in kernel.calls:
+        outcome = _run(library, kernel.interface, call.before, scratch)
+        verdict = judge(kernel.interface, call.before, call.after, outcome.image, 0)
+        if outcome.status or not verdict:
+            problem = f"it ends with status {outcome.status.name}" if outcome.status else verdict
+            raise CheckFailed(f"{kernel.folder / SOURCE} does not reproduce call {call.name}: {problem}")
+
+
+def install(
+    kernel: Kernel, formats: Formats, unseen: Iterable[Sample], tolerance: float, out: Path, scratch: Path
+) -> Formats:
+    """Write some formats into `out` and check them there. Return them with what was measured.
+
+    Each call, recorded or unseen, must be within tolerance or raise the status.
+    """
+    hardware = formats.hardware_interface(kernel.interface)
+    hardware.save(out / "interface.json")
+    (out / HEADER).write_text(formats.header(), encoding="utf-8")
+    formats.save(out / RECORD)
+    library = convert.native_library(out, None, scratch)
+
+    def error(call: Sample) -> float | str:
+        outcome = _run(library, kernel.interface, call.before, scratch)
+        if outcome.status:
+            return str(outcome.status.name)
+        verdict = judge(kernel.interface, call.before, call.after, outcome.image, tolerance)
+        if not verdict:
+            raise CheckFailed(f"{kernel.interface.top} in hardware arithmetic is wrong on call {call.name}: {verdict}")
+        return verdict.error
+
+    recorded = {call.name: error(call) for call in kernel.calls}
+    stopped = [isinstance(error(call), str) for call in unseen]
+    measured = {
+        "error": max((each for each in recorded.values() if not isinstance(each, str)), default=0.0),
+        "fallbacks": {name: each for name, each in recorded.items() if isinstance(each, str)},
+        "unseen_run": stopped.count(False),
+        "unseen_fallbacks": stopped.count(True),
+    }
+    return formats.model_copy(update=measured)
+
+
+def write_calls(kernel: Kernel, formats: Formats, out: Path, scratch: Path) -> None:
+    """Store the recorded calls on the hardware's ports, with the outputs that the Verilog must give bit for bit."""
+    hardware, folder = formats.hardware_interface(kernel.interface), out / "calls"
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.mkdir()
+    for call in kernel.calls:
+        if call.name not in formats.fallbacks:
+            before = formats.hardware_image(kernel.interface, call.before)
+            outcome = _run(scratch / convert.FORMATTED, hardware, before, scratch)
+            write_image(folder / f"{call.name}.in", hardware, before)
+            write_image(folder / f"{call.name}.out", hardware, outcome.image)
+
+
+def _run(library: Path, interface: Interface, before: Image, scratch: Path) -> Outcome:
+    write_image(scratch / "call.in", interface, before)
+    return run_library(library, interface, [scratch / "call.in"])[0]
