@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable
 from pathlib import Path
 
 from a3d.errors import A3dError
+from a3d.hls import backend
 from a3d.hls.analysis import Analysis
 from a3d.hls.counting.count import count_branches
 from a3d.hls.design import Design
@@ -50,8 +51,6 @@ def lower(analysed: Path, directives: Directives) -> Kernel:
 
 def schedule(analysed: Path, directives: Directives, technology: Technology, out: Path) -> Design:
     """Write one design point's Verilog and `design.json` to the folder `out`, or raise `Infeasible`."""
-    from a3d.hls import backend
-
     return backend.build(lower(analysed, directives), directives, technology, out)
 
 

@@ -11,7 +11,7 @@ from a3d.errors import A3dError, CheckFailed
 from a3d.hls.counting.program import write_program
 from a3d.hls.ir.cfg import Flow
 from a3d.hls.ir.model import Block, Exit, Kernel
-from a3d.hls.rtl.simulate import _difference as difference
+from a3d.hls.rtl.simulate import difference
 from a3d.ports import library
 from a3d.ports.image import list_calls, read_image
 from a3d.ports.interface import Interface

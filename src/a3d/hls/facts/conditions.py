@@ -4,10 +4,10 @@ from a3d.hls.ir.builder import negated
 from a3d.hls.ir.model import Node
 
 
-def implied(condition: Node) -> dict[Node, bool]:
-    """The conditions whose values it settles, itself among them."""
+def implied(condition: Node, outcome: bool = True) -> dict[Node, bool]:
+    """The conditions whose values its outcome settles, itself among them."""
     found: dict[Node, bool] = {}
-    waiting = [(condition, True)]
+    waiting = [(condition, outcome)]
     while waiting:
         node, holds = waiting.pop()
         if node in found:

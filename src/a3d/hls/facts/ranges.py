@@ -1,7 +1,8 @@
-"""Bounds on every value, from its operands, from the branches that lead to it and from what memories can hold."""
+"""Bounds on every value, from its operands, from the branches and checks before it and from what memories can hold."""
 
 import math
 from collections import Counter
+from itertools import islice
 
 from a3d.hls.facts.conditions import implied
 from a3d.hls.ir.cfg import Flow
@@ -14,12 +15,14 @@ Facts = dict[Node, tuple[tuple[Node, bool], ...]]
 
 _PATIENCE = 2
 """Times that a loop's value may grow before its bounds jump ahead."""
+_MAX_SUBJECTS = 128
+"""Past this many values, the oldest facts are forgotten, so that time stays linear in a block's length."""
 
 
-def learn(facts: Facts, condition: Node) -> Facts:
-    """These facts and those that follow from a true condition."""
-    more = dict(facts)
-    for test, holds in implied(condition).items():
+def learn(facts: Facts, condition: Node, outcome: bool = True) -> Facts:
+    """These facts and those that follow from a condition's outcome."""
+    more = dict(islice(facts.items(), max(0, len(facts) - _MAX_SUBJECTS), None))
+    for test, holds in implied(condition, outcome).items():
         if test.op in COMPARISONS:
             for arg in test.args:
                 for subject in (arg, arg.args[0]) if _is_offset(arg) else (arg,):
@@ -40,12 +43,18 @@ class Ranges:
         self._bounds: dict[Node | Array, Range] = {}
         self._growth: Counter[Node | Array] = Counter()
         self._inputs: dict[Node, list[Range]] = {}
-        self.facts: dict[Block | Exit, Facts] = {}
+        self.facts: dict[Block | Exit | Node, Facts] = {}
+        """At the end of a block, along an exit, and before an operation."""
         for block in kernel.blocks:
             ways = [way for _, way in flow.incoming[block]]
             above = ways[0] if len(ways) == 1 else flow.dominator.get(block)
-            self.facts[block] = self.facts[above] if above else {}
-            self.facts.update({way: learn(self.facts[block], way.condition) for way in block.exits})
+            facts = self.facts[above] if above else {}
+            for node in block.ops:
+                self.facts[node] = facts
+                if node.op == "check" and node.args[1].constant:
+                    facts = learn(facts, node.args[0], outcome=False)
+            self.facts[block] = facts
+            self.facts.update({way: learn(facts, way.condition) for way in block.exits})
         while self._sweep(kernel, rising=True):
             pass
         for _ in range(2):
@@ -87,8 +96,8 @@ class Ranges:
                     grew |= self._grow(param, bounds, param.width)
                     bounds = self._bounds[param]
                 self._bounds[param] = bounds
-            facts = self.facts[block]
             for node in block.ops:
+                facts = self.facts[node]
                 args = [self.at(arg, facts) if arg in facts else self.of(arg) for arg in node.args]
                 if node.op == "store" and node.array.kind == "local":
                     stored[node.array] = args[2].join(stored.get(node.array, Range(0, 0)), node.array.bits)
@@ -170,6 +179,9 @@ def _result(node: Node, args: list[Range]) -> Range:
             return Range(args[0].lo + args[1].lo, args[0].hi + args[1].hi)
         case "sub":
             return Range(args[0].lo - args[1].hi, args[0].hi - args[1].lo)
+        case "mul" if node.args[0] is node.args[1]:
+            lo, hi = args[0].tighter(width)
+            return Range(0 if lo < 0 < hi else min(lo * lo, hi * hi), max(lo * lo, hi * hi))
         case "mul":
             return _around([a * b for a in args[0].tighter(width) for b in args[1].tighter(width)])
         case "and" | "or" | "xor":

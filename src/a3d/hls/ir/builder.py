@@ -150,6 +150,9 @@ class Builder:
             return self.binary(op, a.args[0], value + inner)
         if op == "xor" and inner is not None:
             return self.binary(op, a.args[0], value ^ inner)
+        if op == "ashr" and a.op == "shl" and 0 < (left := a.args[1].constant or 0) < a.width:
+            extended = self.resize(self.resize(a.args[0], a.width - left), a.width, signed=True)
+            return self.binary("ashr" if value > left else "shl", extended, abs(value - left))
         if op == "eq" and a.width == 1:
             return a if value else self.invert(a)
         if value.bit_count() == 1 and op in ("mul", "udiv"):

@@ -1,4 +1,4 @@
-"""Overflow tests, which LLVM writes as an addition and a comparison."""
+"""Overflow tests, which LLVM writes as a wide comparison, often after an addition."""
 
 from a3d.hls.facts.low_bits import trailing_zeros
 from a3d.hls.ir.builder import Builder
@@ -12,15 +12,29 @@ def read_top_bits(kernel: Kernel) -> None:
     """Afterwards a test that a number fits in some signed width looks at its top bits and needs no adder."""
 
     def visit(build: Builder, node: Node, args: list[Node]) -> Node | None:
-        if node.op != "ult" or args[1].op != "const" or args[0].op != "add" or args[0].args[1].op != "const":
+        for extended, number in (args, args[::-1]) if node.op == "eq" else ():
+            if extended.op == "sext" and _whole(extended.args[0]) is _whole(number):
+                return _fits(build, number, extended.args[0].width)
+        if node.op != "ult":
             return None
-        number, width = args[0].args[0], args[0].width
-        offset, limit = as_signed(args[0].args[1].value, width), as_signed(args[1].value, width)
-        if limit != 2 * offset or abs(offset).bit_count() != 1:
+        total, limit = args if args[1].op == "const" else args[::-1]
+        if limit.op != "const" or total.op != "add" or total.args[1].op != "const":
             return None
-        top = build.binary("ashr", number, trailing_zeros(offset))
-        fits = build.binary("or", build.compare("eq", top, 0), build.compare("eq", top, -1))
-        return fits if offset > 0 else build.invert(fits)
+        below = limit is args[1]
+        offset = as_signed(total.args[1].value, total.width)
+        if as_signed(limit.value, total.width) + (not below) != 2 * offset or abs(offset).bit_count() != 1:
+            return None
+        fits = _fits(build, total.args[0], trailing_zeros(offset) + 1)
+        return fits if (offset > 0) == below else build.invert(fits)
 
     rewrite(kernel, visit)
     simplify(kernel)
+
+
+def _whole(node: Node) -> Node:
+    return node.args[0] if node.op == "trunc" else node
+
+
+def _fits(build: Builder, number: Node, bits: int) -> Node:
+    top = build.binary("ashr", number, bits - 1)
+    return build.binary("or", build.compare("eq", top, 0), build.compare("eq", top, -1))

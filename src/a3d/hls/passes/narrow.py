@@ -59,7 +59,7 @@ class _Narrower:
                 needed = node.op in EFFECTS or (wanted[node] and not self._is_constant(node))
                 if needed and self._sized.get(node) != wanted[node]:
                     self._sized[node] = wanted[node]
-                    self.operands[node] = self._operands(node, self.ranges.facts[block])
+                    self.operands[node] = self._operands(node, self.ranges.facts[node])
                     for arg, (bits, _) in zip(node.args, self.operands[node], strict=True):
                         want(arg, bits)
         return sum(wanted.values()) > before
