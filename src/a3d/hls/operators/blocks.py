@@ -16,7 +16,7 @@ from a3d.hls.rtl import fpga, yosys
 from a3d.hls.rtl.technology import Technology
 from a3d.records import Stored
 
-Part = Literal["mux2", "mux8", "register", "enabled", "increment", "negate", "fast", "zeros", "row", "tree", "srt"]
+Part = Literal["mux2", "mux8", "register", "enabled", "negate", "fast", "zeros", "row", "tree", "srt"]
 Block = Inline | Part
 """The kinds of probe.v."""
 

@@ -12,6 +12,9 @@ class Int:
     bits: int
     signed: bool = False
 
+    def __str__(self) -> str:
+        return f"{'s' if self.signed else 'u'}{self.bits}"
+
 
 @dataclass(frozen=True)
 class Float:
@@ -30,11 +33,14 @@ class Float:
         """The exponent field of 1.0."""
         return (1 << self.exponent - 1) - 1
 
+    def __str__(self) -> str:
+        return f"f{self.bits}"
+
 
 Number = Int | Float
 BINARY32, BINARY64 = Float(8, 23), Float(11, 52)
 
-Inline = Literal["add", "sub", "less", "equal", "and", "xor", "shift", "reduce"]
+Inline = Literal["add", "sub", "increment", "less", "equal", "and", "xor", "shift", "reduce"]
 """Operators written as Verilog expressions. `less` is any ordering, `and` also stands for or, `shift` is by a variable
 amount, and `reduce` is the and or the or of all bits, which is also a test for equality with a constant."""
 
@@ -65,6 +71,9 @@ class Operation:
     kind: Kind
     operands: tuple[Number, ...]
     result: Number
+
+    def __str__(self) -> str:
+        return f"{self.kind}({', '.join(map(str, self.operands))}) -> {self.result}"
 
 
 @dataclass(frozen=True)

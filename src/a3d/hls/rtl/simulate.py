@@ -77,8 +77,8 @@ def run_calls(library: Path, interface: Interface, calls: Path) -> dict[str, nat
 def compare_calls(outcomes: dict[str, native.Outcome], interface: Interface, calls: Path) -> None:
     """Require the recorded outputs bit for bit, except that any NaN equals any other."""
     for call in list_calls(calls):
-        if difference := _difference(read_image(call.after, interface), outcomes[call.name].image, interface):
-            raise CheckFailed(f"the Verilog of {interface.top} is wrong on call {call.name}: {difference}")
+        if wrong := difference(read_image(call.after, interface), outcomes[call.name].image, interface):
+            raise CheckFailed(f"the Verilog of {interface.top} is wrong on call {call.name}: {wrong}")
 
 
 def cosimulate(library: Path, interface: Interface, calls: Path) -> dict[str, int]:
@@ -88,7 +88,8 @@ def cosimulate(library: Path, interface: Interface, calls: Path) -> dict[str, in
     return {name: outcome.cycles for name, outcome in outcomes.items()}
 
 
-def _difference(expected: Image, actual: Image, interface: Interface) -> str | None:
+def difference(expected: Image, actual: Image, interface: Interface) -> str | None:
+    """The first element that differs, in words."""
     for port in interface.ports:
         want, got = expected[port.name], actual[port.name]
         if want.size != got.size:

@@ -2,6 +2,7 @@
 #include <array>
 #include <cstdarg>
 #include <mutex>
+#include <optional>
 #include <random>
 #include <vector>
 
@@ -27,6 +28,14 @@ constexpr uint64_t PATIENCE = 2000, LEAST_ESTIMATE = 10000;
 
 std::array<char *, STORES.size()> contents;
 uint64_t cycle;
+
+// The first clash of two ports. A call that fails a check may compute any address until it stops, and is excused.
+struct Collision {
+  uint64_t cycle;
+  int store, bank;
+  long long word;
+};
+std::optional<Collision> collision;
 
 // A design that breaks the rules of its interface has no result to trust, and no fallback should hide that.
 [[noreturn]] void violation(const char *format, ...) {
@@ -60,6 +69,7 @@ class Accelerator {
     uint64_t limit = (patience ? strtoull(patience, nullptr, 10) : PATIENCE) * std::max(ESTIMATED_CYCLES, LEAST_ESTIMATE);
 
     cycle = 0;
+    collision.reset();
     if (needs_reset) tick(true, false);
     tick(false, true);
     needs_reset = true;
@@ -70,6 +80,11 @@ class Accelerator {
     needs_reset = false;
 
     uint32_t status = bench->status;
+    if (collision && !status) {
+      auto [when, store, bank, word] = *collision;
+      cycle = when;
+      violation("both ports of bank %d of %s touch word %lld, and one writes", bank, STORES[store].name, word);
+    }
     for (int idle = 0; idle < 2; idle++) {  // the bench collects scalar results in these cycles
       tick(false, false);
       if (bench->done) violation("done stays high for more than one cycle");
@@ -120,7 +135,7 @@ void a3d_past_bank(int store, int bank, long long word) {
 }
 
 void a3d_collision(int store, int bank, long long word) {
-  violation("both ports of bank %d of %s touch word %lld, and one writes", bank, STORES[store].name, word);
+  if (!collision) collision = {cycle, store, bank, word};
 }
 
 extern "C" __attribute__((visibility("default"))) uint32_t a3d_run(void *const *ports, const uint64_t *, uint64_t *cycles) {

@@ -1,0 +1,1 @@
+"""From a schedule to a netlist, and its estimated area."""

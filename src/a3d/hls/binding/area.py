@@ -1,0 +1,74 @@
+"""The estimated area of a netlist. As in synthesis, logic and register bits that nothing reads cost nothing."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from a3d.hls.binding.netlist import AnyOf, Choice, Element, Instance, Logic, Net, Netlist, Register, Select
+from a3d.hls.operators.catalogue import Catalogue
+from a3d.hls.scheduling.bits import Bit, varying
+from a3d.hls.scheduling.timing import logic_cost
+
+_STATUS_REGISTERS = 6
+"""`busy`, `done`, and the bits of `status` that a kernel typically raises."""
+
+
+def live_bits(netlist: Netlist) -> Counter[Net]:
+    """For each net, how many of its bits can reach an output."""
+    drivers = {element.net: element for element in netlist.elements()}
+    roots = [netlist.returns, netlist.raised, *(net for net in netlist.ports if net.direction == "output")]
+    waiting = [bit for net in roots for bit in net.bits]
+    seen: set[tuple[Net, int]] = set()
+    live: Counter[Net] = Counter()
+    while waiting:
+        net, place, _ = waiting.pop()
+        if net is None or (net, place) in seen:
+            continue
+        seen.add((net, place))
+        live[net] += 1
+        if element := drivers.get(net):
+            if live[net] == 1:
+                waiting += _common_inputs(element)
+            if isinstance(element, Register | Select):
+                waiting += [signal[place] for signal in element.choice]
+    return live
+
+
+def _common_inputs(element: Element) -> Iterator[Bit[Net]]:
+    if isinstance(element, Logic | Instance):
+        groups = [*element.operands, (element.go,)] if isinstance(element, Instance) else element.operands
+    else:
+        groups = element.conditions if isinstance(element, AnyOf) else element.choice.conditions()
+    return (bit for group in groups for bit in group)
+
+
+def estimate_area(netlist: Netlist, live: Counter[Net], catalogue: Catalogue) -> float:
+    """In the technology's unit."""
+    gate = catalogue.inline("reduce", 8).area / 7
+
+    def gates(conditions: list[tuple[Bit[Net], ...]]) -> float:
+        return gate * max(sum(map(len, conditions)) - 1, 0)
+
+    def chooser(choice: Choice, bits: int) -> float:
+        width = len(next(iter(choice), ()))
+        if len(choice) < 2:
+            return 0
+        filled = sum(map(varying, choice)) / (width * len(choice))
+        return catalogue.mux(bits, len(choice)).area * filled + gates(choice.conditions())
+
+    area = catalogue.register(_STATUS_REGISTERS)
+    for element in netlist.elements():
+        if not (bits := live[element.net]):
+            continue
+        match element:
+            case Logic():
+                area += logic_cost(catalogue, element.op, element.operands, element.table).area
+            case Instance():
+                area += element.variant.area
+            case AnyOf():
+                area += gates(element.conditions)
+            case Select():
+                area += gates(element.choice.conditions()) if element.quiet else chooser(element.choice, bits)
+            case Register():
+                area += catalogue.register(bits, enable=() not in element.choice.conditions())
+                area += chooser(element.choice, bits) + gate * bits * element.control
+    return area

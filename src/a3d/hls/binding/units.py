@@ -1,0 +1,62 @@
+"""The instances of library modules, and the multiplexers in front of those that are shared."""
+
+from dataclasses import dataclass, field
+
+from a3d.hls.binding.netlist import AnyOf, Choice, Instance, Net, Netlist, Select, Signal
+from a3d.hls.operators.model import Int, Operation
+from a3d.hls.scheduling.allocation import Unit
+from a3d.hls.scheduling.bits import ZERO, Bit, resized
+
+
+@dataclass
+class _Jobs:
+    name: str
+    result: Net
+    operands: list[Choice]
+    starts: list[Bit[Net]] = field(default_factory=list)
+
+
+class Units:
+    """Collects the jobs, and then instantiates the units that have any."""
+
+    def __init__(self, netlist: Netlist) -> None:
+        self._netlist = netlist
+        self._jobs: dict[Unit, _Jobs] = {}
+
+    def run(self, unit: Unit, operation: Operation, now: Bit[Net], operands: list[Signal]) -> Net:
+        """Give a unit a job, which may be narrower than the unit is, and get the net of its result."""
+        full = unit.variant.operation
+        if unit not in self._jobs:
+            name = self._netlist.name(f"{full.kind}_unit")
+            result = self._netlist.net(full.kind, full.result.bits)
+            self._jobs[unit] = _Jobs(name, result, [Choice() for _ in operands])
+        jobs = self._jobs[unit]
+        wide = [
+            resized(signal, number.bits, isinstance(own, Int) and own.signed)
+            for signal, own, number in zip(operands, operation.operands, full.operands, strict=True)
+        ]
+        commutes = full.kind in ("mul", "fadd", "fmul") and full.operands[0] == full.operands[1]
+        if commutes:
+            wide = max(wide, wide[::-1], key=lambda way: sum(s in c for s, c in zip(way, jobs.operands, strict=True)))
+        for signal, choice in zip(wide, jobs.operands, strict=True):
+            choice.offer(signal, (now,))
+        jobs.starts.append(now)
+        return jobs.result
+
+    def connect(self) -> None:
+        """Add the instances."""
+        netlist = self._netlist
+        for unit, jobs in self._jobs.items():
+            variant = unit.variant
+            pace = f"latency {variant.latency}, a job every {variant.interval} cycles"
+            section = netlist.section(f"{variant.operation}: {pace if variant.interval > 1 else pace.split(',')[0]}")
+            operands = []
+            for letter, choice in zip("ab", jobs.operands, strict=False):
+                signal = next(iter(choice))
+                if len(choice) > 1:
+                    signal = section.add(Select(netlist.net(f"{jobs.name}_{letter}", len(signal)), choice)).net.bits
+                operands.append(signal)
+            go = ZERO
+            if variant.interval > 1:
+                go = Bit(section.add(AnyOf(netlist.net(f"{jobs.name}_go", 1), [(now,) for now in jobs.starts])).net)
+            section.add(Instance(jobs.result, jobs.name, variant, go, operands))

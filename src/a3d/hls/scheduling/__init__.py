@@ -1,0 +1,1 @@
+"""Giving every operation a cycle, and a unit or a RAM port."""

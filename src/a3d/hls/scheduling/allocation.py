@@ -1,0 +1,166 @@
+"""Which library modules a design gets, and which tasks share each. Blocks never run at once, so all may share."""
+
+import functools
+import math
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from a3d.hls.design import Infeasible
+from a3d.hls.operators.catalogue import Catalogue
+from a3d.hls.operators.model import Float, Int, Number, Operation, Variant
+from a3d.hls.scheduling.tasks import Graph, Task
+from a3d.hls.scheduling.timing import Timer, Timing, unit_timing
+
+_AREA_WEIGHT = {"area": 4.0, "latency": 0.25}
+"""A design is judged by its area to this power, times its cycles."""
+_HOT_SHARE = 0.02
+"""Under the latency goal, a block with this share of the cycles gets units for tasks that can run side by side."""
+_NEAREST = 4
+"""How many units are considered for a task."""
+
+
+@dataclass(frozen=True, eq=False)
+class Unit:
+    """One instance of a library module."""
+
+    variant: Variant
+    timing: Timing
+    shared: bool
+
+
+@dataclass(frozen=True)
+class Demand:
+    """A block, and how it would run with no lack of hardware."""
+
+    graph: Graph
+    length: int
+    ii: int | None
+    slack: Mapping[Task, float]
+    """For the tasks on recurrences, the cycles that each may take beyond the fewest."""
+
+    @property
+    def cycles(self) -> float:
+        """In the largest recorded call."""
+        repeats = self.graph.block.count - self.graph.entries
+        return self.graph.entries * self.length + repeats * (self.ii or 0)
+
+
+@dataclass(eq=False)
+class _Group:
+    """The tasks that will share a unit."""
+
+    operation: Operation
+    interval: float
+    """The longest that its blocks would like."""
+    tasks: list[tuple[Task, Demand]] = field(default_factory=list)
+    load: Counter[Graph] = field(default_factory=Counter)
+
+
+def delay_cycles(variant: Variant, catalogue: Catalogue) -> float:
+    """The time through a module, with the parts of cycles at its ends."""
+    ends = (variant.input_ns + variant.output_ns) / catalogue.budget_ns
+    return variant.latency + ends / 2 if variant.latency else ends
+
+
+def usable(operation: Operation, jobs: int, timer: Timer) -> list[Variant]:
+    """The variants that meet the clock behind their multiplexers."""
+    found = [v for v in timer.catalogue.variants(operation) if timer.fits(unit_timing(timer.catalogue, v, jobs))]
+    if not found:
+        raise Infeasible(f"no {operation} operator meets the clock: try a longer period")
+    return found
+
+
+def allocate(demands: Sequence[Demand], goal: str, other_area: float, timer: Timer) -> dict[Task, list[Unit]]:
+    """For each task that needs a module, the units that may run it, all of one variant."""
+    cycles = 1 + sum(demand.cycles for demand in demands)
+    grouping = _Grouping(timer.catalogue)
+    for demand in sorted(demands, key=lambda demand: (demand.ii is None, -demand.cycles)):
+        grouping.add(demand, hurried=goal == "latency" and demand.cycles >= _HOT_SHARE * cycles)
+    groups = [group for family in grouping.families.values() for group in family]
+    area = 1 + other_area + sum(grouping.area(group.operation, group.interval) for group in groups)
+    pools: defaultdict[tuple[Graph, Variant], list[Unit]] = defaultdict(list)
+    allowed = {}
+    for group in groups:
+        variant = _choose(group, _AREA_WEIGHT[goal], area, cycles, timer)
+        unit = Unit(variant, unit_timing(timer.catalogue, variant, len(group.tasks)), len(group.tasks) > 1)
+        for graph in group.load if unit.shared else ():
+            pools[graph, variant].append(unit)
+        for task, demand in group.tasks:
+            allowed[task] = pools[demand.graph, variant] if unit.shared else [unit]
+    return allowed
+
+
+class _Grouping:
+    """Puts each task, the largest first, where it adds the least area."""
+
+    def __init__(self, catalogue: Catalogue) -> None:
+        self.catalogue = catalogue
+        self.families: defaultdict[object, list[_Group]] = defaultdict(list)
+        self.area = functools.cache(self._area)
+
+    def _area(self, operation: Operation, interval: float) -> float:
+        return min((v.area for v in self.catalogue.variants(operation) if v.interval <= interval), default=math.inf)
+
+    def add(self, demand: Demand, hurried: bool) -> None:
+        jobs = [(task, task.operation) for task in demand.graph.tasks if task.operation]
+        room = demand.ii or (max(1, demand.length // 2) if hurried else math.inf)
+
+        def interval(load: int) -> float:
+            return demand.ii // load if demand.ii else 1 if hurried else math.inf
+
+        for task, operation in sorted(jobs, key=lambda job: -_size(job[1])):
+            numbers = (*operation.operands, operation.result)
+            family = self.families[operation.kind, *(n if isinstance(n, Float) else None for n in numbers)]
+            mux = sum(self.catalogue.mux(n.bits, 3).area - self.catalogue.mux(n.bits).area for n in operation.operands)
+            best, least = _Group(operation, math.inf), self.area(operation, interval(1))
+            wider = {group: _cover(group.operation, operation) for group in family if group.load[demand.graph] < room}
+            for group in sorted(wider, key=lambda g: (_size(wider[g]) - _size(g.operation), len(g.tasks)))[:_NEAREST]:
+                pace = min(group.interval, interval(group.load[demand.graph] + 1))
+                added = mux + self.area(wider[group], pace) - self.area(group.operation, group.interval)
+                if added < least:
+                    best, least = group, added
+            if not best.tasks:
+                family.append(best)
+            best.tasks.append((task, demand))
+            best.load[demand.graph] += 1
+            best.operation = _cover(best.operation, operation)
+            best.interval = min(best.interval, interval(best.load[demand.graph]))
+
+
+def _size(operation: Operation) -> int:
+    return math.prod(number.bits for number in operation.operands) + operation.result.bits
+
+
+def _cover(a: Operation, b: Operation) -> Operation:
+    """The least operation that can do both, on extended operands."""
+
+    def cover(x: Number, y: Number) -> Number:
+        if isinstance(x, Float) or isinstance(y, Float):
+            return x
+        signed = x.signed or y.signed
+        return Int(max(n.bits + (signed and not n.signed) for n in (x, y)), signed)
+
+    return a if a == b else Operation(a.kind, tuple(map(cover, a.operands, b.operands)), cover(a.result, b.result))
+
+
+def _choose(group: _Group, area_weight: float, area: float, cycles: float, timer: Timer) -> Variant:
+    catalogue = timer.catalogue
+    pace = min((d.ii // group.load[d.graph] for _, d in group.tasks if d.ii), default=math.inf)
+    variants = [v for v in usable(group.operation, len(group.tasks), timer) if v.interval <= pace]
+    if not variants:
+        raise Infeasible(f"no {group.operation} operator takes a job every {pace} cycles at this clock")
+    slack = min(demand.slack.get(task, math.inf) for task, demand in group.tasks)
+    slowest = min(delay_cycles(variant, catalogue) for variant in variants) + slack
+    waiting = catalogue.register(2 * group.operation.result.bits, enable=False)
+
+    def score(variant: Variant) -> float:
+        """In a pipeline, other values wait in registers for as long as the module takes."""
+        delay, spent, added = delay_cycles(variant, catalogue), 0.0, variant.area
+        for _, demand in group.tasks:
+            queued = not demand.ii and group.load[demand.graph] > 1
+            spent += demand.graph.entries * ((delay + variant.interval) / 2 if queued else delay)
+            added += waiting * variant.latency / demand.ii if demand.ii else 0
+        return area_weight * math.log(area + added) + math.log(cycles + spent)
+
+    return min((variant for variant in variants if delay_cycles(variant, catalogue) <= slowest), key=score)

@@ -1,0 +1,70 @@
+"""Which units and RAM ports are taken in each cycle of a block. In a pipeline, cycles that are II apart coincide."""
+
+from collections import defaultdict
+
+from a3d.hls.facts.banks import different_banks
+from a3d.hls.ir.model import Array
+from a3d.hls.scheduling.allocation import Unit
+from a3d.hls.scheduling.tasks import Task
+
+PORTS = 2
+"""Of one bank."""
+
+
+class Reservations:
+    """A port number stands for that port of every bank, so accesses that surely go to different banks share it."""
+
+    def __init__(self, ii: int | None) -> None:
+        self.ii = ii
+        self.unit: dict[Task, Unit] = {}
+        self.port: dict[Task, int] = {}
+        self._starts: defaultdict[Unit, list[int]] = defaultdict(list)
+        self._accesses: defaultdict[tuple[Array, int, int], dict[Task, int]] = defaultdict(dict)
+
+    def unit_is_free(self, unit: Unit, cycle: int) -> bool:
+        """In a pipeline, jobs keep in step with the unit's first, so that no gap is too short to use."""
+        interval, starts = unit.variant.interval, self._starts[unit]
+        if not self.ii or not starts:
+            return all(abs(cycle - start) >= interval for start in starts)
+        phase = (cycle - starts[0]) % self.ii
+        in_step = phase % interval == 0 and phase + interval <= self.ii
+        return in_step and all((cycle - start) % self.ii for start in starts)
+
+    def take_unit(self, task: Task, unit: Unit, cycle: int) -> None:
+        """Give a task a unit that is free."""
+        self.unit[task] = unit
+        self._starts[unit].append(cycle)
+
+    def take_port(self, task: Task, cycle: int) -> bool:
+        """Give an access a port in this cycle, if there is one."""
+        for port in range(PORTS):
+            present = self._present(task, cycle, port)
+            ii = self.ii or 1
+            if all(different_banks(task.node, other.node, (cycle - at) // ii) for other, at in present.items()):
+                present[task], self.port[task] = cycle, port
+                return True
+        return False
+
+    def move_access(self, task: Task, old: int, new: int) -> bool:
+        """Give an access a port in another cycle, or leave it where it is."""
+        before = self._present(task, old, self.port[task])
+        del before[task]
+        if moved := self.take_port(task, new):
+            return moved
+        before[task] = old
+        return False
+
+    def _present(self, task: Task, cycle: int, port: int) -> dict[Task, int]:
+        return self._accesses[task.node.array, cycle % self.ii if self.ii else cycle, port]
+
+
+def port_turns(accesses: list[Task]) -> int:
+    """How many turns on a port the accesses to one array take, when those to different banks go together."""
+    turns: list[list[Task]] = []
+    for task in accesses:
+        turn = next((turn for turn in turns if all(different_banks(task.node, t.node, 0) for t in turn)), None)
+        if turn is None:
+            turns.append([task])
+        else:
+            turn.append(task)
+    return len(turns)

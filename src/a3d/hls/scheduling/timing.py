@@ -1,0 +1,145 @@
+"""How long each task takes, multiplexers included, and the area of the logic that is written as expressions."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from a3d.hls.facts.banks import static_bank
+from a3d.hls.ir.model import ACCESSES, SHIFTS, Array, Block, Kernel
+from a3d.hls.operators.catalogue import Catalogue
+from a3d.hls.operators.model import Cost, Variant
+from a3d.hls.scheduling.bits import ZERO, Bits, varying
+from a3d.hls.scheduling.tasks import Graph, Task
+
+_CONSTANT_TEST = 0.25
+"""The share of a comparator that is left when one side is constant."""
+_TABLE_BIT = 0.2
+"""The multiplexers that one bit of a constant table takes."""
+
+
+@dataclass(frozen=True)
+class Timing:
+    """A task's first cycle ends at its result, or with a latency at its first register."""
+
+    delays: tuple[float, ...]
+    """From each operand to that end."""
+    least_ns: float
+    """The time of that end when all operands come from registers."""
+    latency: int = 0
+    output_ns: float = 0
+    """With a latency, when the result appears in its cycle."""
+
+
+def logic_cost[T](catalogue: Catalogue, op: str, operands: Sequence[Bits[T]], table: Array) -> Cost:
+    """An operator that is a Verilog expression. Constant bits make it cheaper."""
+    a, b = operands[0], operands[-1]
+    if op == "lookup":
+        entry = catalogue.mux(1).area * _TABLE_BIT * table.bits
+        return Cost(
+            catalogue.mux(table.bits * table.depth).delay_ns + _levels(catalogue, table.depth), entry * table.depth
+        )
+    if op in SHIFTS:
+        levels = len(a).bit_length()
+        shift = catalogue.inline("shift", len(a))
+        return Cost(shift.delay_ns, shift.area * min(varying(b), levels) / levels * (1 + varying(a) / len(a)) / 2)
+    pairs = list(zip(operands[-2], b, strict=True))
+    both = sum(x.source is not None and y.source is not None for x, y in pairs)
+    one = sum((x.source is None) != (y.source is None) for x, y in pairs)
+    size = max(both + one, 1)
+    if op in ("add", "sub"):
+        passed = next((n for n, (x, y) in enumerate(pairs) if y != ZERO and (x != ZERO or op == "sub")), 0)
+        size = max(size - passed, 1)
+        full, half = catalogue.inline("add" if op == "add" else "sub", size), catalogue.inline("increment", size)
+    elif op == "eq":
+        full, half = catalogue.inline("equal", size), catalogue.inline("reduce", size)
+    elif op in ("ult", "slt"):
+        full = catalogue.inline("less", size)
+        half = Cost(full.delay_ns, full.area * _CONSTANT_TEST)
+    elif op == "select":
+        full = catalogue.mux(size)
+        half = Cost(full.delay_ns, catalogue.inline("and", size).area)
+    else:
+        full = catalogue.inline("xor" if op == "xor" else "and", size)
+        half = Cost(full.delay_ns, 0)
+    share = min(both / size, 1)
+    return Cost((full if both else half).delay_ns, share * full.area + (1 - share) * half.area)
+
+
+def unit_timing(catalogue: Catalogue, variant: Variant, jobs: int) -> Timing:
+    """A library module behind multiplexers that choose among some jobs."""
+    operands = variant.operation.operands
+    delay = _levels(catalogue, jobs) + variant.input_ns
+    least = catalogue.mux(sum(number.bits for number in operands), jobs).delay_ns + variant.input_ns
+    return Timing((delay,) * len(operands), max(least, delay), variant.latency, variant.output_ns)
+
+
+def _levels(catalogue: Catalogue, inputs: int) -> float:
+    return catalogue.mux(1, inputs).delay_ns
+
+
+class Timer:
+    """The timing of the tasks that need no library module."""
+
+    def __init__(self, kernel: Kernel, catalogue: Catalogue) -> None:
+        self.catalogue = catalogue
+        self.limit_ns = catalogue.budget_ns - _levels(catalogue, 2)
+        """When a result must be there to reach a register through its enable."""
+        self._kernel = kernel
+        self._checks = sum(node.op == "check" for node in kernel.operations())
+        self._ways_in = Counter(way.target for block in kernel.blocks for way in block.exits)
+        self._port_users: Counter[tuple[Array, int | None]] = Counter(
+            (node.array, static_bank(node)) for node in kernel.operations() if node.op in ACCESSES
+        )
+
+    def limit(self, timing: Timing) -> float:
+        """The latest end of a task's first cycle."""
+        return self.catalogue.budget_ns if timing.latency else self.limit_ns
+
+    def fits(self, timing: Timing) -> bool:
+        """Whether a task meets the clock when nothing is chained to it."""
+        return timing.least_ns <= self.limit(timing) and timing.output_ns <= self.limit_ns
+
+    def __call__(self, task: Task, graph: Graph) -> Timing:
+        catalogue = self.catalogue
+        match task.role:
+            case "param":
+                return Timing((), 0)
+            case "load" | "store":
+                return self._access(task)
+            case "leave":
+                return self._leave(task, graph)
+            case "check":
+                delays = [catalogue.inline("reduce", self._checks + 1).delay_ns] * 2
+            case "carry":
+                delays = [_levels(catalogue, self._ways_in[graph.block])]
+            case "decide":
+                delays = [catalogue.mux(8).delay_ns]
+            case _:
+                delay = logic_cost(catalogue, task.role, task.operands, task.node.array).delay_ns
+                delays = [delay] * len(task.operands)
+                if task.role == "select":
+                    delays[1:] = [_levels(catalogue, 2)] * 2
+        return Timing(tuple(delays), max(delays))
+
+    def _access(self, task: Task) -> Timing:
+        catalogue, array, bank = self.catalogue, task.node.array, static_bank(task.node)
+        routed = self._port_users[array, None]
+        users = routed + (max(self._port_users[array, n] for n in range(array.banks)) if routed else 0)
+        users = users or self._port_users[array, bank]
+        in_range = catalogue.inline("reduce", array.index_bits).delay_ns * 2
+        selected = catalogue.mux(array.index_bits + (array.bits if task.role == "store" else 0), users).delay_ns
+        passed = _levels(catalogue, users)
+        if routed:
+            passed = selected = selected + catalogue.inline("reduce", array.banks.bit_length() + 1).delay_ns
+        delays = (passed + in_range, passed + in_range, _levels(catalogue, users))[: len(task.operands)]
+        if task.role == "store":
+            return Timing(delays, selected + in_range)
+        return Timing(delays, selected + in_range, 1, catalogue.mux(array.bits, array.banks).delay_ns * (bank is None))
+
+    def _leave(self, task: Task, graph: Graph) -> Timing:
+        def bits(target: Block | None) -> int:
+            return sum(p.width for p in target.params) if target else sum(out.bits for out in self._kernel.outputs)
+
+        conditions = [self.catalogue.mux(bits(w.target) + 1, self._ways_in[w.target] + 1).delay_ns for w in graph.exits]
+        args = [_levels(self.catalogue, self._ways_in[way.target]) for way in graph.exits for _ in way.args]
+        return Timing((*conditions, *args), max(conditions, default=0))

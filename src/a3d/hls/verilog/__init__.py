@@ -1,0 +1,1 @@
+"""The Verilog text of a bound design."""

@@ -1,0 +1,83 @@
+"""A netlist as the text of one module."""
+
+from collections.abc import Container
+from pathlib import Path
+
+import jinja2
+
+from a3d.hls.binding.netlist import AnyOf, Element, Instance, Logic, Net, Netlist, Register, Select
+from a3d.hls.directives import Directives
+from a3d.hls.ir.model import Array
+from a3d.hls.verilog.expressions import any_of, chosen, number, operation, signal
+
+_Table = tuple[Array, int, int]
+"""A constant table, with the widths of its index and its result."""
+
+
+def module_text(top: str, netlist: Netlist, live: Container[Net], directives: Directives) -> str:
+    """The module, with the elements that drive `live` nets."""
+    elements = [element for element in netlist.elements() if element.net in live]
+    lookups = (_table(element) for element in elements if isinstance(element, Logic) and element.op == "lookup")
+    tables = {table: netlist.name(f"{table[0].name}_table") for table in dict.fromkeys(lookups)}
+    sections = []
+    for section in netlist.sections:
+        kept = [element for element in section.elements if element.net in live]
+        wires = [_driver(element, tables) for element in kept if not isinstance(element, Register)]
+        updates = [_update(element) for element in kept if isinstance(element, Register)]
+        sections.append({"title": section.title, "wires": wires, "updates": updates})
+    ahead = [e.net for e in elements if isinstance(e, Register | Instance) and not e.net.direction]
+    templates = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(Path(__file__).parent),
+        trim_blocks=True,
+        keep_trailing_newline=True,
+        undefined=jinja2.StrictUndefined,
+    )
+    return templates.get_template("module.v.j2").render(
+        top=top,
+        directives=directives,
+        ports=[f"{net.direction:6} logic {_sized(net)}" for net in netlist.ports],
+        declarations=[_sized(net) for net in ahead],
+        tables=[_function(name, *table) for table, name in tables.items()],
+        sections=sections,
+    )
+
+
+def _sized(net: Net) -> str:
+    return f"[{net.width - 1}:0] {net.name}" if net.width > 1 else net.name
+
+
+def _table(lookup: Logic) -> _Table:
+    return lookup.table, len(lookup.operands[0]), lookup.net.width
+
+
+def _function(name: str, table: Array, index_bits: int, bits: int) -> dict[str, object]:
+    entries = enumerate(table.contents[: 1 << index_bits])
+    rows = [(number(index, index_bits), number(value % (1 << bits), bits)) for index, value in entries if value]
+    return {"name": name, "index_bits": index_bits, "bits": bits, "rows": rows}
+
+
+def _driver(element: Element, tables: dict[_Table, str]) -> str:
+    net, note = element.net, ""
+    match element:
+        case Instance():
+            operands = [signal(bits) for bits in element.operands]
+            return element.variant.instance(element.name, signal((element.go,)), operands, net.name)
+        case Logic(op="lookup"):
+            value, note = f"{tables[_table(element)]}({signal(element.operands[0])})", element.note
+        case Logic():
+            value, note = operation(element.op, element.operands), element.note
+        case Select():
+            value = chosen(element.choice, net.width, element.quiet)
+        case AnyOf():
+            value = any_of(element.conditions)
+    gap = "\n      " if "\n" in value else " "
+    return f"{f'assign {net.name}' if net.direction else f'wire {_sized(net)}'} ={gap}{value};{note and f'  // {note}'}"
+
+
+def _update(register: Register) -> str:
+    net, conditions = register.net, register.choice.conditions()
+    value = chosen(register.choice, net.width)
+    if register.control:
+        return f"{net.name} <= stop ? {number(0, net.width)} : {value};"
+    gap = "\n      " if "\n" in value else " "
+    return f"{'' if () in conditions else f'if ({any_of(conditions)}) '}{net.name} <={gap}{value};"
