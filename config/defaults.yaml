@@ -35,13 +35,15 @@ extract:
 numerics:
   # `search` looks for narrow fixed-point formats; `exact` keeps IEEE arithmetic and its order.
   mode: search
-  # One call's error is kept this many times below the tolerance, since an application compounds errors.
+  # One call's error is kept at least this many times below the tolerance, since an application compounds errors.
   error_margin: 128.0
   # A format holds values at least this many times larger than any that was seen.
   range_margin: 4.0
   # The share of calls like the recorded ones that may fall back because a comparison is too close to call.
   fallback_rate: 0.001
-  # Scales the work spent on removing single bits. At 1 that is at most about a minute.
+  # Up to this many groups that no recorded call used stay IEEE. If there are more, their code falls back.
+  unreached_groups: 4
+  # Scales the work spent on removing single bits. At 1 that is at most about half a minute.
   effort: 1.0
 
 technology:

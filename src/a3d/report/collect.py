@@ -61,7 +61,8 @@ def _stages(results: Results, states: list[State]) -> dict[Stage, StageResult]:
         elif own and all(state.passed for state in own):
             found[stage] = StageResult(status="passed", seconds=seconds)
         elif own and wanted:
-            found[stage] = StageResult(status="pending", seconds=seconds)
+            logs = (_relative(results, state.job.log) for state in own if not state.passed and state.job.log.exists())
+            found[stage] = StageResult(status="pending", seconds=seconds, log=next(logs, None))
     return found
 
 
@@ -81,6 +82,8 @@ def _kernel(results: Results, kernel: Kernel, states: list[State]) -> KernelSumm
     )
     if "prepare" in passed:
         summary.prepared = _relative(results, results.job("prepare", kernel.slug).folder / "kernel.cpp")
+    if "numerics" in passed:
+        summary.formats = _relative(results, results.job("numerics", kernel.slug).folder / "formats.json")
     if "pareto" in passed:
         front = results.front(kernel.slug)
         summary.technology, summary.area_unit = front.technology, front.area_unit

@@ -17,7 +17,7 @@ class StageResult(Record):
     message: str = ""
     """The cause of a failure."""
     log: str | None = None
-    """The failed job's log."""
+    """The log of the job that failed or was interrupted."""
 
 
 class PointCounts(Record):
@@ -68,6 +68,8 @@ class KernelSummary(Record):
     folder: str
     prepared: str | None = None
     """The HLS-ready C++."""
+    formats: str | None = None
+    """The number format of each group of values, with the reasons and the error."""
     stages: dict[Stage, StageResult]
     points: PointCounts = PointCounts()
     technology: str | None = None

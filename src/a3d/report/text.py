@@ -30,9 +30,8 @@ def overview(summary: Summary, folder: Path) -> str:
     lines.append(f"{summary.workload} {ending}. The summary is {folder / 'summary.json'}")
     for name, stages in [(summary.workload, summary.stages), *((each.name, each.stages) for each in summary.kernels)]:
         for stage, result in stages.items():
-            if result.status == "pending":
-                lines.append(f"{name}: {stage} did not finish")
-            elif result.log:
-                lines.append(f"{name}: {stage} failed (log: {os.path.normpath(folder / result.log)})")
-                lines.append(textwrap.indent(result.message, "  "))
+            if result.status != "passed":
+                log = f" (log: {os.path.normpath(folder / result.log)})" if result.log else ""
+                lines.append(f"{name}: {stage} {'failed' if result.status == 'failed' else 'did not finish'}{log}")
+                lines += textwrap.indent(result.message, "  ").splitlines()
     return "\n".join(lines)
