@@ -32,6 +32,8 @@ class Expressions:
     def value(self, value: Value) -> Expr:
         """An operand."""
         if isinstance(value, Constant):
+            if value.type == I32 and value.value in self.style.constants:
+                return Expr(self.style.constants[int(value.value)], "int")
             if isinstance(value.type, IntType):
                 return syntax.whole(int(value.value), value.type, False)
             return Expr("nullptr", POINTER_TYPE) if value.type == POINTER else syntax.real(value.value, value.type)
@@ -44,7 +46,10 @@ class Expressions:
         text = self.value(value)
         if isinstance(value.type, IntType) and text.number is not None:
             return signed_as(text, value.type, Expr("", target).is_unsigned)
-        return cast(text, target) if isinstance(value, Constant) else text
+        maker = self.variables.ops.get(local_name(value))
+        if maker and maker.kind == "trunc" and maker.type != I1 and maker.name in self.variables.inlined:
+            return cast(self.value(maker.args[0]), target)
+        return cast(text, target) if isinstance(value, Constant) and value.type != POINTER else text
 
     def location(self, op: Op) -> Expr:
         """What a memory access reads or writes."""
@@ -73,6 +78,8 @@ class Expressions:
         if op.kind == "at":
             return call("at", "int", *args)
         assert isinstance(op.type, IntType)
+        if op.kind == "trunc" and op.type != I1 and op.name in self.variables.of:
+            return cast(args[0], self.variables.of[op.name].type)
         return _resize(op, op.type, args[0]) if len(args) == 1 else _integer(op, op.type, *args)
 
     def _reported(self, function: str, op: Op, value: Expr) -> Expr:

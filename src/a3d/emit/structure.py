@@ -17,6 +17,7 @@ END = "#end"
 def structure(nodes: dict[str, Node], counters: set[str]) -> list[Statement]:
     """A function's statements. An exit to `END` returns, and `counters` are the variables that may step a `for`."""
     _merge_conditions(nodes)
+    _add_preheaders(nodes)
     return _Jumps().resolve(_Nesting(nodes, counters).tree(next(iter(nodes))), END, None)
 
 
@@ -44,6 +45,18 @@ def _merge_conditions(nodes: dict[str, Node]) -> None:
 
     while any(absorb(nodes[label], ways_in) for ways_in in [predecessors(_edges(nodes))] for label in ways_in):
         pass
+
+
+def _add_preheaders(nodes: dict[str, Node]) -> None:
+    """Keep the copies that start a loop next to it, and out of the branch before it."""
+    edges = _edges(nodes)
+    sources = predecessors(edges)
+    for header, loop in natural_loops(edges).items():
+        for source in (nodes[label] for label in sources[header] if label not in loop and nodes[label].condition):
+            for side, way in enumerate(source.exits):
+                if way.target == header and way.copies:
+                    source.exits[side] = Exit(label := f"before {len(nodes)}")
+                    nodes[label] = Node([], None, [way], source.place)
 
 
 class _Nesting:

@@ -23,6 +23,8 @@ class Style:
     """Given if memory is static arrays."""
     group: Callable[[str], str] | None = None
     """The typedef of each real value, by the name of its operation."""
+    constants: Mapping[int, str] = field(default_factory=dict)
+    """Names for some 32-bit numbers."""
     labels: bool = False
     math: str = "std"
     """The namespace of the math functions."""

@@ -11,7 +11,7 @@ from a3d.extract.body import Body, Op, local_name
 from a3d.extract.names import is_unsigned
 from a3d.llvm.types import I1, POINTER, VOID, FloatType
 
-_CHEAP = ("sext", "zext", "trunc", "offset")
+_CHEAP = ("sext", "zext", "trunc", "offset", "at")
 _MAX_NESTING = 24
 
 
@@ -115,7 +115,8 @@ class Variables:
         hints = [hint for op in variable.values if (hint := self.body.hints.get(op.name))]
         hint = min(hints, key=lambda hint: hint.identity is None, default=None)
         stem = {I1: "flag", POINTER: "pointer"}.get(first.type, "t")
-        stem = f"{first.detail}_value" if first.kind == "read" else stem
+        if first.kind == "read":
+            stem = f"{first.detail.removesuffix('_index')}_at" if first.detail.endswith("_index") else f"{first.detail}_value"
         variable.name = style.names.take(identifier([hint.name if hint else stem]))
         if style.group and isinstance(first.type, FloatType):
             variable.type = style.group(first.name)

@@ -84,7 +84,9 @@ class Names:
 
     def _follow(self, pointer: Label, target: Place) -> None:
         declared = bare(pointer.declared) if pointer.is_object else _pointee(pointer.declared)
-        label = Label(pointer.words, pointer.path, declared, target.offset, pointer.is_object)
+        node = bare(pointer.declared)
+        refers = node is not None and node.word("tag") in _POINTERS[1:]
+        label = Label(pointer.words, pointer.path, declared, target.offset, pointer.is_object or refers)
         self.regions.setdefault(target.region, label)
 
     def _member(self, owner: Label, field: Field) -> Label:
@@ -94,13 +96,14 @@ class Names:
         element, offset = divmod(offset % region.stride if region.stride else offset, size)
         several = any((other.offset - owner.origin) // size for other in region.fields.values())
         words = [*owner.words, str(element)] if several else list(owner.words)
-        path = owner.path + ("[]" if region.stride else "" if owner.is_object else f"[{element}]")
+        is_array = owner.is_object and node is not None and node.word("tag") == "DW_TAG_array_type"
+        path = owner.path + ("" if is_array else "[]" if region.stride else "" if owner.is_object else f"[{element}]")
         indexed = {level.span.size for level in field.levels if level.span}
         while node and node.kind == "DICompositeType":
             if node.word("tag") == "DW_TAG_array_type":
                 whole, node = node.number("size") // 8, bare(node.child("baseType"))
                 element, offset = divmod(offset, (node.number("size") if node else 0) // 8 or field.type.size)
-                fixed = not (whole in indexed or region.stride and region.stride < whole)
+                fixed = whole and whole not in indexed and not 0 < region.stride < whole
                 words, path = (words + [str(element)], f"{path}[{element}]") if fixed else (words, f"{path}[]")
                 continue
             member = _member_at(node, offset)

@@ -8,6 +8,7 @@ from a3d import process
 from a3d.emit.function import function_body
 from a3d.emit.style import Style
 from a3d.emit.syntax import comment
+from a3d.emit.wrapping import wrapped
 from a3d.extract.body import Body
 from a3d.host.layout import Layout
 from a3d.host.replay import SANITISED, Ending, replay
@@ -29,7 +30,7 @@ def standalone(layout: Layout, sites: Mapping[str, int] | None = None) -> str:
     statements = function_body(body, Style(notes=notes, sites=sites or {}))
     lines = [heading(body), f'#include "{HEADER.name}"', *["#include <cmath>"] * uses_math(body), ""]
     lines += ["// `frame` holds the arguments, the result and the addresses of the globals."]
-    return "\n".join([*lines, 'extern "C" void a3d_frame(char *frame) {', statements, "}", ""])
+    return "\n".join([*lines, 'extern "C" void a3d_frame(char *frame) {', wrapped(statements), "}", ""])
 
 
 def uses_math(body: Body) -> bool:

@@ -51,11 +51,12 @@ class Arrays:
         points, labels = layout.points, layout.names
         fields = [field for field in points.fields_of_all() if not self.is_implied(field)]
         stems = shortest_names({f: labels.fields[f].words for f in fields if not f.target})
+        pointers = shortest_names({f: labels.fields[f].words for f in fields if f.target})
         for region in points.regions:
             placement, outside = layout.placement(region), region in points.host
             self.stems[region] = identifier(labels.regions[region].words[-1:])
             for field in sorted((field for field in fields if field.region is region), key=lambda field: field.offset):
-                name = self.names.take(stems.get(field) or identifier([*labels.fields[field].words[-1:], "index"]))
+                name = self.names.take(stems.get(field) or f"{pointers[field]}_index")
                 depth = None if self.is_single(region) and field.repeats == 1 else placement.capacity * field.repeats
                 kind, unsigned = I32 if field.target else field.type, layout.element(field).startswith("u")
                 self.of_field[field] = self._add(Array(name, kind, unsigned, depth, field, is_port=outside))

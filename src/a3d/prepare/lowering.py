@@ -11,6 +11,7 @@ from a3d.llvm.types import I1, I32, I64, POINTER, VOID
 from a3d.prepare.allocations import Slot
 from a3d.prepare.arrays import Array, Arrays
 from a3d.prepare.indices import ZERO, Arithmetic, Pointer
+from a3d.prepare.repeats import merge_repeats
 
 
 def lower(arrays: Arrays, slots: dict[Op, Slot]) -> Body:
@@ -55,6 +56,7 @@ class _Lowering:
                     part.labels.append(label)
                 self.body.blocks[label][-1:-1] = self.to.ops
         tidy(self.body)
+        merge_repeats(self.body)
         return self.body
 
     def _define(self, op: Op, pointer: Pointer) -> None:

@@ -3,22 +3,25 @@
 from a3d.extract.analysis import analyse
 from a3d.extract.body import known
 from a3d.extract.names import Names
-from a3d.host.layout import Layout
+from a3d.host.layout import Layout, code_regions
 from a3d.prepare.recorded import Recorded
 
 
 def prune(layout: Layout, recorded: Recorded) -> Layout:
     """Afterwards every region and every allocation has a known size. Other code stays even if no call reached it."""
-    points, body = layout.points, layout.points.body
+    points, body, code = layout.points, layout.points.body, code_regions(layout.points)
     absent = {
         region
         for region, sightings in recorded.sightings(layout).items()
         if not any(sighting.segments.size for sighting in sightings) and not points.sources(region, "allocate")
-    }
+    } - code
     for op in body.ops():
         if (field := points.fields.get(op.name)) and field.region in absent:
             body.cut(op, f"{layout.names.regions[field.region].path} pointed to nothing in the recorded calls")
-        elif op.kind == "allocate" and known(op.args[0]) is None and recorded.largest(op) is None:
+        elif field and field.target and field.target.region in absent and op.kind == "store" and not recorded.reached(op):
+            if field.region in points.host:
+                body.cut(op, f"{layout.names.fields[field].path} was never set in the recorded calls")
+        elif op.kind == "allocate" and known(op.args[0]) is None and not recorded.reached(op):
             body.cut(op, "an allocation that no recorded call made")
     points = analyse(body)
     return Layout(points, Names(points))

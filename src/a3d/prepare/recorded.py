@@ -35,9 +35,13 @@ class Recorded:
                 found.setdefault(region, []).append(Sighting(segments[segments["region"] == number], touched))
         return found
 
-    def largest(self, allocation: Op) -> int | None:
-        """The most bytes that an allocation asked for, if any call made it."""
-        return max((trace[allocation.name][1] for trace in self.traces.values() if allocation.name in trace), default=None)
+    def reached(self, op: Op) -> bool:
+        """Whether any call made an allocation, or an access to the application's memory."""
+        return any(op.name in trace for trace in self.traces.values())
+
+    def largest(self, allocation: Op) -> int:
+        """The most bytes that an allocation asked for."""
+        return max((trace[allocation.name][1] for trace in self.traces.values() if allocation.name in trace), default=0)
 
 
 @dataclass(frozen=True)

@@ -6,8 +6,10 @@ import re
 from a3d.emit.function import function_body
 from a3d.emit.style import Storage, Style
 from a3d.emit.syntax import comment
+from a3d.emit.wrapping import wrapped
 from a3d.extract.regions import Region
 from a3d.harness.source import heading, uses_math
+from a3d.host.layout import NO_OBJECT, UNKNOWN_OBJECT
 from a3d.llvm.types import FLOAT
 from a3d.ports.interface import Interface
 from a3d.prepare.arrays import Array
@@ -36,7 +38,10 @@ def prepared(kernel: StaticKernel, top: str, phase: Phase) -> tuple[str, Interfa
     bounds = {r: names.take(kernel.arrays.stems[r].upper(), "_MAX") for r in regions if r in kernel.arrays.count_of}
     storages = {array.name: Storage(types[array.name], array.is_constant) for array in kernel.used}
     math = "a3d" if phase >= Phase.MATH else "std"
-    statements = function_body(body, Style(names, storages, groups and groups.of_value, phase >= Phase.LOOP_LABELS, math))
+    named = {NO_OBJECT: names.take("NO_OBJECT"), UNKNOWN_OBJECT: names.take("UNKNOWN_OBJECT")}
+    named = named if any(array.field and array.field.target for array in kernel.used) else {}
+    group = groups.of_value if groups else None
+    statements = function_body(body, Style(names, storages, group, named, phase >= Phase.LOOP_LABELS, math))
     local = [_local(array, types[array.name]) for array in kernel.used if not array.is_port]
     text = "\n".join([f'extern "C" void {top}(', *_parameters(kernel, types, bounds), ") {", *local, statements, "}", ""])
     typedefs: dict[str, bool] = {}
@@ -46,8 +51,10 @@ def prepared(kernel: StaticKernel, top: str, phase: Phase) -> tuple[str, Interfa
         typedefs = {name: kind == FLOAT for name, kind in groups.types.items() if name in words} | literals
     lines = [heading(body), '#include "a3d_kernel.h"', *["#include <cmath>"] * (uses_math(body) and math == "std")]
     lines += ["", "using a3d::at;  // at(i, n) is i, and fails the call unless 0 <= i < n", ""]
-    if bounds:
-        lines += [*(f"constexpr int {name} = {kernel.layout.placement(r).capacity};" for r, name in bounds.items()), ""]
+    constants = {name: value for value, name in named.items() if name in text}
+    constants |= {name: kernel.layout.placement(region).capacity for region, name in bounds.items()}
+    if constants:
+        lines += [*(f"constexpr int {name} = {value};" for name, value in constants.items()), ""]
     if typedefs:
         declarations = [f"typedef a3d::float{32 if narrow else 64} {name};" for name, narrow in typedefs.items()]
         lines += ["#ifdef A3D_FORMATS", "#include A3D_FORMATS", "#else", *declarations, "#endif", ""]
@@ -57,7 +64,7 @@ def prepared(kernel: StaticKernel, top: str, phase: Phase) -> tuple[str, Interfa
         else port
         for port in kernel.layout.ports
     ]
-    return "\n".join([*lines, text]), Interface(top=top, ports=ports)
+    return "\n".join([*lines, wrapped(text)]), Interface(top=top, ports=ports)
 
 
 def _parameters(kernel: StaticKernel, types: dict[str, str], bounds: dict[Region, str]) -> list[str]:
