@@ -4,6 +4,7 @@ import numpy as np
 
 from a3d.hls import engine
 from a3d.hls.counting.count import run_counted
+from a3d.hls.directives import Directives
 from a3d.hls.frontend.compile import read_kernel
 from a3d.hls.ir.interpreter import interpret
 from a3d.hls.ir.storage import StoredKernel
@@ -44,7 +45,9 @@ class Bench:
         self.inputs = [folder / f"{number}.in" for number in range(len(images))]
         for path, image in zip(self.inputs, images, strict=True):
             write_image(path, interface, image)
-        library = compile_kernel(self.source, interface.top, folder / "native.so", ["-O0", "-w", "-DA3D_FORMATS=<stdint.h>"])
+        library = compile_kernel(
+            self.source, interface.top, folder / "native.so", ["-O0", "-w", "-DA3D_FORMATS=<stdint.h>"]
+        )
         self.expected = run_library(library, interface, self.inputs)
         (folder / "calls").mkdir()
         for number, (image, outcome) in enumerate(zip(images, self.expected, strict=True)):
@@ -55,8 +58,8 @@ class Bench:
     def analyse(self):
         return engine.analyse(self.source, self.interface, self.folder / "calls", self.folder / "analysis")
 
-    def lower(self, directives):
-        return engine.lower(self.folder / "analysis", directives)
+    def lower(self, **directives):
+        return engine.lower(self.folder / "analysis", Directives(**directives))
 
     def check_general_passes(self):
         kernel = read_kernel(self.source, self.interface)
@@ -67,6 +70,10 @@ class Bench:
         kernel = StoredKernel.load(self.folder / "analysis" / engine.KERNEL).kernel()
         self._check_passes(kernel, directed(directives))
         return kernel
+
+    def check_interpreted(self, kernel, where="in the interpreter"):
+        assert not problems(kernel), (where, problems(kernel))
+        self._compare([interpret(kernel, image) for image in self.images], where)
 
     def check_counted(self, kernel):
         runs = run_counted(kernel, self.interface, self.inputs)
@@ -85,9 +92,7 @@ class Bench:
     def _check_passes(self, kernel, passes):
         for number, step in enumerate(passes):
             step(kernel)
-            where = f"after pass {number}, {getattr(step, 'func', step).__name__}"
-            assert not problems(kernel), (where, problems(kernel))
-            self._compare([interpret(kernel, image) for image in self.images], where)
+            self.check_interpreted(kernel, f"after pass {number}, {getattr(step, 'func', step).__name__}")
 
     def _compare(self, results, where):
         for number, (expected, (status, image)) in enumerate(zip(self.expected, results, strict=True)):

@@ -60,10 +60,10 @@ class Program:
 
     def directives(self, analysis):
         r = self.random
-        unroll = {
-            loop.label: r.choice([2, 3, 4, loop.trip_count or 2]) for loop in analysis.loops if r.random() < 0.3
+        unroll = {loop.label: r.choice([2, 3, 4, loop.trip_count or 2]) for loop in analysis.loops if r.random() < 0.3}
+        whole = {
+            loop.label for loop in analysis.loops if loop.innermost and unroll.get(loop.label, 0) == loop.trip_count
         }
-        whole = {loop.label for loop in analysis.loops if loop.innermost and unroll.get(loop.label, 0) == loop.trip_count}
         kept = {loop.parent for loop in analysis.loops if loop.label not in whole}
         return Directives(
             goal=r.choice(["area", "latency"]),
@@ -139,7 +139,9 @@ class Program:
         a, b = self._real(nesting - 1), self._real(nesting - 1)
         function = r.choice(["sqrt", "fabs", "floor", "ceil", "trunc", "round", "rint"])
         forms = [f"({a} {r.choice('++--**/')} {b})"] * 5
-        return r.choice([*forms, f"a3d::{function}({a})", f"({kind}){self._value(0)}", f"({kind})(float){a}", f"(-{a})"])
+        return r.choice(
+            [*forms, f"a3d::{function}({a})", f"({kind}){self._value(0)}", f"({kind})(float){a}", f"(-{a})"]
+        )
 
     def _body(self, depth):
         return [line for _ in range(self.random.randint(1, 3)) for line in self._statement(depth + 1)]
@@ -157,7 +159,9 @@ class Program:
         if self.real and r.random() < 0.4:
             if r.random() < 0.15:
                 return [f"if (a3d::fabs(r0) < 1000) v0 = a3d::to_int<{r.choice(['int', 'int64_t'])}>(r0);"]
-            return [f"{r.choice(['r0', 'r1', f'x[{self._index(8, 1)}]'])} {r.choice(['=', '+='])} {self._real(r.randint(1, 2))};"]
+            return [
+                f"{r.choice(['r0', 'r1', f'x[{self._index(8, 1)}]'])} {r.choice(['=', '+='])} {self._real(r.randint(1, 2))};"
+            ]
         target = self._element() if r.random() < 0.55 else r.choice(list(self.variables))
         return [f"{target} {r.choice(['=', '=', '+=', '+=', '^=', '-='])} {self._value()};"]
 

@@ -69,7 +69,9 @@ class _Writer:
             elif array.kind == "local":
                 lines.append(f"static U<{array.bits}> {name}[{array.depth}]; for (auto &word : {name}) word = JUNK;")
             else:
-                lines.append(f"auto {name} = (uint{8 * self.interface.ports[number].dtype.itemsize}_t *)ports[{number}];")
+                lines.append(
+                    f"auto {name} = (uint{8 * self.interface.ports[number].dtype.itemsize}_t *)ports[{number}];"
+                )
         lines += [f"U<{node.width}> {name};" for node, name in self.values.items()]
         for block in self.kernel.blocks:
             lines.append(f"b{self.flow.position[block]}:")

@@ -46,7 +46,7 @@ def _simulated(stays: Node, values: dict[Node, int], following: dict[Node, Node]
 def _counted(stays: Node, start: dict[Node, int], following: dict[Node, Node]) -> int | None:
     """The count of a loop that compares a counter's next value with a constant, if the counter never wraps."""
     test = negated(stays) or stays
-    if test.op not in COMPARISONS or test is stays and test.op == "eq":
+    if test.op not in COMPARISONS or (test is stays and test.op == "eq"):
         return None
     counter, bound = test.args if test.args[1].op == "const" else test.args[::-1]
     if bound.op != "const" or counter.op != "add" or counter.args[1].op != "const":

@@ -22,8 +22,8 @@ _PASSES = (
     f"forceattrs,function(lower-expect),cgscc(devirt<4>(inline<only-mandatory>,function({_TIDY}))),internalize,globaldce,"
     f"function({_UNROLL},{_TIDY},sccp,{_TIDY},adce,lower-switch,fix-irreducible)"
 )
-"""Nothing here moves code across a loop's edge. With a threshold of 0, only `#pragma unroll` unrolls."""
-_OPTIONS = ("-force-remove-attribute=noinline", "-force-attribute=alwaysinline", "-unroll-threshold=0")
+"""Nothing here moves code across a loop's edge. With a threshold of 1, only `#pragma unroll` unrolls."""
+_OPTIONS = ("-force-remove-attribute=noinline", "-force-attribute=alwaysinline", "-unroll-threshold=1")
 
 
 def read_kernel(source: Path, interface: Interface) -> Kernel:

@@ -84,7 +84,9 @@ class Pointers:
                     raise Unsupported(f"the address of the function {name} is taken", "Call it directly.")
                 if module.variable(operand.name).initialiser is None:
                     raise Unsupported(f"{name} is defined outside the kernel", "Pass it as a parameter.")
-                self._add(operand, name.removeprefix("__const.").split(".")[-1], module.variable(operand.name).type.size)
+                self._add(
+                    operand, name.removeprefix("__const.").split(".")[-1], module.variable(operand.name).type.size
+                )
 
     def _add(self, value: Value, name: str, size: int) -> None:
         base = re.sub(r"\W|^(?=\d)|^$", "_", name, flags=re.ASCII)
@@ -155,4 +157,6 @@ class Pointers:
             raise self._source.refusal(user, problem) from None
         if not target.written:
             array.kind = "table"
-            array.contents = tuple(int.from_bytes(data[n * word : (n + 1) * word], "little") for n in range(array.depth))
+            array.contents = tuple(
+                int.from_bytes(data[n * word : (n + 1) * word], "little") for n in range(array.depth)
+            )

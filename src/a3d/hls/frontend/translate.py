@@ -15,6 +15,7 @@ from a3d.hls.ir.cfg import sort_blocks
 from a3d.hls.ir.model import STATUS_BITS, TRUE, Block, Exit, Kernel, Node, const
 from a3d.llvm.model import Constant, Expression, Instruction, Local, Value
 from a3d.llvm.module import Module
+from a3d.llvm.tokens import unescape
 from a3d.llvm.types import POINTER, VOID
 from a3d.ports.interface import Interface, Status
 
@@ -115,7 +116,7 @@ class _Translator:
         if name.startswith(_IGNORED) or name == "llvm.trap":  # a trap is followed by `unreachable`
             return
         if name.startswith(MARKER):
-            self.markers[build.block].append(name)
+            self.markers[build.block].append(unescape(name).decode())
             return
         if name.startswith(BULK):
             expand_bulk(self.memory, it)

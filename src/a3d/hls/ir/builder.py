@@ -73,7 +73,9 @@ class Builder:
 
     def resize(self, a: Node, width: int, signed: bool = False) -> Node:
         """Truncated or extended."""
-        return a if width == a.width else self.emit("trunc" if width < a.width else "sext" if signed else "zext", width, a)
+        return (
+            a if width == a.width else self.emit("trunc" if width < a.width else "sext" if signed else "zext", width, a)
+        )
 
     def field(self, a: Node, low: int, width: int) -> Node:
         """Some adjacent bits."""

@@ -84,7 +84,9 @@ def real_bits(value: Any, width: int) -> int:
 def _floating(node: Node, values: Sequence[int]) -> int:
     size = node.args[0].width
     if node.op in ("sitofp", "uitofp"):
-        return real_bits(_to_real(as_signed(values[0], size) if node.op == "sitofp" else values[0], node.width), node.width)
+        return real_bits(
+            _to_real(as_signed(values[0], size) if node.op == "sitofp" else values[0], node.width), node.width
+        )
     reals = [np.array(value, f"u{size // 8}").view(f"f{size // 8}")[()] for value in values]
     if node.op == "fcmp":
         a, b = reals

@@ -43,7 +43,11 @@ def keep_accumulators(kernel: Kernel) -> None:
         if node not in variables:
             return None
         old = build.emit("get", node.array.bits, array=variables[node])
-        return old if node.op == "load" else build.emit("set", 0, build.select(args[1], args[2], old), array=variables[node])
+        return (
+            old
+            if node.op == "load"
+            else build.emit("set", 0, build.select(args[1], args[2], old), array=variables[node])
+        )
 
     if plans:
         rewrite(kernel, visit)

@@ -84,7 +84,9 @@ class _Narrower:
             return [(bound.bits(arg.width, signed), signed) for bound, arg in zip(bounds, args, strict=True)]
 
         if op == "mul":
-            return [min(signed, unsigned, (bits, False)) for signed, unsigned in zip(real(True), real(False), strict=True)]
+            return [
+                min(signed, unsigned, (bits, False)) for signed, unsigned in zip(real(True), real(False), strict=True)
+            ]
         if op in ("shl", "lshr", "ashr"):
             amount = bounds[1].unsigned(args[1].width)
             reach = max(1, bits - amount.lo) if op == "shl" else bits + amount.hi
@@ -152,7 +154,9 @@ class _Narrower:
         elif op in DIVISIONS or op == "isqrt":
             # One more bit lets the most negative number be divided by -1.
             width = min(node.width, widest + forms[0][1])
-            result = build.resize(build.emit(op, width, *at(width), known=self.ranges.of(node)), node.width, forms[0][1])
+            result = build.resize(
+                build.emit(op, width, *at(width), known=self.ranges.of(node)), node.width, forms[0][1]
+            )
         elif op == "load":
             result = build.emit(op, node.array.bits, *cut, array=node.array)
             result.address = node.address

@@ -113,7 +113,9 @@ class _Merger:
         runs = self._reached.get((block, given), TRUE)
         for member in reversed(path):
             certain = member in self._certain[given]
-            runs = self._reached[member, given] = TRUE if certain else self.build.binary("and", runs, self._step[member])
+            runs = self._reached[member, given] = (
+                TRUE if certain else self.build.binary("and", runs, self._step[member])
+            )
         return runs
 
 

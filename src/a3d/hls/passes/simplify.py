@@ -89,7 +89,9 @@ def _drop_dead(kernel: Kernel) -> None:
     places = {block.params[place]: (block, place) for block, place in _params(kernel)}
     read = {node.array for node in kernel.operations() if node.op == "load"}
     waiting = [
-        node for node in kernel.operations() if node.op in EFFECTS and (node.array.kind != "local" or node.array in read)
+        node
+        for node in kernel.operations()
+        if node.op in EFFECTS and (node.array.kind != "local" or node.array in read)
     ]
     for block in kernel.blocks:
         for way in block.exits:

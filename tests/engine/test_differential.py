@@ -1,0 +1,46 @@
+"""Random kernels: the native program against the IR after each pass, as native code, and as Verilog."""
+
+import pytest
+from engine.bench import Bench
+from engine.programs import Program
+
+from a3d.hls.design import Infeasible
+
+
+def seeds(quick, slow):
+    return [*quick, *(pytest.param(seed, marks=pytest.mark.slow) for seed in slow)]
+
+
+def prepared(seed, folder):
+    program = Program(seed, reals=seed % 4 == 3)
+    return program, Bench(folder, program.source, program.interface, [program.inputs(n > 3) for n in range(6)])
+
+
+@pytest.mark.parametrize("seed", seeds(range(16), range(16, 300)))
+def test_every_pass_keeps_the_native_result(seed, tmp_path):
+    program, bench = prepared(seed, tmp_path)
+    bench.check_general_passes()
+    analysis = bench.analyse()
+    lowered = []
+    for _ in range(3):
+        try:
+            lowered.append(bench.check_directed_passes(program.directives(analysis)))
+        except Infeasible as infeasible:
+            assert "cannot be pipelined unless" in infeasible.reason
+    assert lowered
+
+
+@pytest.mark.parametrize("seed", seeds(range(100, 104), range(104, 200)))
+def test_the_verilog_gives_the_native_result(seed, tmp_path, technology):
+    program, bench = prepared(seed, tmp_path)
+    bench.check_verilog(program.directives(bench.analyse()), technology)
+
+
+def test_a_changed_operation_is_noticed(tmp_path):
+    program, bench = prepared(0, tmp_path)
+    kernel = bench.check_general_passes()
+    bench.check_counted(kernel)
+    for node in kernel.operations():
+        node.op = "xor" if node.op == "add" and node.args[1].op != "const" else node.op
+    with pytest.raises(AssertionError, match="as native code"):
+        bench.check_counted(kernel)
