@@ -184,6 +184,8 @@ class _Reader:
             return add("unsupported", VOID, number=known(args[0]) or 0)
         if name == UNSEEN:
             return add("unseen", VOID, args[0], number=known(args[1]) or 0)
+        if name == "pow" and args[1] == Constant(it.type, 2):
+            return add("fmul", it.type, args[0], args[0])
         if name in MATH_FUNCTIONS:
             return add("math", it.type, *args, detail=name)
         if name in externals.BLOCK_FUNCTIONS:

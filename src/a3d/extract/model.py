@@ -2,6 +2,9 @@
 
 from a3d.records import Record, Stored
 
+LIBRARY = "a3d.library"
+"""The unit of the library functions that we define ourselves."""
+
 
 class Symbol(Record):
     """A function or a global variable of the application."""

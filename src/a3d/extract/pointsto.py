@@ -33,7 +33,7 @@ class PointsTo:
             for first, second, distance in aliases:
                 one, other = self.address(first), self.address(second)
                 if one.region is not other.region:
-                    self._join([replace(one, offset=one.offset + distance), other])
+                    self._merge(one.region, other.region, one.offset + distance - other.offset)
             self._changed |= before != self.places
             if not self._changed:
                 self._space_distances()
@@ -93,8 +93,11 @@ class PointsTo:
         elif op.args and op.args[-1].type == POINTER and op.kind in ("phi", "select", "icmp", "distance"):
             sides = [side for arg in op.args if (side := self.place(arg))]
             if op.type == POINTER and (not sides or op.name in self._origins):
-                # It starts as null, and what else it can be is found later.
-                sides.append(Place(self._origins.setdefault(op.name, Region())).current())
+                # It starts as null, and what else it can be is found in a later round.
+                guess = Place(self._origins.setdefault(op.name, Region())).current()
+                if sides and sides[0].region is not guess.region:
+                    self._merge(sides[0].region, guess.region, sides[0].offset - guess.offset)
+                sides = sides or [guess]
             place = self._join(sides, compares=op.type != POINTER) if sides else None
             if place and op.kind == "distance" and op.number > 1:
                 place = self._step(place, op.number)
@@ -181,7 +184,8 @@ class PointsTo:
             if field := self.fields.get(op.name):
                 for byte in range(field.offset, field.offset + field.type.size):
                     owner = owners.setdefault((field.region, field.region.fold(byte)[0]), field)
-                    if owner is not field:
+                    # Data that is only read can be on several ports, as the members of different subclasses are.
+                    if owner is not field and (owner.written or field.written):
                         kinds = f"{spell(field.type)} and as {spell(owner.type)}"
                         raise Unsupported(op, f"memory that is used both as {kinds}")
                 if field.region.fold(field.offset + field.type.size - 1)[0] != field.offset + field.type.size - 1:

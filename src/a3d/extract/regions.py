@@ -153,14 +153,15 @@ class Region:
         self.index(self.fold(span.start, span.size)[1][-1].span, stride)
 
     def refold_members(self) -> None:
-        """Fold the members after a change. One that no longer fits in an element of its parent is dissolved."""
+        """Fold the members after a change. One that fills an element of its parent, or leaves it, is dissolved."""
         waiting, self.members = sorted(self.members.items(), key=lambda item: (-item[0].size, item[0].start)), {}
         for position, (span, stride) in enumerate(waiting):
             start, levels = self.fold(span.start, span.size)
             span, parent = Span(start, span.size), levels[-1]
             ancestors = {span, *(level.span for level in levels)}
             crosses = any(o.start < start + span.size and start < o.start + o.size for o in self.members.keys() - ancestors)
-            if crosses or (parent.stride and start + span.size > (parent.span.start if parent.span else 0) + parent.stride):
+            end = (parent.span.start if parent.span else 0) + parent.stride
+            if crosses or (parent.stride and (start + span.size > end or span.size == parent.stride)):
                 self.members |= dict(waiting[position + 1 :])
                 self.index(parent.span, stride)
                 return

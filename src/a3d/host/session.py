@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from a3d.application.app import Application
 from a3d.application.variant import Variant
-from a3d.extract.model import Closure
+from a3d.extract.model import LIBRARY, Closure
 from a3d.host.hook import instrument
 from a3d.host.hostcode import compile_host
 
@@ -43,7 +43,8 @@ def hooked_variant(app: Application, kernels: Sequence[Hooked], folder: Path) ->
         closure, top = kernel.closure, kernel.closure.functions[0]
         copies = [] if app.is_local(top.symbol, top.unit) else app.definitions(top.symbol, near=top.unit)
         homes = {top.unit, *(unit.id for unit in copies if _is_copy(app, unit.id, top.unit, top.symbol))}
-        for unit in sorted(homes | {symbol.unit for symbol in closure.functions + closure.variables + closure.targets}):
+        units = {symbol.unit for symbol in closure.functions + closure.variables + closure.targets} - {LIBRARY}
+        for unit in sorted(homes | units):
             texts[unit] = instrument(texts.get(unit) or app.emit_ir(unit), unit, kernel.slug, closure, unit in homes)
     replaced = {unit: folder / f"{unit}.ll" for unit in texts}
     for unit, path in replaced.items():

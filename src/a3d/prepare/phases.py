@@ -6,8 +6,10 @@ from pathlib import Path
 from a3d import process
 from a3d.deps.model import load_kernel
 from a3d.errors import A3dError
+from a3d.extract.closure import refusal
 from a3d.harness.source import replay_standalone, standalone
 from a3d.host.hostcode import compile_host, host_source
+from a3d.host.layout import Layout
 from a3d.host.replay import SANITISED, Ending, replay
 from a3d.numerics.headers import ac_include_flags, copy_headers
 from a3d.ports import library
@@ -37,7 +39,10 @@ class Preparation:
         self.layout = prune(self.layout, self.recorded)
         if self._record(Phase.PRUNE, standalone(self.layout), self.scratch):
             self._expect(Phase.PRUNE, replay_standalone(self.scratch / "kernel.cpp", self.scratch, self.recorded.files))
+        guards = len(self.layout.points.body.guards)
         kernel = static_memory(self.layout, self.recorded, headroom)
+        if any(op.kind == "require" and op.number >= guards for op in kernel.layout.points.body.ops()):
+            self._refuse_if_guarded(kernel.layout)
         copy_headers(self.out)
         (self.out / HOST).write_text(host_source(top, kernel.layout), encoding="utf-8")
         host, source = compile_host(self.out / HOST, self.scratch / "host.so"), self.out / "kernel.cpp"
@@ -60,6 +65,14 @@ class Preparation:
         (folder / "kernel.cpp").write_text(text, encoding="utf-8")
         check_constructs(folder / "kernel.cpp", phase)
         return text != before
+
+    def _refuse_if_guarded(self, layout: Layout) -> None:
+        """Name the construct, if a recorded call needs one for which there is no static form."""
+        source = self.scratch / "guarded.cpp"
+        source.write_text(standalone(layout), encoding="utf-8")
+        for ending in replay_standalone(source, self.scratch, self.recorded.files):
+            if ending.kind == "status":
+                raise refusal(layout.points.body.guards[int(ending.detail)])
 
     def _expect(self, phase: Phase, endings: list[Ending]) -> None:
         for path, ending in zip(self.recorded.files, endings, strict=True):

@@ -37,7 +37,7 @@ class Describer:
         code, known, targets = code_regions(points), points.body.closure.targets, set[str]()
         objects: dict[int, list[str]] = {}
         for name, item in self.items.items():
-            addresses, target = item.addresses(segments), self._fields[name].target
+            addresses, target = item.addresses(segments, memory), self._fields[name].target
             call.extents[name] = addresses.size
             before, after = (memory.values(addresses, item.element, after) for after in (False, True))
             if target is None:

@@ -21,6 +21,11 @@ class Memory:
     before: NDArray[np.uint8]
     after: NDArray[np.uint8]
 
+    def inside(self, addresses: NDArray[np.int64], size: int) -> NDArray[np.int64]:
+        """Those addresses at which an object has `size` bytes."""
+        room = np.append(0, self.sizes)[addresses >> OFFSET_BITS] - (addresses & (1 << OFFSET_BITS) - 1)
+        return addresses[room >= size]
+
     def values(self, addresses: NDArray[np.int64], element: str, after: bool = False) -> NDArray[Any]:
         """The values at some addresses."""
         starts = np.cumsum(self.sizes) - self.sizes

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from a3d.errors import A3dError, CheckFailed
 from a3d.host.replay import SEGMENT, Ending
 from a3d.records import Record, Stored
-from a3d.snapshot.image import read_memory
+from a3d.snapshot.image import Memory, read_memory
 
 FILE = "snapshot.json"
 
@@ -26,7 +26,7 @@ class Item(Record):
     element: str
     """A NumPy type. A pointer is a `uint64`."""
 
-    def addresses(self, segments: NDArray[Any]) -> NDArray[np.int64]:
+    def addresses(self, segments: NDArray[Any], memory: Memory) -> NDArray[np.int64]:
         """Its addresses in one call."""
         own = segments[segments["region"] == self.region]
         counts = own["count"]
@@ -34,7 +34,7 @@ class Item(Record):
         addresses = np.repeat(own["pointer"] - own["lead"], counts) + positions * self.stride + self.offset
         for stride, count in self.members:
             addresses = np.add.outer(addresses, stride * np.arange(count)).ravel()
-        return np.asarray(addresses, np.int64)
+        return memory.inside(np.asarray(addresses, np.int64), np.dtype(self.element).itemsize)
 
 
 class Call(Record):
@@ -86,9 +86,10 @@ class Snapshots(Stored):
         problem = ending.detail
         if ending.kind == "differs":
             segments, address = np.fromfile(path.with_suffix(".segments"), SEGMENT), int(ending.detail)
+            memory = read_memory(path)
             problem = "it leaves other bytes in memory than the application did"
             for name, item in self.items.items():
-                ahead = address - item.addresses(segments)
+                ahead = address - item.addresses(segments, memory)
                 for index in np.flatnonzero((ahead >= 0) & (ahead < np.dtype(item.element).itemsize))[:1]:
                     problem = f"value {index} of {name} is not what the application left there"
         elif ending.kind == "status":
@@ -99,8 +100,9 @@ class Snapshots(Stored):
         """The values of one access path before or after a call."""
         if path not in self.items:
             raise A3dError(f"the snapshots have no {path}; they have {', '.join(self.items)}")
-        addresses = self.items[path].addresses(np.fromfile(folder / f"{call.name}.segments", SEGMENT))
-        return read_memory(folder / f"{call.name}.snap").values(addresses, self.items[path].element, after)
+        memory = read_memory(folder / f"{call.name}.snap")
+        addresses = self.items[path].addresses(np.fromfile(folder / f"{call.name}.segments", SEGMENT), memory)
+        return memory.values(addresses, self.items[path].element, after)
 
 
 def sha256(path: Path) -> str:

@@ -67,13 +67,14 @@ int32_t Walk::index_of(const Field &field, const char *pointer, bool add) {
   // In a larger object, an index could wrap around in 32 bits and look valid.
   if (region.stride && int64_t(size) / region.stride >= -UNKNOWN_OBJECT) return UNKNOWN_OBJECT;
 
-  int64_t before = element + region.low - object, after = object + size - (element + region.high), count = 1;
-  if (!region.stride || region.form == WINDOW) {
-    if (before < 0 || (!region.stride && after < 0)) return UNKNOWN_OBJECT;
-    if (region.stride) count = std::clamp<int64_t>(floor_div(after, region.stride) + 1, 0, region.capacity);
+  // How far the element could move down or up and still have a byte of a field in the object.
+  int64_t before = element + region.high - 1 - object, after = object + size - 1 - (element + region.low), count = 1;
+  if (!region.stride) {
+    if (region.low < region.high && (before < 0 || after < 0)) return UNKNOWN_OBJECT;
+  } else if (region.form == WINDOW) {
+    count = std::clamp<int64_t>(floor_div(after, region.stride) + 1, 0, region.capacity);
   } else {
-    int64_t skipped = floor_div(before, region.stride);
-    if (skipped < 0) return UNKNOWN_OBJECT;
+    int64_t skipped = std::max<int64_t>(floor_div(before, region.stride), 0);
     start -= skipped * region.stride;
     if (auto found = starts.find(start); found != starts.end()) return segments[found->second].index + skipped;
     count = skipped + floor_div(after, region.stride) + 1;
@@ -123,6 +124,11 @@ std::string Walk::separate() {
       claims.push_back({segment.start + region.low, segment.start + (segment.count - 1) * region.stride + region.high,
                         &segment, written});
   }
+  for (Claim &claim : claims) {
+    claim.low = std::max(claim.low, claim.segment->object);
+    claim.high = std::min(claim.high, claim.segment->object + claim.segment->object_size);
+  }
+  std::erase_if(claims, [](const Claim &claim) { return claim.low >= claim.high; });
   std::sort(claims.begin(), claims.end(), [](const Claim &a, const Claim &b) { return a.low < b.low; });
   std::vector<Claim *> open;
   for (Claim &claim : claims) {
@@ -133,7 +139,8 @@ std::string Walk::separate() {
       if (&segment == claim.segment || !(earlier->written || claim.written)) continue;
       if (region.form != WINDOW || !region.stride || earlier->low == claim.low)
         return std::string(region.name) + " overlaps " + plan.regions[claim.segment->region].name;
-      used[segment.region] = segment.count = floor_div(claim.low - segment.start - region.high, region.stride) + 1;
+      used[segment.region] = segment.count =
+          std::max<int64_t>(floor_div(claim.low - segment.start - region.high, region.stride) + 1, 0);
       earlier->high = claim.low;
     }
     open.push_back(&claim);

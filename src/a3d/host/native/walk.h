@@ -39,12 +39,17 @@ class Walk {
   // Writes back what changed, or writes nothing and returns why.
   std::string unpack(const Ports &ports);
 
-  // Visits each copy of each field in a segment, with its position on the field's port.
+  // Visits each copy of a field in a segment, with its position on the field's port. The first and the last element
+  // may lie only partly in the object.
   template <class Visit> void each(const Segment &segment, const Field &field, Visit visit) const {
     const std::vector<int64_t> &offsets = copies[&field - plan.fields.rows];
     int64_t stride = plan.regions[segment.region].stride, position = segment.index * offsets.size();
     for (int64_t element = 0; element < segment.count; element++)
-      for (int64_t offset : offsets) visit(segment.start + element * stride + offset, position++);
+      for (int64_t offset : offsets) {
+        char *slot = segment.start + element * stride + offset;
+        if (slot >= segment.object && slot + field.bytes <= segment.object + segment.object_size) visit(slot, position);
+        position++;
+      }
   }
 
   int32_t target_number(const void *function) const;

@@ -1,0 +1,52 @@
+"""Takes one-file programs through the stages from deps to prepare, and runs them on the prepared kernel."""
+
+import importlib
+import json
+from pathlib import Path
+
+from a3d.deps.settings import ExtractSettings
+from a3d.offload.run import offload
+from a3d.ports.library import compile_kernel
+from a3d.prepare.phases import Preparation
+from a3d.prepare.source import Phase
+from a3d.profiling.settings import ProfileSettings
+from a3d.profiling.stage import profile
+from application.projects import built, project
+
+PROGRAMS = Path(__file__).parent / "programs"
+
+
+class Extraction:
+    """`files` has a function called `kernel`, and a `main` that takes a seed."""
+
+    def __init__(self, home, files, **settings):
+        compiler = "$CXX $CXXFLAGS *.cpp" if any(name.endswith(".cpp") for name in files) else "$CC $CFLAGS *.c"
+        files = {"random.h": (PROGRAMS / "random.h").read_text(), **files}
+        keys = {"build": f"{compiler} -o app $LDFLAGS -lm", "run": "./app 1", "kernels": ["kernel"]}
+        self.app = built(project(home / "my app", files, **keys), home / "results")
+        self.home, self.folder, self.settings = home, home / "the kernel", ExtractSettings(**settings)
+        self.kernel = profile(self.app, ProfileSettings(), home).kernels[0]
+
+    def run(self, *stages):
+        for name in stages:
+            importlib.import_module(f"a3d.{name}.stage").run(self.app, self.kernel, self.settings, self.folder)
+        return self
+
+    def prepare(self):
+        """Every phase but the last, which changes nothing and takes longest."""
+        self.run("deps", "snapshot", "harness")
+        Preparation(self.folder, self.folder / "prepare", self.home).run(self.kernel.slug, self.settings.headroom, Phase.MATH)
+        return self
+
+    @property
+    def text(self):
+        return (self.folder / "prepare/kernel.cpp").read_text()
+
+    def offloaded(self, *seeds):
+        """The counts of offloaded calls and fallbacks, once it is checked that the output is the original's."""
+        library = compile_kernel(self.folder / "prepare/kernel.cpp", self.kernel.slug, self.home / "kernel.so")
+        command = "; ".join(f"./app {seed}" for seed in seeds)
+        expected, output, stats = self.app.variant(self.home / "copy").run(command).stdout, self.home / "out", self.home / "stats"
+        assert offload(self.app, [(self.kernel, self.folder, library)], f"({command}) > '{output}'", stats) == 0
+        assert output.read_text() == expected != ""
+        return tuple(json.loads(stats.read_text()).values())
