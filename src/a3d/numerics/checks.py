@@ -60,11 +60,11 @@ class Bench:
         self.probe, self.survey, self.calls, self.target = probe, survey, list(calls), target
         self.work = 0
         self._costs = {call: call.work + _RUN_OVERHEAD for call in calls}
-        self._unshaken = (
-            survey.kernel.groups.keys()
-            - survey.flow.downstream(survey.on_ports)
-            - survey.flow.closed(survey.kernel.groups, lambda site, _: not site.operands and not site.does & Does.WHOLE)
-        )
+        # Disturbing the inputs does not move what is computed from integers and constants alone.
+        computed = {site.target for site in survey.flow.sites if site.operands or site.does & Does.WHOLE}
+        still = sorted(computed - survey.flow.downstream(survey.on_ports))
+        random = np.random.default_rng(1)
+        self._shifts = {call: {group: random.uniform(0, 2) for group in still} for call in calls}
         self.keep_ieee(survey.ieee.keys())
 
     def keep_ieee(self, ieee: Set[str]) -> None:
@@ -74,12 +74,12 @@ class Bench:
         outputs = survey.kernel.outputs.items()
         checks = [Check("output", name, frozenset([port.group or ""]), self.target) for name, port in outputs]
         checks += [decision(survey, s) for s in survey.reached.of_kind(Kind.DECIDE) if not survey.is_sign_test(s, ieee)]
-        # No recorded output shows how much these matter.
-        hidden = [s for s in survey.flow.sites if not survey.distances[s] or s.does & Does.SELECTS]
+        # An error may not swamp a value, and must be small in one whose effect no recorded output shows.
+        hidden = {g for s in survey.flow.sites if not survey.distances[s] or s.does & Does.SELECTS for g in s.operands}
         checks += [
-            Check("value", group, frozenset([group]), self.target * survey.largest[group])
-            for group in sorted({group for site in hidden for group in site.operands})
-            if 0 < survey.largest.get(group, 0) < math.inf
+            Check("value", group, frozenset([group]), largest * (self.target if group in hidden else 1 / 2))
+            for group, largest in survey.largest.items()
+            if 0 < largest < math.inf and (group in hidden or group not in ieee)
         ]
         self.checks = [check for check in checks if survey.flow.upstream(check.groups) - self.ieee - survey.unreached]
 
@@ -91,13 +91,13 @@ class Bench:
         """Round some groups to so many fraction bits, and give all others that are not IEEE endless precision."""
         survey, names = self.survey, self.probe.names
         steps = {g: 2.0 ** -fractions[g] if g in fractions else 0.0 for g in names if g not in self.ieee}
-        least = [0 if g in self.faithful else steps.get(g, 0) + _last_bit(survey.largest.get(g, 0)) for g in names]
+        least = [0 if g in self.faithful else steps.get(g) or _last_bit(survey.largest.get(g, 0)) for g in names]
         errors = np.array(least, float)
         relative, absolute = dict.fromkeys(survey.kernel.outputs, 0.0), dict.fromkeys(survey.kernel.outputs, 0.0)
         measurement = Measurement({}, dict(zip(names, least, strict=True)), absolute)
         for number, call in enumerate(self.calls):
             self.work += self._costs[call]
-            emulated, sample = self.probe.emulate(call.sample, steps, self._unshaken), call.sample
+            emulated, sample = self.probe.emulate(call.sample, steps, self._shifts[call]), call.sample
             errors = np.maximum(errors, emulated.errors)
             for name, port in survey.kernel.outputs.items():
                 found = deviation(port, sample.before[name], sample.after[name], emulated.outputs[name])

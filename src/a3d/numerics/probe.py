@@ -4,7 +4,7 @@ import ctypes
 import json
 import math
 from collections import Counter
-from collections.abc import Mapping, Set
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -19,7 +19,7 @@ from a3d.numerics.kernel import SOURCE, Kernel, Sample
 from a3d.ports import library
 from a3d.ports.image import Image
 
-_STEP, _IEEE_BYTES, _INEXACT, _ERROR, _LARGEST, _FINEST = range(6)
+_STEP, _IEEE_BYTES, _SHIFT, _ERROR, _LARGEST, _FINEST = range(6)
 
 
 @dataclass(frozen=True, eq=False)
@@ -117,7 +117,7 @@ class Probe:
     def observe(self, name: str, before: Image, work_limit: int = 2**63) -> Observation | None:
         """Run a call as the application would, unless it fails a guard or passes the limit."""
         ports = _Ports(self.kernel, before)
-        if self._run(ports, {}, set(), work_limit):
+        if self._run(ports, {}, {}, work_limit):
             return None
         with np.errstate(all="ignore"):
             after = {
@@ -130,17 +130,17 @@ class Probe:
         largest, finest = ({group: row[column] for group, row in used} for column in (_LARGEST, _FINEST))
         return Observation(Sample(name, before, after), largest, finest, self._distances())
 
-    def emulate(self, sample: Sample, steps: Mapping[str, float], inexact: Set[str]) -> Emulation:
+    def emulate(self, sample: Sample, steps: Mapping[str, float], shifts: Mapping[str, float]) -> Emulation:
         """Run an observed call with some groups in fixed point. A step of 0 stands for endless precision."""
         if sample not in self._ports:
             self._ports[sample] = _Ports(self.kernel, sample.before)
         ports = self._ports[sample]
-        self._run(ports, steps, inexact, 0)
+        self._run(ports, steps, shifts, 0)
         return Emulation({name: ports.result(name) for name in self.kernel.outputs}, self.states[:, _ERROR].copy())
 
-    def _run(self, ports: _Ports, steps: Mapping[str, float], inexact: Set[str], work_limit: int) -> int:
+    def _run(self, ports: _Ports, steps: Mapping[str, float], shifts: Mapping[str, float], work_limit: int) -> int:
         self.states[:] = [
-            (steps.get(name, 0), 0 if name in steps else size, name in inexact, 0, -1, math.inf)
+            (steps.get(name, 0), 0 if name in steps else size, shifts.get(name, 0), 0, -1, math.inf)
             for name, size in zip(self.names, self._sizes, strict=True)
         ]
         ports.fill(steps)

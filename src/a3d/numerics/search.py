@@ -113,6 +113,9 @@ class Search:
             if group not in self._alone:
                 worst = max(measured.ratios, key=measured.ratios.__getitem__)
                 self.ieee[group] = f"{worst} needs more than {most + self.survey.integer_bits(group)} bits of it"
+                if worst.kind == "value":
+                    return self._give_up(worst)
+        return None
 
     def _widen_together(self) -> None:
         self.fractions = {group: self._alone[group].bits for group in self._rounding()}

@@ -44,6 +44,8 @@ class Survey:
 
         self.ieee = dict.fromkeys(sorted(unused - self.unreached), "no recorded call uses it")
         """Why each group that cannot have a fixed-point format cannot."""
+        for group in sorted(self.flow.upstream(self.ieee) - unused):
+            self.ieee[group] = "it feeds code that no recorded call reached"
         for group, top in self.largest.items():
             if math.isinf(top):
                 self.ieee[group] = "it holds an infinity or a NaN"

@@ -12,7 +12,7 @@ namespace a3d::probe {
 struct State {
   double step;        // 0 for no rounding
   double ieee_bytes;  // 0 for fixed point
-  double inexact;     // round even the values that fit, since others in their place would not
+  double shift;       // moves the rounding grid by part of a step, so that no value fits by luck
   double error;       // the largest difference from the application's value
   double largest;     // -1 until the group is used
   double finest;      // the lowest bit set in any value
@@ -59,8 +59,8 @@ template <Kind K, int Target, int F, int... G> inline Site *site = add_site<K, T
   if (state.ieee_bytes == 4) {
     trial = (float)trial;
   } else if (double steps = state.step ? trial / state.step : 0; steps && __builtin_fabs(steps) < 0x1p52) {
-    int64_t code = (int64_t)steps;
-    if (code != steps || inexact || state.inexact) trial = ((code - (steps < code)) | 1) * state.step;
+    int64_t code = (int64_t)(steps += state.shift);
+    if (code != steps || inexact) trial = (((code - (steps < code)) | 1) - state.shift) * state.step;
   }
   double error = __builtin_fabs(trial - reference);
   if (error > state.error) state.error = error;
