@@ -135,6 +135,8 @@ def dividers(blocks: Blocks, budget_ns: float, a: Int, b: Int, result: int, rema
         steps = [first, *ending(core.steps, result, ("CUTS", 3)), last]
         yield Circuit("a3d_div", shape | core.parameters, steps, core.interval)
 
+    if b.bits < 2:  # SRT chooses each digit from four bits of the remainder
+        return
     scale = b.bits.bit_length()
     normalise = [
         Step(blocks("zeros", b.bits), a.bits + b.bits + scale, ("CUTS", 1)),
