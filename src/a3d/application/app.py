@@ -87,16 +87,14 @@ class Application:
             shutil.rmtree(out / name, ignore_errors=True)
         (out / Variant.FILE).unlink(missing_ok=True)
         out.mkdir(parents=True, exist_ok=True)
-        built_tree = Path(self.build.folder, "tree")
-        copy_tree(self.root, out / "tree", built_tree)
+        copy_tree(self.root, out / "tree", Path(self.build.folder, "tree"))
         for_build = files.build_files(self.located)
         files.place(self.located, [entry for entry in self.workload.files if entry not in for_build], out / "tree")
         extent.install_runtime(self.folder)
         if replace:
             units = [(self.unit(unit), path.resolve()) for unit, path in replace.items()]
             relink.replace_units(self.build, self.folder, out, units, [library.resolve() for library in libraries])
-        redirected = built_tree if any(link.shared for link in self.build.links) else None
-        return Variant.create(out, self.located, self.settings.run_timeout, redirected)
+        return Variant.create(out, self.located, self.settings.run_timeout, self.build)
 
     def _at_present_place(self, unit: Unit) -> Unit:
         """A results folder may have been moved since the build."""

@@ -4,9 +4,12 @@ import mmap
 import re
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
+from typing import cast
 
 from elftools.common.exceptions import ELFError
+from elftools.elf.dynamic import DynamicSegment
 from elftools.elf.elffile import ELFFile
+from elftools.elf.segments import NoteSegment
 
 from a3d.application.wrapper import MARK
 
@@ -47,7 +50,7 @@ def build_id(file: Path) -> str | None:
     with file.open("rb") as stream:
         try:
             for segment in ELFFile(stream).iter_segments("PT_NOTE"):
-                for note in segment.iter_notes():
+                for note in cast(NoteSegment, segment).iter_notes():
                     if note.n_type == "NT_GNU_BUILD_ID":
                         return str(note.n_desc)
         except ELFError:
@@ -58,7 +61,8 @@ def build_id(file: Path) -> str | None:
 def run_paths(file: Path) -> list[str]:
     """Where an executable or shared library looks for the libraries that it needs."""
     with file.open("rb") as stream:
-        tags = [tag for segment in ELFFile(stream).iter_segments("PT_DYNAMIC") for tag in segment.iter_tags()]
+        segments = ELFFile(stream).iter_segments("PT_DYNAMIC")
+        tags = [tag for segment in segments for tag in cast(DynamicSegment, segment).iter_tags()]
         return [tag.runpath for tag in tags if hasattr(tag, "runpath")] + [
             tag.rpath for tag in tags if hasattr(tag, "rpath")
         ]
@@ -79,7 +83,7 @@ def substitute(file: Path, replacement: Callable[[str], bytes | None]) -> bytes:
         return exchange(data)
     parts = [_ARCHIVE]
     for header, body in _members(data):
-        if header.split()[0] not in (b"/", b"/SYM64/"):
+        if bytes(header).split()[0] not in (b"/", b"/SYM64/"):
             body = exchange(body)
             header[_MEMBER_SIZE] = b"%-10d" % len(body)
             parts += [bytes(header), body, b"\n" * (len(body) % 2)]

@@ -70,7 +70,7 @@ def _collect(located: Located, out: Path, seconds: float) -> Build:
     if not units:
         raise A3dError(
             f"the build of {located.name} left no program that was compiled and linked by a3d's compilers\n"
-            "  Make it use $CC and $CXX (or cc, gcc, c++ or g++ without a path), and keep its programs in its own folder."
+            "  Make it use $CC and $CXX (or cc, gcc, c++ or g++ without a path), and leave its programs in its folder."
         )
     known = {unit.id for unit in units}
     for link in links:

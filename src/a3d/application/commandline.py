@@ -48,6 +48,7 @@ class CommandLine:
         """In their order, with the inputs but without -o, -c and -x. Each word for the linker follows -Xlinker."""
         self.languages: dict[int, str] = {}
         """The language of each entry of `options` that is a source, where -x or a C or C++ suffix gives one."""
+        self._stated: set[int] = set()
         self.links = True
         language = "none"
         for option in _options(words):
@@ -63,6 +64,8 @@ class CommandLine:
                     known := _LANGUAGES.get(Path(first).suffix) if language == "none" else language
                 ):
                     self.languages[len(self.options)] = known
+                    if language != "none":
+                        self._stated.add(len(self.options))
                 self.options.append(option)
         if _ONE_THREAD in self.options:
             self.options.append(("-lgomp",))
@@ -83,11 +86,9 @@ class CommandLine:
         return self.languages.get(position) in _LANGUAGES.values() and self.options[position] != ("-",)
 
     def words(self, position: int) -> list[str]:
-        """One entry of `options`, with its language where the suffix does not give it."""
-        option, language = self.options[position], self.languages.get(position)
-        if language and language != _LANGUAGES.get(Path(option[0]).suffix):
-            return ["-x", language, *option, "-x", "none"]
-        return list(option)
+        """One entry of `options`, with its language where -x gave one."""
+        option = self.options[position]
+        return ["-x", self.languages[position], *option, "-x", "none"] if position in self._stated else list(option)
 
     def compile_options(self) -> list[Option]:
         """The options that are neither inputs nor for the linker."""

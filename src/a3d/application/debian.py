@@ -71,7 +71,7 @@ def _apt_get(kind: str, action: Sequence[str], name: str, folder: Path, timeout:
 
 
 def _archives() -> list[str]:
-    """`URI SUITE COMPONENT` for the distribution's archives, leaving out other vendors' where they can be told apart."""
+    """`URI SUITE COMPONENT` of the distribution's archives, without other vendors' where they can be told apart."""
     layout = "$(REPO_URI) $(RELEASE) $(COMPONENT)"
     listed = process.run(["apt-get", "indextargets", "--no-release-info", "--format", layout]).stdout
     entries = [entry for entry in dict.fromkeys(listed.splitlines()) if "$(" not in entry]

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import re
 import shutil
 import stat
 import tarfile
@@ -15,7 +16,7 @@ from a3d import process
 from a3d.application import debian
 from a3d.application.binaries import is_binary
 from a3d.application.settings import ApplicationSettings
-from a3d.application.workload import DebianSource, GitSource, Located, UrlSource
+from a3d.application.workload import FILE_NAME, DebianSource, GitSource, Located, UrlSource
 from a3d.errors import A3dError
 
 RESULTS_MARK = ".builds"
@@ -25,6 +26,7 @@ _LEFT_OUT = {".git", ".hg", ".svn", ".snakemake", "__pycache__"}
 # What CMake and Meson generate is tied to the folder it was made in, and would lead a build into the user's tree.
 _CONFIGURED = {"CMakeCache.txt", "CMakeFiles", "meson-private"}
 _GENERATED = {*_CONFIGURED, "Makefile", "build.ninja", "cmake_install.cmake"}
+_WORKLOAD = re.compile(rb"\bsource *:")
 
 
 def source_identity(located: Located, settings: ApplicationSettings) -> str:
@@ -86,6 +88,8 @@ def _listing(root: Path, located: Located, settings: ApplicationSettings) -> lis
             real = Path(os.path.realpath(path))
             if path.name in left_out or real in descriptions or os.path.isdir(path / RESULTS_MARK):  # noqa: PTH112
                 continue
+            if path.name == FILE_NAME and path.is_file() and _WORKLOAD.search(path.read_bytes()):
+                continue  # Another workload of this source, which is to share the build.
             if path.is_symlink() and real.is_relative_to(root):
                 yield path, os.path.relpath(real, folder)
             elif path.is_file():

@@ -1,5 +1,6 @@
 """A private, runnable copy of the built tree."""
 
+import math
 import os
 import shutil
 from collections.abc import Mapping
@@ -8,6 +9,7 @@ from typing import Self
 
 from a3d import process
 from a3d.application import extent
+from a3d.application.model import Build
 from a3d.application.workload import Located
 from a3d.errors import A3dError
 from a3d.records import Stored
@@ -19,6 +21,8 @@ class _Description(Stored):
     timeout: float
     built_tree: str | None
     """Set if the build made shared libraries, which its programs look for below this folder."""
+    library_folders: list[str] = []
+    """Where those lie in the tree, if that folder is gone because the results were moved."""
 
 
 class Variant:
@@ -32,12 +36,17 @@ class Variant:
         self._description = _Description.load(self.folder / self.FILE)
 
     @classmethod
-    def create(cls, folder: Path, located: Located, timeout: float, built_tree: Path | None) -> Self:
+    def create(cls, folder: Path, located: Located, timeout: float, build: Build) -> Self:
         """Declare the tree in this folder ready to run."""
-        built = str(built_tree) if built_tree else None
-        _Description(name=located.name, run=located.workload.run, timeout=timeout, built_tree=built).save(
-            folder / cls.FILE
-        )
+        built_tree = Path(build.folder, "tree")
+        folders = {str(Path(name).parent) for link in build.links if link.shared for name in link.files}
+        _Description(
+            name=located.name,
+            run=located.workload.run,
+            timeout=timeout,
+            built_tree=str(built_tree) if folders else None,
+            library_folders=[] if built_tree.exists() else sorted(folders),
+        ).save(folder / cls.FILE)
         return cls(folder)
 
     def run(
@@ -47,13 +56,15 @@ class Variant:
         attached: bool = False,
         check: bool = True,
         log: Path | None = None,
+        timeout: float = math.inf,
     ) -> process.Finished:
         """Run the workload's `run`, or another shell command, in this copy and under the run time limit."""
         command = command or self._description.run
         variables = {"OMP_NUM_THREADS": "1", **(env or {})}
         # The programs' own path to the runtime ends when the results folder is moved.
+        folders = [extent.runtime_library().parent, *(self.root / name for name in self._description.library_folders)]
         inherited = variables.get("LD_LIBRARY_PATH", os.environ.get("LD_LIBRARY_PATH"))
-        variables["LD_LIBRARY_PATH"] = os.pathsep.join(filter(None, [str(extent.runtime_library().parent), inherited]))
+        variables["LD_LIBRARY_PATH"] = os.pathsep.join(filter(None, [*map(str, folders), inherited]))
         if self._description.built_tree:
             variables["LD_AUDIT"] = str(extent.redirect_library())
             variables["A3D_BUILT_TREE"] = self._description.built_tree
@@ -63,7 +74,7 @@ class Variant:
             what=f"the run of {self._description.name} (`{command}`)",
             cwd=self.root,
             env=variables,
-            timeout=self._description.timeout,
+            timeout=min(timeout, self._description.timeout),
             log=log,
             check=check,
             attached=attached,

@@ -87,7 +87,7 @@ class Workload(Record):
     @field_validator("files", "kernels", mode="before")
     @classmethod
     def _as_list(cls, value: object) -> object:
-        return [] if value is None else [value] if isinstance(value, str) else value
+        return [value] if isinstance(value, str) else value
 
     @field_validator("files")
     @classmethod
@@ -145,9 +145,9 @@ def _read(file: Path) -> Workload:
     if not isinstance(data, dict):
         raise A3dError(f"{file}: expected the keys `source`, `build` and `run`")
     if "settings" in data:
-        data["settings"] = read_yaml(file)["settings"] or {}
+        data["settings"] = read_yaml(file)["settings"]
     try:
-        return Workload.model_validate(data)
+        return Workload.model_validate({key: value for key, value in data.items() if value is not None})
     except ValidationError as error:
         raise A3dError("\n".join(f"{file}: {_describe(problem)}" for problem in error.errors())) from None
 

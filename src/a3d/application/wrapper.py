@@ -192,9 +192,10 @@ def _link_inputs(arguments: Sequence[str], folder: Path) -> dict[int, Path]:
         else:
             candidates = [Path(word)]
         file = next((file for file in candidates if os.path.isfile(file)), None)  # noqa: PTH113 (overlong words)
-        if file and _magic(file).startswith((b"\x7fELF", b"!<")):
-            if ".so" not in file.suffixes or file.resolve().is_relative_to(folder):
-                found[position] = file
+        if file is None or (".so" in file.suffixes and not file.resolve().is_relative_to(folder)):
+            continue
+        if _magic(file).startswith((b"\x7fELF", b"!<")):
+            found[position] = file
     return found
 
 

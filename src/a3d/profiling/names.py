@@ -1,6 +1,8 @@
 """Functions' names: the ways a workload may write one, and the short ones that results are filed under."""
 
+import itertools
 import re
+from collections import defaultdict
 from collections.abc import Collection, Sequence
 
 from a3d.application.symbols import Definition
@@ -27,7 +29,7 @@ def unique_name(function: Definition) -> str:
 
 
 def matches(name: str, functions: Sequence[Definition]) -> list[Definition]:
-    """The functions that a workload's name can mean: those whose whole name it is, or else those whose name it ends.
+    """The functions that a workload's name can mean: those that it spells most fully.
 
     A name is a mangled symbol, or `[FILE:][SCOPE::]...NAME[<ARGUMENTS>][(PARAMETERS)]`.
     """
@@ -36,18 +38,19 @@ def matches(name: str, functions: Sequence[Definition]) -> list[Definition]:
         functions = [each for each in functions if f"/{each.file}".endswith(f"/{file.removeprefix('./')}")]
     wanted = _squeeze(name).removeprefix("::")
     word = max(re.findall(r"\w+", name.partition("(")[0]), key=len, default="")
-    whole, partial = [], []
+    found = defaultdict(list)
     for function in functions:
         if function.symbol == name:
-            whole.append(function)
+            found[False, False].append(function)
         elif word in function.name:
             for arguments in (True, False):
                 scopes = _scopes(full_name(function), arguments)
-                endings = {"", "()", _squeeze(function.parameters), _squeeze(function.parameters).removesuffix("const")}
-                for start in range(len(scopes)):
-                    if any(_squeeze("::".join(scopes[start:])) + ending == wanted for ending in endings):
-                        (partial if start else whole).append(function)
-    return list(dict.fromkeys(whole or partial))
+                parameters = _squeeze(function.parameters)
+                endings = ("", parameters, parameters.removesuffix("const"), "()")
+                for start, ending in itertools.product(range(len(scopes)), endings):
+                    if _squeeze("::".join(scopes[start:])) + ending == wanted:
+                        found[start > 0, ending not in ("", parameters)].append(function)
+    return list(dict.fromkeys(found[min(found)])) if found else []
 
 
 def slug(name: str, taken: Collection[str]) -> str:

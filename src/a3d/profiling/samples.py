@@ -1,5 +1,6 @@
 """Running the application under the runtime's sampler, and reading the call stacks that it wrote."""
 
+import math
 import struct
 from collections import Counter
 from dataclasses import dataclass, field
@@ -39,11 +40,12 @@ class Samples:
     """The ids of the links that it ran, whether or not a sample fell in them."""
 
 
-def sample(variant: Variant, microseconds: int, log: Path | None) -> Samples:
+def sample(variant: Variant, microseconds: int, log: Path | None = None, timeout: float = math.inf) -> Samples:
     """Run the workload once. Below 1000 microseconds the timer follows the wall clock, and may cut a sleep short."""
     path = variant.folder / "samples"
     path.write_bytes(b"")
-    finished = variant.run(env={"A3D_SAMPLES": str(path), "A3D_SAMPLE_PERIOD": str(microseconds)}, log=log)
+    env = {"A3D_SAMPLES": str(path), "A3D_SAMPLE_PERIOD": str(microseconds)}
+    finished = variant.run(env=env, log=log, timeout=timeout)
     records: Counter[tuple[bytes, int]] = Counter()
     with path.open("rb") as file:
         while header := file.read(_HEADER.size):

@@ -47,7 +47,7 @@ def _measure(app: Application, settings: ProfileSettings, out: Path) -> Profile:
     meanings = choice.candidates(app, samples.loaded)
     periods = itertools.cycle(_FINE_PERIODS if samples.stacks.total() < settings.samples else [_PERIOD])
     frames, tally = Frames(app), Tally()
-    for runs in itertools.count(1):  # noqa: B007 (read after the loop)
+    for runs in itertools.count(1):
         _count(samples, frames, tally)
         chosen = choice.named(meanings, tally) if meanings else choice.hottest(tally, settings)
         enough = chosen.clear and (tally.total >= settings.samples or runs >= settings.runs)
@@ -55,7 +55,7 @@ def _measure(app: Application, settings: ProfileSettings, out: Path) -> Profile:
             break
         try:
             # A fresh copy, since a run may behave differently when it finds its own output.
-            samples = sample(app.variant(out / "copy"), next(periods), None)
+            samples = sample(app.variant(out / "copy"), next(periods), timeout=30 + 10 * (finished - start))
         except ToolFailed as error:
             chosen.notes.append(f"sampling ended early: when repeated, {str(error).splitlines()[0]}")
             break

@@ -1,0 +1,49 @@
+// Ways to spend time, chosen by the first argument.
+#include <math.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#define INLINED static inline __attribute__((always_inline))
+#define SPIN(count) for (long i = 0; i < (count); i++) x = x * 0.999 + 1
+
+volatile double sink = 1;
+enum { WORK = 3000000 };
+
+INLINED double heavy(double x) { SPIN(3 * WORK); return x; }
+INLINED double light(double x) { SPIN(WORK); return x; }
+void inlined(void) { sink = light(heavy(sink)); }
+
+void powers(void) { for (int i = 0; i < WORK / 4; i++) sink = pow(1.5 + i, 0.3) + sin(sink); }
+
+__attribute__((noinline)) double helper(double x) { return 1 / (1 / (x + 2) + 3); }
+void caller(void) { for (int i = 0; i < WORK; i++) sink = helper(sink); }
+
+void printing(void) {
+  char text[64];
+  for (int i = 0; i < WORK / 20; i++) snprintf(text, sizeof text, "%.17g", sink + i);
+}
+
+long recursive(int n) { return n < 2 ? sink : recursive(n - 1) + recursive(n - 2); }
+void *worker(void *unused) { double x = sink; SPIN(3 * WORK); sink = x; return NULL; }
+void sleeper(void) { for (int i = 0; i < 10; i++) usleep(10000); }
+void never(int *values) { for (int i = 0; i < values[0]; i++) values[i]++; }
+
+int main(int argc, char **argv) {
+  const char *way = argv[1];
+  pthread_t thread;
+  if (!strcmp(way, "inlined")) inlined();
+  if (!strcmp(way, "libm")) powers(), sink = light(sink);
+  if (!strcmp(way, "helper")) caller();
+  if (!strcmp(way, "printing")) printing(), sink = light(sink);
+  if (!strcmp(way, "recursive")) sink = recursive(32);
+  if (!strcmp(way, "sleeping")) sleeper(), sink = light(sink);
+  if (!strcmp(way, "thread")) pthread_create(&thread, NULL, worker, NULL), pthread_join(thread, NULL);
+  if (!strcmp(way, "process")) fork() ? wait(NULL) : !worker(NULL);
+  if (!strcmp(way, "from main")) for (int i = 0; i < WORK; i++) sink = helper(sink);
+  if (!strcmp(way, "in main")) for (int i = 0; i < WORK; i++) sink = sink * 0.5 + 1;
+  if (!strcmp(way, "fail")) return fputs("no such input\n", stderr), 3;
+}
