@@ -159,9 +159,8 @@ class Program:
         if self.real and r.random() < 0.4:
             if r.random() < 0.15:
                 return [f"if (a3d::fabs(r0) < 1000) v0 = a3d::to_int<{r.choice(['int', 'int64_t'])}>(r0);"]
-            return [
-                f"{r.choice(['r0', 'r1', f'x[{self._index(8, 1)}]'])} {r.choice(['=', '+='])} {self._real(r.randint(1, 2))};"
-            ]
+            target = r.choice(["r0", "r1", f"x[{self._index(8, 1)}]"])
+            return [f"{target} {r.choice(['=', '+='])} {self._real(r.randint(1, 2))};"]
         target = self._element() if r.random() < 0.55 else r.choice(list(self.variables))
         return [f"{target} {r.choice(['=', '=', '+=', '+=', '^=', '-='])} {self._value()};"]
 

@@ -37,7 +37,7 @@ def test_the_verilog_gives_the_native_result(seed, tmp_path, technology):
 
 
 def test_a_changed_operation_is_noticed(tmp_path):
-    program, bench = prepared(0, tmp_path)
+    _, bench = prepared(0, tmp_path)
     kernel = bench.check_general_passes()
     bench.check_counted(kernel)
     for node in kernel.operations():

@@ -6,7 +6,9 @@ import numpy as np
 import pytest
 from engine.bench import interface_of
 
+from a3d.hls import backend
 from a3d.hls.counting.count import run_counted
+from a3d.hls.directives import Directives
 from a3d.hls.facts.low_bits import LowBits
 from a3d.hls.facts.ranges import Ranges
 from a3d.hls.ir.interpreter import interpret
@@ -16,9 +18,12 @@ from a3d.hls.ir.storage import StoredKernel
 from a3d.hls.ir.verify import problems
 from a3d.hls.passes.fit_tests import read_top_bits
 from a3d.hls.passes.narrow import narrow
+from a3d.hls.passes.order import directed
 from a3d.hls.passes.simplify import simplify
 from a3d.hls.passes.strength import reduce_strength
+from a3d.hls.rtl.simulate import simulator
 from a3d.ports.image import write_image
+from a3d.ports.library import run_library
 
 OPS = [*sorted(COMPARISONS | DIVISIONS | SHIFTS), "add", "add", "sub", "mul", "and", "or", "xor", "isqrt", "select"]
 
@@ -28,7 +33,7 @@ def edge(r, width):
     return r.choice([0, 1, -1, power, -power, power - 1, 1 << (width - 1), r.getrandbits(width)]) % (1 << width)
 
 
-def expressions(seed, size=12):
+def expressions(seed, size=12, divide_by_zero=True):
     """A kernel that nothing has folded yet, and some images for it."""
     r, block = random.Random(seed), Block("entry")
     inputs = [Array(f"in{n}", "scalar", 1, r.choice([1, 3, 7, 20, 64])) for n in range(3)]
@@ -49,6 +54,8 @@ def expressions(seed, size=12):
         b = const(edge(r, width), width) if r.random() < 0.5 else resized(r.choice(values), width)
         if op in SHIFTS and r.random() < 0.7:
             b = const(r.randrange(width + 1), 8)
+        if op in DIVISIONS and not divide_by_zero:
+            b = add("select", width, add("eq", 1, b, const(0, width)), const(1, width), b)
         args = (resized(r.choice(values), 1), a, b) if op == "select" else (a,) if op == "isqrt" else (a, b)
         values.append(add(op, 1 if op in COMPARISONS else width, *args))
     results = [resized(node, r.choice([min(node.width, 64), 3, 64])) for node in values[-size // 3 :]]
@@ -99,11 +106,27 @@ def test_every_constant_factor_and_divisor_of_six_bits(op):
         assert results(kernel, images) == expected, constant
 
 
+def saved(kernel, images, folder):
+    interface = interface_of(images[0], **{array.name: array.bits for array in kernel.arrays})
+    paths = [folder / f"{number}.in" for number in range(len(images))]
+    for path, image in zip(paths, images, strict=True):
+        write_image(path, interface, image)
+    return interface, paths
+
+
 @pytest.mark.parametrize("seed", range(2))
 def test_native_code_agrees_with_the_interpreter(seed, tmp_path):
     kernel, images = expressions(seed, size=240)
-    interface = interface_of(images[0], **{array.name: array.bits for array in kernel.arrays})
-    paths = [tmp_path / f"{number}.in" for number in range(len(images))]
-    for path, image in zip(paths, images, strict=True):
-        write_image(path, interface, image)
+    interface, paths = saved(kernel, images, tmp_path)
     assert [run.outcome.image for run in run_counted(kernel, interface, paths)] == results(kernel, images)
+
+
+@pytest.mark.parametrize("seed", [0, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(1, 16))])
+def test_the_verilog_agrees_with_the_interpreter(seed, tmp_path, technology):
+    kernel, images = expressions(seed, size=150, divide_by_zero=False)
+    expected, directives = results(kernel, images), Directives(goal=["area", "latency"][seed % 2])
+    interface, paths = saved(kernel, images, tmp_path)
+    for step in directed(directives):
+        step(kernel)
+    library = simulator(backend.build(kernel, directives, technology, tmp_path), tmp_path, interface, tmp_path)
+    assert [outcome.image for outcome in run_library(library, interface, paths)] == expected

@@ -5,10 +5,12 @@ import pytest
 from engine.bench import Bench, interface_of, write_kernel
 
 from a3d.errors import A3dError, CheckFailed, Refusal
+from a3d.hls.directives import Directives
 from a3d.hls.frontend.compile import read_kernel
 from a3d.numerics.headers import MATH_FUNCTIONS
 
 INCLUDE = '#include "a3d_kernel.h"\n'
+KINDS = ["a3d::float64", "a3d::Fixed<28, 8>", "a3d::Fixed<52, 9, a3d::PLAIN, -40, -8>"]
 SPECIAL = [0.0, -0.0, np.inf, -np.inf, np.nan, 5e-324, -1e-310, 2.5, -3.5, 1e300, 0.49999999999999994]
 
 
@@ -73,8 +75,7 @@ def test_every_comparison_and_class_of_reals(tmp_path):
     checked(tmp_path, INCLUDE + source, [{"a": np.array(SPECIAL), "out": np.zeros(121, np.uint64)}])
 
 
-@pytest.mark.parametrize("kind", ["a3d::float64", "a3d::Fixed<28, 8>", "a3d::Fixed<52, 9, a3d::PLAIN, -40, -8>"])
-def test_all_math_functions_leave_no_loop_of_their_own(kind, tmp_path):
+def math_bench(kind, folder):
     calls = [f"a3d::{name}({'x, y' if name in MATH_FUNCTIONS[-6:] else 'x'})" for name in MATH_FUNCTIONS]
     calls += ["x / y", "x * y - x", "a3d::to_int<int>(y)", "x < y ? x : y"]
     source = f"""typedef {kind} T;
@@ -86,10 +87,22 @@ def test_all_math_functions_leave_no_loop_of_their_own(kind, tmp_path):
         width, fraction = (28, 20) if "28" in kind else (52, 43)
         a, bits = (a * 2**fraction).astype(np.int64), {"a": width, "out": width}
     image = {"a": a, "out": np.zeros(93, a.dtype)}
-    bench = Bench(tmp_path, INCLUDE + source, interface_of(image, **bits), [image])
-    analysis = bench.analyse()
-    assert [loop.label for loop in analysis.loops] == ["LOOP_I"]
-    bench.check_counted(bench.lower())
+    return Bench(folder, INCLUDE + source, interface_of(image, **bits), [image])
+
+
+@pytest.mark.parametrize("kind", KINDS[:2])
+def test_all_math_functions_leave_no_loop_of_their_own(kind, tmp_path):
+    bench = math_bench(kind, tmp_path)
+    assert [loop.label for loop in bench.analyse().loops] == ["LOOP_I"]
+    bench.check_interpreted(bench.lower())
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("kind", KINDS)
+def test_all_math_functions_in_verilog(kind, tmp_path, technology):
+    bench = math_bench(kind, tmp_path)
+    bench.analyse()
+    bench.check_verilog(Directives(clock_ns=15), technology)
 
 
 def test_loops_keep_their_labels_and_arrays_their_names(tmp_path):
@@ -121,6 +134,9 @@ def test_loops_keep_their_labels_and_arrays_their_names(tmp_path):
         ("extern int outside;", "out[0] = outside;", 4, "outside is defined outside the kernel"),
         ("static int calls;", "out[0] = ++calls;", 4, "calls keeps its value between calls"),
         ("", "static int t[4] = {1}; out[0] = t[n & 3]++;", 4, "t keeps its value between calls"),
+        ("int next(); int first = next();", "out[0] = first;", 4, "first may be set by a constructor"),
+        ("", "static int t[1 << 29]; out[0] = t[n]++;", 4, "t has 2147483648 bytes; the limit is"),
+        ("const int t[70000] = {1};", "out[0] = t[n];", 4, "the table t has 70000 words; the limit is 65536"),
         ("", "int t[n]; t[a[0]] = 1; out[0] = t[a[1]];", 4, "an array's length is not a constant"),
         ("", "int *rows[2] = {a, a + n}; out[0] = *rows[n & 1];", 4, "a pointer is kept in memory"),
         ("", "out[0] = ((char *)a)[n];", 4, "a is accessed in parts of an element"),
@@ -146,6 +162,12 @@ def test_the_top_function_must_match_the_interface(tmp_path):
         read_kernel(write_kernel(tmp_path, 'extern "C" void kernel(int *a, long *out, int n) {}'), interface)
     with pytest.raises(A3dError, match='does not define `extern "C" void kernel'):
         read_kernel(write_kernel(tmp_path, "void kernel(int *a, long *out, int &n) {}"), interface)
+
+
+def test_a_kernel_that_is_too_large_is_refused(tmp_path, monkeypatch):
+    monkeypatch.setattr("a3d.hls.frontend.translate.MAX_INSTRUCTIONS", 5)
+    with pytest.raises(Refusal, match=r"kernel.cpp:3: .* has \d+ instructions; the limit is 5"):
+        read_kernel(write_kernel(tmp_path, over_integers("out[n] = a[n] * a[0];")), interface_of(integers()))
 
 
 def test_a_static_array_that_is_read_before_it_is_written_is_caught(tmp_path):

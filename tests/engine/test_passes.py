@@ -115,6 +115,13 @@ def test_unrolled_accesses_fall_in_known_banks(bench):
     assert loops["SUM"].header.trips == {10: 1}
 
 
+def test_the_result_does_not_depend_on_where_objects_lie_in_memory(bench):
+    directives = {"unroll": {"FIND": 3, "SUM": 2}, "pipeline": {"FIND": "min"}}
+    first = bench.lower(**directives)
+    bench.analyse()
+    assert show(bench.lower(**directives)) == show(first)
+
+
 def test_impossible_directives_are_results_and_unknown_names_are_errors(bench, monkeypatch):
     with pytest.raises(Infeasible, match="ROWS cannot be pipelined unless TAPS, inside it, is fully unrolled"):
         bench.lower(pipeline={"ROWS": 1})

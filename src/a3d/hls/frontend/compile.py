@@ -24,6 +24,8 @@ _PASSES = (
 )
 """Nothing here moves code across a loop's edge. With a threshold of 1, only `#pragma unroll` unrolls."""
 _OPTIONS = ("-force-remove-attribute=noinline", "-force-attribute=alwaysinline", "-unroll-threshold=1")
+_SECONDS = 120
+"""Inlining can grow a kernel exponentially."""
 
 
 def read_kernel(source: Path, interface: Interface) -> Kernel:
@@ -32,7 +34,7 @@ def read_kernel(source: Path, interface: Interface) -> Kernel:
     plain = process.run([*clang, source.absolute()], what=f"compiling {source}").stdout
     plain = re.sub(r"(?m)^ +#dbg_(declare|value|assign).*\n", "", plain)
     opt = ["opt", "-S", f"-passes={_PASSES}", f"-internalize-public-api-list={interface.top}", *_OPTIONS]
-    module = Module(process.run(opt, what=f"optimising {source}", stdin=mark_labels(plain)).stdout)
+    module = Module(process.run(opt, what=f"optimising {source}", stdin=mark_labels(plain), timeout=_SECONDS).stdout)
     if not module.defines(interface.top):
         raise A3dError(f'{source} does not define `extern "C" void {interface.top}(...)`')
     return translate(module, interface)

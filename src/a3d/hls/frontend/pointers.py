@@ -13,12 +13,13 @@ from a3d.hls.frontend.offsets import WIDEST, Offsets
 from a3d.hls.frontend.source import Source, Unsupported
 from a3d.hls.ir.model import Array
 from a3d.llvm.model import Constant, Expression, Global, Instruction, Value, address_terms
-from a3d.llvm.types import POINTER, IntType
+from a3d.llvm.types import POINTER, ArrayType
 from a3d.ports.interface import Interface
 
 SPACING_BITS = 40
 NULL = -1 << SPACING_BITS
-MAX_WORDS = 1 << 31
+MAX_BYTES = 1 << 30
+MAX_TABLE = 1 << 16
 BULK = ("llvm.memset.", "llvm.memcpy.", "llvm.memmove.")
 
 
@@ -82,18 +83,20 @@ class Pointers:
                 name, module = self._source.title(operand.name), self._source.module
                 if operand.name not in module.variable_rows:
                     raise Unsupported(f"the address of the function {name} is taken", "Call it directly.")
-                if module.variable(operand.name).initialiser is None:
+                variable = module.variable(operand.name)
+                settled = "constant" in variable.flags or operand.name.startswith("_ZZ")  # or a function's own
+                if "llvm.global_ctors" in module.variable_rows and not settled:
+                    raise Unsupported(f"{name} may be set by a constructor", "Define it inside the function.")
+                if variable.initialiser is None:
                     raise Unsupported(f"{name} is defined outside the kernel", "Pass it as a parameter.")
-                self._add(
-                    operand, name.removeprefix("__const.").split(".")[-1], module.variable(operand.name).type.size
-                )
+                self._add(operand, name.removeprefix("__const.").split(".")[-1], variable.type.size)
 
     def _add(self, value: Value, name: str, size: int) -> None:
         base = re.sub(r"\W|^(?=\d)|^$", "_", name, flags=re.ASCII)
         taken = {target.array.name for target in self.roots.values()}
         name = next(name for n in range(1, len(taken) + 2) if (name := f"{base}_{n}" if n > 1 else base) not in taken)
-        if size > MAX_WORDS:
-            raise Unsupported(f"{name} has {size} bytes; the limit is {MAX_WORDS}")
+        if size > MAX_BYTES:
+            raise Unsupported(f"{name} has {size} bytes; the limit is {MAX_BYTES}")
         self.roots[value] = Target(Array(name, "local", 0, 0), size, math.gcd(size, WIDEST))
 
     def _spread(self, it: Instruction) -> bool:
@@ -144,19 +147,30 @@ class Pointers:
         if array.kind != "local":
             return
         array.depth, array.bits = max(1, target.size // word), 8 * word
-        if not isinstance(value, Global):
-            return
-        initialiser = self._source.module.variable(value.name).initialiser
+        if isinstance(value, Global):
+            try:
+                self._initialise(value.name, target)
+            except Unsupported as problem:
+                user = next(
+                    it for it in self._source.instructions if any(target in self.targets(v) for v in it.operands)
+                )
+                raise self._source.refusal(user, problem) from None
+
+    def _initialise(self, symbol: str, target: Target) -> None:
+        """A global that is written must be a scratch array. Any other becomes a table."""
+        array, word, initialiser = target.array, target.word, self._source.module.variable(symbol).initialiser
         assert initialiser
-        user = next(it for it in self._source.instructions if any(target in self.targets(v) for v in it.operands))
-        try:
-            data = b"" if target.written and isinstance(initialiser, Constant) else initial_bytes(initialiser)
-            if target.written and (any(data) or isinstance(initialiser.type, IntType)):
+        blank = isinstance(initialiser, Constant) and isinstance(initialiser.type, ArrayType)
+        if target.written:
+            if not blank:
                 raise Unsupported(f"{array.name} keeps its value between calls", "Pass it as a parameter.")
-        except Unsupported as problem:
-            raise self._source.refusal(user, problem) from None
-        if not target.written:
-            array.kind = "table"
-            array.contents = tuple(
-                int.from_bytes(data[n * word : (n + 1) * word], "little") for n in range(array.depth)
-            )
+            return
+        if blank:
+            array.kind, array.depth, array.contents = "table", 1, (0,)
+            return
+        if array.depth > MAX_TABLE:
+            reason = f"the table {array.name} has {array.depth} words; the limit is {MAX_TABLE}"
+            raise Unsupported(reason, "Pass it as a parameter.")
+        data = initial_bytes(initialiser)
+        array.kind = "table"
+        array.contents = tuple(int.from_bytes(data[n * word : (n + 1) * word], "little") for n in range(array.depth))

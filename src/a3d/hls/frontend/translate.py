@@ -19,6 +19,7 @@ from a3d.llvm.tokens import unescape
 from a3d.llvm.types import POINTER, VOID
 from a3d.ports.interface import Interface, Status
 
+MAX_INSTRUCTIONS = 50_000
 _IGNORED = ("llvm.lifetime.", "llvm.experimental.noalias.", "llvm.invariant.", "llvm.prefetch", "llvm.stack")
 
 
@@ -30,6 +31,9 @@ def translate(module: Module, interface: Interface) -> Kernel:
     if function.returns != VOID or kinds != [POINTER] * len(interface.ports):
         reason = f"{interface.top} must return void and take {len(interface.ports)} arrays or references, one per port"
         raise source.refusal(function, Unsupported(reason))
+    if (size := len(source.instructions)) > MAX_INSTRUCTIONS:
+        reason = f"with its calls inlined, {interface.top} has {size} instructions; the limit is {MAX_INSTRUCTIONS}"
+        raise source.refusal(function, Unsupported(reason, "Choose a smaller kernel."))
     return _Translator(source, Pointers(source, interface)).kernel()
 
 

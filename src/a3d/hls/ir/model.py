@@ -1,7 +1,8 @@
 """A kernel is a graph of blocks in SSA form, with block parameters in place of phis.
 
-Every value is a vector of bits; the operation says whether they are signed, unsigned or IEEE. No operation has undefined
-behaviour, so any that has no effect may be moved or run speculatively. `semantics.py` defines the results.
+Every value is a vector of bits; the operation says whether they are signed, unsigned or IEEE. No operation has
+undefined behaviour, so any that has no effect may be moved or run speculatively.
+`semantics.py` defines the results.
 """
 
 from __future__ import annotations

@@ -1,6 +1,7 @@
 """Array elements that a loop keeps updating, into registers."""
 
 from collections import defaultdict
+from collections.abc import Collection
 from itertools import combinations
 
 from a3d.hls.facts.affine import Affine, Sum
@@ -14,15 +15,18 @@ from a3d.hls.passes.variables import promote_variables
 _MAX_ELEMENTS = 32
 
 
-def keep_accumulators(kernel: Kernel) -> None:
+def keep_accumulators(kernel: Kernel, pipelined: Collection[str]) -> None:
     """Afterwards a loop that touches only a few fixed elements of an array loads them first and stores them last.
 
-    The elements must be provably distinct. One that the loop never reached gets its own value back.
+    The elements must be provably distinct. One that the loop never reached gets its own value back. A loop that did
+    not repeat in the recorded call is not worth the registers, unless it is a pipeline.
     """
     flow, affine = add_preheaders(kernel), Affine(kernel)
     variables: dict[Node, Array] = {}
     plans = []
     for loop in flow.loops:
+        if loop.header.count <= loop.entries[0][0].count and loop.header.label not in pipelined:
+            continue
         for elements in _fixed_elements(loop, affine, variables):
             for accesses in elements:
                 variable = Array(accesses[0].array.name, "variable", 1, accesses[0].array.bits)

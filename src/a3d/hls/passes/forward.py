@@ -11,7 +11,7 @@ _Known = dict[tuple[Array, Sum], Node]
 
 
 def forward_memory(kernel: Kernel) -> None:
-    """Afterwards no load repeats a value that every path has just loaded or stored, and no store is overwritten unread."""
+    """Afterwards no load repeats a value that every path has just seen, and no store is overwritten unread."""
     flow, affine = Flow(kernel), Affine(kernel)
     aliases: dict[Node, Node] = {}
     at_end: dict[Block, _Known] = {}

@@ -46,7 +46,7 @@ def loop_passes(directives: Directives) -> list[Pass]:
         partial(unroll_loops, factors=directives.unroll),
         dissolve_small_arrays,
         partial(hoist_invariants, pipelined=_pipelined(directives)),
-        keep_accumulators,
+        partial(keep_accumulators, pipelined=_pipelined(directives)),
         forward_memory,
         interleave,
         note_addresses,

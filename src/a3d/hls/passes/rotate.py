@@ -11,7 +11,7 @@ _MAX_TEST = 24
 
 
 def rotate_loops(kernel: Kernel) -> None:
-    """Afterwards a loop that began with a small test ends with it, and a copy in front skips a loop of no iterations."""
+    """Afterwards a loop that began with a small test ends with it, and a copy in front may skip the loop."""
     for loop in add_preheaders(kernel).loops:
         if not _starts_with_test(loop):
             continue
