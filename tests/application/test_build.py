@@ -78,6 +78,21 @@ def test_results_can_be_moved(tmp_path, kind):
     assert changed(moved, tmp_path / "copy").run().stdout == "77\n"
 
 
+def test_a_copy_made_again_keeps_nothing_of_its_last_use(tmp_path):
+    app = answering(tmp_path, BUILDS["one line"] + ' && ln -s "$PWD/main.c" link && mkdir empty')
+
+    def listing(variant):
+        return variant.run("find . -printf '%p %M %l\\n' | sort; cat link Makefile lib/*; ./app").stdout
+
+    expected = listing(app.variant(tmp_path / "fresh"))
+    changed(app, tmp_path / "copy").run(
+        "tr a b < Makefile > new && cat new > Makefile && echo x >> link && chmod +x CMakeLists.txt"
+        " && mv lib moved && ln -s moved lib && rmdir empty && touch empty"
+    )
+    assert listing(app.variant(tmp_path / "copy")) == expected
+    assert (app.root / "main.c").read_text() == SOURCES["main.c"]
+
+
 def test_a_unit_that_cannot_be_replaced_is_an_error(tmp_path):
     app = answering(tmp_path, f"{OBJECTS} && ld -r main.o answer.o -o all.o && cc all.o -o app")
     with pytest.raises(A3dError, match=r"cannot replace .*answer\.c in app"):

@@ -52,6 +52,7 @@ MISTAKES = {
     BASE + "kernel: [f]\n": "unknown key `kernel`; did you mean `kernels`?",
     BASE + "run: ./other\n": "workload.yaml:4: not valid YAML: `run` is given twice",
     BASE + "kernels:\n\t- f\n": "workload.yaml:5: not valid YAML",
+    BASE + "tolerance:\xa00.1\n": "the file has no-break spaces",
     BASE + "tolerance: -1\n": "`tolerance`: Input should be greater than or equal to 0",
     BASE + "tolerance: yes\n": "`tolerance`: Input should be a valid number",
     BASE + "tolerance: 0,001\n": "`tolerance`: Input should be a valid number",

@@ -83,8 +83,7 @@ class Application:
         Every program that contains one of them is linked again, together with the shared `libraries`.
         """
         out = out.resolve()
-        for name in ("tree", "objects"):
-            shutil.rmtree(out / name, ignore_errors=True)
+        shutil.rmtree(out / "objects", ignore_errors=True)
         (out / Variant.FILE).unlink(missing_ok=True)
         out.mkdir(parents=True, exist_ok=True)
         copy_tree(self.root, out / "tree", Path(self.build.folder, "tree"))

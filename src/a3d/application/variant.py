@@ -86,13 +86,36 @@ class Variant:
 
 
 def copy_tree(tree: Path, copy: Path, built_tree: Path) -> None:
-    """Copy a tree with its times, so that make finds nothing to do, and with no link that leads back into it."""
+    """Copy a tree with its times, so that make finds nothing to do, and with no link that leads back into it.
+
+    Of an earlier copy in that place, the files that have not changed are kept.
+    """
     if not tree.is_dir():
         raise A3dError(f"{tree} is missing; delete {tree.parent} to build the application again")
-    process.run(["cp", "-a", "--reflink=auto", tree, copy], what="copying the built tree")
+    if copy.exists():
+        _remove_changes(tree, copy)
+    process.run(["cp", "-auT", "--reflink=auto", tree, copy], what="copying the built tree")
     for folder, _, names in copy.walk():
         for path in (folder / name for name in names):
             if path.is_symlink() and path.readlink().is_relative_to(built_tree):
                 target = copy / path.readlink().relative_to(built_tree)
                 path.unlink()
                 path.symlink_to(os.path.relpath(target, folder))
+
+
+def _remove_changes(tree: Path, copy: Path) -> None:
+    originals = {entry.name: entry for entry in os.scandir(tree)}
+    for entry in list(os.scandir(copy)):
+        original = originals.get(entry.name)
+        if not entry.is_dir(follow_symlinks=False):
+            if not original or entry.is_symlink() or _signature(entry) != _signature(original):
+                Path(entry).unlink()
+        elif original and original.is_dir(follow_symlinks=False):
+            _remove_changes(Path(original), Path(entry))
+        else:
+            shutil.rmtree(entry)
+
+
+def _signature(entry: os.DirEntry[str]) -> tuple[int, int, int]:
+    status = entry.stat(follow_symlinks=False)
+    return status.st_mode, status.st_size, status.st_mtime_ns

@@ -60,7 +60,9 @@ def parse_yaml(text: str | bytes, origin: str, as_text: bool = False) -> Any:
         return yaml.load(text, _TextLoader if as_text else _Loader)
     except yaml.MarkedYAMLError as error:
         line = f":{error.problem_mark.line + 1}" if error.problem_mark else ""
-        raise A3dError(f"{origin}{line}: not valid YAML: {error.problem}") from None
+        data = text.encode() if isinstance(text, str) else text
+        hint = "; the file has no-break spaces" if "\xa0".encode() in data else ""
+        raise A3dError(f"{origin}{line}: not valid YAML: {error.problem}{hint}") from None
     except (yaml.YAMLError, ValueError) as error:
         raise A3dError(f"{origin}: not valid YAML: {str(error).splitlines()[0]}") from None
 

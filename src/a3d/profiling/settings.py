@@ -11,7 +11,7 @@ class ProfileSettings(Record):
     kernels: PositiveInt = 1
     """How many of the hottest functions to accelerate when the workload names none."""
     min_share: float = Field(0.05, ge=0, le=1)
-    """A function with less than this share of the time is chosen only if it is the hottest."""
+    """A function with less than this share of the time is chosen only if none reaches it."""
     samples: PositiveInt = 400
     """A short run is repeated until there are this many samples and the choice is clear of sampling noise."""
     runs: PositiveInt = 30

@@ -17,7 +17,7 @@ from a3d.profiling.settings import ProfileSettings
 from a3d.profiling.tally import Tally
 
 _PERIOD = 1000
-_FINE_PERIODS = (97, 61, 139, 43, 79, 113, 53)
+_FINE_PERIODS = (97, 61, 139, 173, 79, 113)
 """Microseconds. They differ so that the samples of a very short run do not always fall in the same places."""
 _FUNCTIONS = 100
 

@@ -39,6 +39,7 @@ pthread_key_t at_thread_exit;
 __attribute__((tls_model("initial-exec"))) thread_local struct {
   timer_t timer;
   long handled_at; // This thread's processor time when the last sample ended.
+  long cost;       // A running mean of the handler's processor time.
 } thread;
 
 long processor_time() {
@@ -71,9 +72,11 @@ _Unwind_Reason_Code add_frame(_Unwind_Context *context, void *argument) {
   return record.count < MAX_FRAMES ? _URC_NO_REASON : _URC_END_OF_STACK;
 }
 
+// Where signals are slow they come less often, or they would starve the program.
+long interval() { return period + 8 * thread.cost; }
+
 void arm() {
-  timespec wait = {period / SECOND, period % SECOND};
-  // The fine timer is set anew after each sample, so that a slow handler cannot starve the program.
+  timespec wait = {interval() / SECOND, interval() % SECOND};
   itimerspec setting = {fine ? timespec{} : wait, wait};
   thread.handled_at = processor_time();
   timer_settime(thread.timer, 0, &setting, nullptr);
@@ -81,11 +84,13 @@ void arm() {
 
 void take_sample(int) {
   int saved = errno;
-  if (!fine || processor_time() - thread.handled_at >= period / 2) { // Otherwise the thread was waiting.
+  long start = processor_time();
+  if (!fine || start - thread.handled_at >= interval() / 2) { // Otherwise the thread was waiting.
     Record record;
     record.count = record.foreign = 0;
     a3d::unwind_in_handler(add_frame, &record);
     append(record);
+    thread.cost += (processor_time() - start - thread.cost) / 8;
   }
   if (fine)
     arm();
