@@ -140,6 +140,7 @@ CPP = {
       if (*argv[1] == 'i') sim::Grid<int>::relax();
       if (*argv[1] == 'f') sim::Grid<float>::relax();
       if (*argv[1] == 'a') sim::drive();
+      if (*argv[1] == 'u') sim::unused(1.0);
       if (*argv[1] == 'e') sim::raising();
     }"""
 }
@@ -154,12 +155,19 @@ def test_a_librarys_algorithm_is_its_callers_loop(profiled):
 def test_a_templates_name_means_the_instance_that_runs(profiled, kind):
     result = profiled(CPP, build=CPP_BUILD, run=f"./app {kind}", kernels=["Grid::relax"])
     assert result.kernels[0].symbol == f"_ZN3sim4GridI{kind[0]}E5relaxEv"
-    assert result.notes == [f"`Grid::relax` fits 2 functions; the hottest is main.cpp:sim::Grid<{kind}>::relax()"]
+    assert result.notes == [f"`Grid::relax` fits 2 functions; the busiest is main.cpp:sim::Grid<{kind}>::relax()"]
+
+
+def test_of_overloads_too_short_to_sample_the_one_that_is_called_is_chosen(profiled):
+    result = profiled(CPP, build=CPP_BUILD, run="./app unused", kernels=["unused"], settings=ONE_RUN)
+    assert [kernel.symbol for kernel in result.kernels] == ["_ZN3sim6unusedEd"]
 
 
 def test_overloads_that_never_run_must_be_told_apart(profiled):
     keys = {"build": CPP_BUILD, "run": "./app x", "settings": ONE_RUN}
-    with pytest.raises(A3dError, match=r"(?s)`unused` fits 2 functions.*main\.cpp:sim::unused\(double\)"):
+    with pytest.raises(
+        A3dError, match=r"(?s)`unused` fits 2 functions, and the run calls none.*main\.cpp:sim::unused\(double\)"
+    ):
         profiled(CPP, kernels=["unused"], **keys)
     kernels = profiled(CPP, kernels=["unused(int)", "unused(double)"], **keys).kernels
     assert [(each.symbol[-1], each.slug) for each in kernels] == [

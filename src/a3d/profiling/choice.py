@@ -1,6 +1,7 @@
 """Choosing the kernels: the functions that the workload names, or else the hottest."""
 
 import math
+from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 
@@ -26,6 +27,8 @@ class Choice:
     """Whether more samples are unlikely to change it."""
     problem: str = ""
     """Why there is no choice, should no more samples come."""
+    unsampled: list[Definition] = field(default_factory=list)
+    """Functions that share a name, and of which the samples cannot tell which one runs."""
     notes: list[str] = field(default_factory=list)
 
 
@@ -48,28 +51,29 @@ def candidates(app: Application, loaded: Collection[str]) -> dict[str, list[Defi
                 f"{where} the application has no function `{name}`{suggestion(name, known)}\n"
                 "  Static and inline functions and templates count only where the source uses them."
             )
-        found[name] = list({identity(match): match for match in reversed(matches)}.values())[::-1]
+        found[name] = matches
     return found
 
 
-def named(meanings: dict[str, list[Definition]], tally: Tally) -> Choice:
-    """For each name, the hottest function that it can mean. One with a single meaning needs no samples."""
+def named(meanings: dict[str, list[Definition]], tally: Tally, calls: Counter[Identity] | None = None) -> Choice:
+    """For each name, the function that it can mean with the most samples, or failing that the most `calls`."""
     choice = Choice()
-    for name, functions in meanings.items():
-        best, *others = sorted(functions, key=lambda function: -tally.inclusive[identity(function)])
-        count = tally.inclusive[identity(best)]
-        choice.kernels.setdefault(identity(best), (names.short_name(best) if name == best.symbol else name, best))
-        if others:
-            choice.clear &= _is_ahead(count, tally.inclusive[identity(others[0])])
-        spellings = list(dict.fromkeys(map(names.unique_name, functions)))
-        if len(spellings) > 1:
-            choice.notes.append(f"`{name}` fits {len(spellings)} functions; the hottest is {names.unique_name(best)}")
-            if not count:
-                listed = "".join(f"\n    {spelling}" for spelling in spellings[:_LISTED])
-                choice.problem = (
-                    f"`{name}` fits {len(spellings)} functions, and no sample fell in any of them\n"
-                    f"  Name one in full, such as:{listed}"
-                )
+    calls = calls or Counter()
+    for name, definitions in meanings.items():
+        functions = {identity(function): function for function in definitions}
+        best, *others = sorted(functions, key=lambda key: (-tally.inclusive[key], -calls[key]))
+        function, count = functions[best], tally.inclusive[best]
+        choice.kernels.setdefault(best, (names.short_name(function) if name == function.symbol else name, function))
+        if not others:
+            continue
+        choice.notes.append(f"`{name}` fits {len(functions)} functions; the busiest is {names.unique_name(function)}")
+        if count:
+            choice.clear &= _is_ahead(count, tally.inclusive[others[0]])
+        elif not calls[best]:
+            choice.unsampled += definitions
+            spellings = list(dict.fromkeys(map(names.unique_name, definitions)))
+            listed = "".join(f"\n  {spelling}" for spelling in spellings[:_LISTED])
+            choice.problem = f"`{name}` fits {len(functions)} functions, and the run calls none of them:{listed}"
     return choice
 
 

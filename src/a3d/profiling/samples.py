@@ -9,6 +9,9 @@ from typing import NamedTuple
 
 from a3d.application.variant import Variant
 
+PERIOD = 1000
+"""The shortest time between samples, in microseconds, that is measured in processor time."""
+
 # The layout of `Record` in application/native/runtime/sampler.cpp.
 _HEADER, _FRAME = struct.Struct("=II"), struct.Struct("=8sQ")
 
@@ -36,12 +39,12 @@ class Samples:
     stacks: Counter[Stack] = field(default_factory=Counter)
     output: str = ""
     """The last lines that it printed."""
-    loaded: set[str] = field(default_factory=set)
-    """The ids of the links that it ran, whether or not a sample fell in them."""
+    notices: Counter[str] = field(default_factory=Counter)
+    """The ids of the links that it loaded, and those that it gave to `a3d_notice`."""
 
 
 def sample(variant: Variant, microseconds: int, log: Path | None = None, timeout: float = math.inf) -> Samples:
-    """Run the workload once. Below 1000 microseconds the timer follows the wall clock, and may cut a sleep short."""
+    """Run the workload once. Below `PERIOD` the timer follows the wall clock, and may cut a sleep short."""
     path = variant.folder / "samples"
     path.write_bytes(b"")
     env = {"A3D_SAMPLES": str(path), "A3D_SAMPLE_PERIOD": str(microseconds)}
@@ -55,7 +58,7 @@ def sample(variant: Variant, microseconds: int, log: Path | None = None, timeout
     for (frames, foreign), count in records.items():
         addresses = tuple(Address(link.hex(), offset) for link, offset in _FRAME.iter_unpack(frames))
         if addresses and not addresses[0].offset:
-            samples.loaded.add(addresses[0].link)
+            samples.notices[addresses[0].link] += count
         else:
             samples.stacks[Stack(addresses, bool(foreign))] += count
     return samples

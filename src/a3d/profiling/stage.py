@@ -10,13 +10,13 @@ from a3d.application.app import Application
 from a3d.errors import A3dError
 from a3d.process import ToolFailed
 from a3d.profiling import choice, names
+from a3d.profiling.calls import count_calls
 from a3d.profiling.frames import Frames
 from a3d.profiling.model import Function, Kernel, Profile
-from a3d.profiling.samples import Samples, sample
+from a3d.profiling.samples import PERIOD, Samples, sample
 from a3d.profiling.settings import ProfileSettings
 from a3d.profiling.tally import Tally
 
-_PERIOD = 1000
 _FINE_PERIODS = (97, 61, 139, 173, 79, 113)
 """Microseconds. They differ so that the samples of a very short run do not always fall in the same places."""
 _FUNCTIONS = 100
@@ -38,15 +38,15 @@ def profile(app: Application, settings: ProfileSettings, out: Path) -> Profile:
 def _measure(app: Application, settings: ProfileSettings, out: Path) -> Profile:
     variant = app.variant(out / "copy")
     start = time.monotonic()
-    samples = sample(variant, _PERIOD, out / "run.log")
+    samples = sample(variant, PERIOD, out / "run.log")
     finished = time.monotonic()
-    if not samples.loaded & {link.id for link in app.build.links}:
+    if not samples.notices.keys() & {link.id for link in app.build.links}:
         programs = ", ".join([name for link in app.build.links for name in link.files][:10])
         problem = f"`run` started none of the programs that the build made ({programs})"
         raise A3dError(f"{app.located.file}: {problem}\n{samples.output}".rstrip())
-    meanings = choice.candidates(app, samples.loaded)
-    periods = itertools.cycle(_FINE_PERIODS if samples.stacks.total() < settings.samples else [_PERIOD])
-    frames, tally = Frames(app), Tally()
+    meanings = choice.candidates(app, samples.notices)
+    periods = itertools.cycle(_FINE_PERIODS if samples.stacks.total() < settings.samples else [PERIOD])
+    frames, tally, notes = Frames(app), Tally(), []
     for runs in itertools.count(1):
         _count(samples, frames, tally)
         chosen = choice.named(meanings, tally) if meanings else choice.hottest(tally, settings)
@@ -57,8 +57,10 @@ def _measure(app: Application, settings: ProfileSettings, out: Path) -> Profile:
             # A fresh copy, since a run may behave differently when it finds its own output.
             samples = sample(app.variant(out / "copy"), next(periods), timeout=30 + 10 * (finished - start))
         except ToolFailed as error:
-            chosen.notes.append(f"sampling ended early: when repeated, {str(error).splitlines()[0]}")
+            notes.append(f"sampling ended early: when repeated, {str(error).splitlines()[0]}")
             break
+    if chosen.unsampled:
+        chosen = choice.named(meanings, tally, count_calls(app, chosen.unsampled, out / "copy"))
     if chosen.problem:
         raise A3dError(f"{app.located.file}: {chosen.problem}")
     return Profile(
@@ -67,7 +69,7 @@ def _measure(app: Application, settings: ProfileSettings, out: Path) -> Profile:
         seconds=round(finished - start, 3),
         functions=_functions(tally),
         kernels=_kernels(chosen, tally),
-        notes=chosen.notes,
+        notes=[*notes, *chosen.notes],
     )
 
 

@@ -79,7 +79,7 @@ void *allocate(size_t size, size_t alignment = GRAIN) {
     offset *= 2;
   size_t total = offset + size + PADDING;
   bool zeroed = offset == GRAIN && size >= LARGE;
-  void *raw = zeroed ? __libc_calloc(1, total) : offset == GRAIN ? __libc_malloc(total) : __libc_memalign(offset, total);
+  void *raw = zeroed ? __libc_calloc(1, total) : __libc_memalign(offset, total);
   if (!raw)
     return nullptr;
   if (!zeroed)

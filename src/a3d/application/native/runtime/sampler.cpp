@@ -2,7 +2,7 @@
 //
 // It is active when A3D_SAMPLES names a file. Every process appends a `Record` to it for each sample, cut off after
 // its last frame. Frames outside the application are left out, which charges a library's time to its caller. A single
-// frame at address 0 says that a module was loaded.
+// frame at address 0 is a notice: that a module was loaded, or whatever the caller of `a3d_notice` means by its id.
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -141,13 +141,19 @@ void *run_sampled(void *argument) {
 
 } // namespace
 
+A3D_EXPORT void a3d_notice(uint64_t id) {
+  int saved = errno;
+  append({1, false, {{id, 0}}});
+  errno = saved;
+}
+
 void a3d::sample_module_of(const void *address) {
   static uint64_t last; // A module's units call this one after another.
   if (!period)
     return;
   list_modules(address);
   if (const Module *module = module_at(uintptr_t(address)); module && module->id != last)
-    append({1, false, {{last = module->id, 0}}});
+    a3d_notice(last = module->id);
 }
 
 A3D_EXPORT int pthread_create(pthread_t *handle, const pthread_attr_t *attributes, void *(*routine)(void *),
