@@ -74,8 +74,14 @@ class Bench:
         outputs = survey.kernel.outputs.items()
         checks = [Check("output", name, frozenset([port.group or ""]), self.target) for name, port in outputs]
         checks += [decision(survey, s) for s in survey.reached.of_kind(Kind.DECIDE) if not survey.is_sign_test(s, ieee)]
-        # An error may not swamp a value, and must be small in one whose effect no recorded output shows.
-        hidden = {g for s in survey.flow.sites if not survey.distances[s] or s.does & Does.SELECTS for g in s.operands}
+        # An error may not swamp a value. It must be small where the recorded outputs may not show its effect:
+        # in code that was not reached, in the loser of a minimum, and beside an IEEE factor, which has no bound.
+        hidden = {
+            group
+            for site in survey.flow.sites
+            if not survey.distances[site] or site.does & Does.SELECTS or site.multiplied & self.ieee
+            for group in site.operands
+        }
         checks += [
             Check("value", group, frozenset([group]), largest * (self.target if group in hidden else 1 / 2))
             for group, largest in survey.largest.items()

@@ -32,6 +32,9 @@ template <double Term(int), int Terms, int N = 0> Double series(Double x) {
 inline bool is_finite(Double x) { return (bits_of(x) >> 52 & 2047) != 2047; }
 inline Double clamp(Double x, double limit) { return fabs(x) > D(limit) ? copysign(D(limit), x) : x; }
 
+// Programs count on whole results where they are exact, as in (int)pow(10, 4).
+inline Double snap(Double x) { return fabs(x - rint(x)) <= fabs(x) * D(0x1p-47) ? rint(x) : x; }
+
 // exp(r) - 1 for |r| up to ln(2) / 2.
 inline Double small_expm1(Double r) { return r * series<expm1_term, 13>(r); }
 
@@ -75,15 +78,15 @@ inline Double log2(Double x) {
   Logarithm parts(x);
   return parts.exponent + parts.rest * D(LOG2E);
 }
-inline Double log10(Double x) { return log2(x) * D(0x1.34413509f79ffp-2); }
+inline Double log10(Double x) { return snap(log2(x) * D(0x1.34413509f79ffp-2)); }
 
 // The error grows with the logarithm of the result: it is 1e-13 near the ends of the range.
 inline Double pow(Double x, Double y) {
   bool square = y == D(2), cube = y == D(3);
   if (square | cube) return square ? x * x : x * x * x;
-  bool zero = x == D(0), negative = x < D(0);
+  bool zero = (x == D(0)) & (y != D(0)), negative = x < D(0);
   require(is_finite(y) & (!zero | (y > D(0))) & (!negative | (y == rint(y))), PRECISION);
-  Double size = exp2(y * log2(zero ? D(1) : fabs(x))), half = y * D(0.5);
+  Double size = snap(exp2(y * log2(x == D(0) ? D(1) : fabs(x)))), half = y * D(0.5);
   return zero ? D(0) : (negative & (half != rint(half))) ? -size : size;
 }
 

@@ -49,11 +49,11 @@ template <int W, int I> auto fabs(Exact<W, I> x) { return magnitude(x); }
 }  // namespace core
 
 // Functions whose result is exact.
-#define A3D_DEFINE(name, guard)                                                   \
-  template <class A, core::AnyGroup<A> = 0> auto name(const A &x) {               \
-    core::guard(x);                                                               \
+#define A3D_DEFINE(name, guard)                                                        \
+  template <class A, core::AnyGroup<A> = 0> auto name(const A &x) {                    \
+    core::guard(x);                                                                    \
     if constexpr (core::any_ieee<A>) return Ieee<core::Wider<A>>(core::name(x.value)); \
-    else return core::name(x.value());                                            \
+    else return core::name(x.value());                                                 \
   }
 A3D_DEFINE(fabs, no_guard)
 A3D_DEFINE(floor, guard_steps)
@@ -115,17 +115,17 @@ A3D_UNARY_FUNCTIONS(A3D_DEFINE)
 }  // namespace core::elementary
 
 // Functions with a fixed-point version.
-#define A3D_DEFINE(name, guard)                                                                   \
-  template <class A, core::AnyGroup<A> = 0> auto name(const A &x) {                               \
-    core::guard(x);                                                                               \
-    if constexpr (core::any_ieee<A>)                                                              \
-      return Ieee<core::Wider<A>>(core::elementary::name(x.value));                               \
-    else                                                                                          \
-      return core::defer([x = x.value()](auto to) {                                               \
-        using To = decltype(to);                                                                  \
+#define A3D_DEFINE(name, guard)                                                                       \
+  template <class A, core::AnyGroup<A> = 0> auto name(const A &x) {                                   \
+    core::guard(x);                                                                                   \
+    if constexpr (core::any_ieee<A>)                                                                  \
+      return Ieee<core::Wider<A>>(core::elementary::name(x.value));                                   \
+    else                                                                                              \
+      return core::defer([x = x.value()](auto to) {                                                   \
+        using To = decltype(to);                                                                      \
         if constexpr (__is_same(To, core::ToIeee)) return core::elementary::name(core::to_double(x)); \
-        else return core::elementary::name<To::width, To::integer>(x);                            \
-      });                                                                                         \
+        else return core::elementary::name<To::width, To::integer>(x);                                \
+      });                                                                                             \
   }
 A3D_DEFINE(sqrt, guard_size)
 A3D_DEFINE(sin, no_guard)
@@ -139,10 +139,10 @@ A3D_DEFINE(tanh, no_guard)
 #undef A3D_DEFINE
 
 // Functions that are always evaluated in IEEE double.
-#define A3D_DEFINE(name, guard)                                                    \
+#define A3D_DEFINE(name, guard)                                                     \
   template <class A, core::AnyGroup<A> = 0> Ieee<core::Wider<A>> name(const A &x) { \
-    core::guard(x);                                                                \
-    return core::elementary::name(core::ieee<double>(x));                          \
+    core::guard(x);                                                                 \
+    return core::elementary::name(core::ieee<double>(x));                           \
   }
 A3D_DEFINE(tan, no_guard)
 A3D_DEFINE(asin, guard_ends)
@@ -170,11 +170,11 @@ template <class A, class B, core::AnyGroup<A, B> = 0> Ieee<core::Wider<A, B>> hy
 }
 
 // Plain float and double, which are groups with no guards.
-#define A3D_DEFINE(name)                                                           \
-  inline auto name(double x) { return name(Ieee<double>(x)).value; }        \
+#define A3D_DEFINE(name)                                             \
+  inline auto name(double x) { return name(Ieee<double>(x)).value; } \
   inline auto name(float x) { return name(Ieee<float>(x)).value; }
-#define A3D_DEFINE_BINARY(name)                                                                              \
-  inline auto name(double x, double y) { return name(Ieee<double>(x), Ieee<double>(y)).value; }       \
+#define A3D_DEFINE_BINARY(name)                                                                 \
+  inline auto name(double x, double y) { return name(Ieee<double>(x), Ieee<double>(y)).value; } \
   inline auto name(float x, float y) { return name(Ieee<float>(x), Ieee<float>(y)).value; }
 #ifndef A3D_AC_TYPES
 A3D_BASIC_UNARY_FUNCTIONS(A3D_DEFINE)

@@ -42,18 +42,18 @@ template <int W, int I> Exact<W, I> with_low_bit(Exact<W, I> x, bool set) { retu
 // x * 2^K.
 template <int K, int W, int I> Exact<W, I + K> scale(Exact<W, I> x) { return {x.word}; }
 
-#define A3D_DEFINE(op)                                                                              \
-  template <int W1, int I1, int W2, int I2> auto operator op(Exact<W1, I1> a, Exact<W2, I2> b) {    \
-    constexpr int I = max(I1, I2) + 1, W = I + max(W1 - I1, W2 - I2);                               \
-    return Exact<W, I>{(_BitInt(W))(truncate<W, I>(a).word op truncate<W, I>(b).word)};             \
+#define A3D_DEFINE(op)                                                                           \
+  template <int W1, int I1, int W2, int I2> auto operator op(Exact<W1, I1> a, Exact<W2, I2> b) { \
+    constexpr int I = max(I1, I2) + 1, W = I + max(W1 - I1, W2 - I2);                            \
+    return Exact<W, I>{(_BitInt(W))(truncate<W, I>(a).word op truncate<W, I>(b).word)};          \
   }
 A3D_DEFINE(+) A3D_DEFINE(-)
 #undef A3D_DEFINE
 
-#define A3D_DEFINE(op)                                                                              \
-  template <int W1, int I1, int W2, int I2> bool operator op(Exact<W1, I1> a, Exact<W2, I2> b) {    \
-    constexpr int I = max(I1, I2), W = I + max(W1 - I1, W2 - I2);                                   \
-    return truncate<W, I>(a).word op truncate<W, I>(b).word;                                        \
+#define A3D_DEFINE(op)                                                                           \
+  template <int W1, int I1, int W2, int I2> bool operator op(Exact<W1, I1> a, Exact<W2, I2> b) { \
+    constexpr int I = max(I1, I2), W = I + max(W1 - I1, W2 - I2);                                \
+    return truncate<W, I>(a).word op truncate<W, I>(b).word;                                     \
   }
 A3D_DEFINE(<) A3D_DEFINE(<=) A3D_DEFINE(>) A3D_DEFINE(>=) A3D_DEFINE(==) A3D_DEFINE(!=)
 #undef A3D_DEFINE

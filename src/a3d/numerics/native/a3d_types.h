@@ -217,14 +217,14 @@ template <class A, class B, core::AnyGroup<B> = 0> auto operator/(const A &a, co
 }
 template <class A, class B, core::AnyGroup<A> = 0> A &operator/=(A &a, const B &b) { return a = a / b; }
 
-#define A3D_DEFINE(op)                                                                                        \
-  template <class A, class B, core::AnyGroup<A> = 0, core::AnyGroup<B> = 0>                                   \
-  bool operator op(const A &a, const B &b) {                                                                  \
-    constexpr int error = core::tie_error<A, B>;                                                              \
-    using T = core::Wider<A, B>;                                                                              \
-    if constexpr (error != NONE) require(core::clears<error>(a - b), PRECISION);                              \
-    if constexpr (core::any_ieee<A, B>) return core::ieee<T>(a) op core::ieee<T>(b);                          \
-    else return a.value() op b.value();                                                                       \
+#define A3D_DEFINE(op)                                                               \
+  template <class A, class B, core::AnyGroup<A> = 0, core::AnyGroup<B> = 0>          \
+  bool operator op(const A &a, const B &b) {                                         \
+    constexpr int error = core::tie_error<A, B>;                                     \
+    using T = core::Wider<A, B>;                                                     \
+    if constexpr (error != NONE) require(core::clears<error>(a - b), PRECISION);     \
+    if constexpr (core::any_ieee<A, B>) return core::ieee<T>(a) op core::ieee<T>(b); \
+    else return a.value() op b.value();                                              \
   }
 A3D_DEFINE(<) A3D_DEFINE(<=) A3D_DEFINE(>) A3D_DEFINE(>=) A3D_DEFINE(==) A3D_DEFINE(!=)
 #undef A3D_DEFINE

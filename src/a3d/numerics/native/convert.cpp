@@ -45,12 +45,13 @@ bool send(const Port &port, const void *native, void *hardware, uint64_t count) 
   double largest = 0;
   for (uint64_t i = 0; i < count; i++) {
     double x = port.get(native, i);
-    if ((((int64_t *)hardware)[i] = port.encode(x)) != port.marker()) largest = __builtin_fmax(largest, __builtin_fabs(x));
+    int64_t code = ((int64_t *)hardware)[i] = port.encode(x);
+    if (code != port.marker()) largest = __builtin_fmax(largest, __builtin_fabs(x));
   }
   return largest == 0 || largest >= port.least_input;
 }
 
-// Whether the output stands clear of its error. An element whose code is unchanged keeps all the bits that it came with.
+// Whether the output stands clear of its error. An element whose code is unchanged keeps the bits that it came with.
 bool receive(const Port &port, void *native, const void *hardware, uint64_t count) {
   double largest = 0;
   bool changed = false;
@@ -65,7 +66,8 @@ bool receive(const Port &port, void *native, const void *hardware, uint64_t coun
       if (after == before || (after != after && before != before)) continue;
     }
     changed = true;
-    if (__builtin_isfinite(after)) largest = __builtin_fmax(largest, __builtin_fabs(port.accumulates ? after - before : after));
+    double made = port.accumulates ? after - before : after;
+    if (__builtin_isfinite(made)) largest = __builtin_fmax(largest, __builtin_fabs(made));
   }
   if (!port.width) memcpy(native, hardware, count * port.bytes());
   if (port.width && !port.read && !changed) return true;
@@ -81,7 +83,8 @@ decltype(&a3d_run) load() {
 
 }  // namespace
 
-extern "C" __attribute__((visibility("default"))) uint32_t a3d_run(void *const *ports, const uint64_t *counts, uint64_t *cycles) {
+extern "C" __attribute__((visibility("default")))
+uint32_t a3d_run(void *const *ports, const uint64_t *counts, uint64_t *cycles) {
   static const auto run = load();
   static thread_local void *buffers[PORT_COUNT + 1];
   void *sent[PORT_COUNT + 1];

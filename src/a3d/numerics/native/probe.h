@@ -113,20 +113,20 @@ template <int More, class A, int FA, int... GA, class B, int FB, int... GB, clas
 auto apply(Value<A, FA, GA...> a, Value<B, FB, GB...> b, Op op) {
   int bytes = core::max(a.ieee_bytes, b.ieee_bytes);
   using T = decltype(A() + B());
-  return Value<T, FA | FB | More, GA..., GB...>{
-      op((T)a.reference, (T)b.reference), bytes == 4 ? op((float)a.trial, (float)b.trial) : op(a.trial, b.trial), bytes};
+  double trial = bytes == 4 ? op((float)a.trial, (float)b.trial) : op(a.trial, b.trial);
+  return Value<T, FA | FB | More, GA..., GB...>{op((T)a.reference, (T)b.reference), trial, bytes};
 }
 template <int More, class V> auto mixed(V x) { return x.template mixed<More>(x.reference, x.trial); }
 
-#define A3D_OPERATION(op) [](auto x, auto y) { return x op y; }
-template <Real A, Real B> auto operator+(const A &a, const B &b) { return apply<ADDS>(a.get(), b.get(), A3D_OPERATION(+)); }
-template <Real A, Real B> auto operator-(const A &a, const B &b) { return apply<ADDS>(a.get(), b.get(), A3D_OPERATION(-)); }
-template <Real A, Real B> auto operator*(const A &a, const B &b) { return mixed<0>(apply<0>(a.get(), b.get(), A3D_OPERATION(*))); }
+#define A3D_APPLY(op, flags) apply<flags>(a.get(), b.get(), [](auto x, auto y) { return x op y; })
+template <Real A, Real B> auto operator+(const A &a, const B &b) { return A3D_APPLY(+, ADDS); }
+template <Real A, Real B> auto operator-(const A &a, const B &b) { return A3D_APPLY(-, ADDS); }
+template <Real A, Real B> auto operator*(const A &a, const B &b) { return mixed<0>(A3D_APPLY(*, 0)); }
 template <Real A, Real B> auto operator/(const A &a, const B &b) {
   b.get().template note<DIVISOR>(b.reference);
-  return mixed<ROUNDS>(apply<0>(a.get(), b.get(), A3D_OPERATION(/)));
+  return mixed<ROUNDS>(A3D_APPLY(/, 0));
 }
-#undef A3D_OPERATION
+#undef A3D_APPLY
 
 template <Real A> auto operator-(const A &a) {
   auto x = a.get();
@@ -137,23 +137,23 @@ template <class V> constexpr bool rounds = false;
 template <class T, int F, int... G> constexpr bool rounds<Value<T, F, G...>> = F & ROUNDS;
 
 // A quotient or a math call on the right is given the format of the left, which must have room for it.
-#define A3D_DEFINE(op)                                                                              \
+#define A3D_DEFINE(op)                                                                             \
   template <int Id, class T, Real B> Group<Id, T> &operator op##=(Group<Id, T> & a, const B & b) { \
-    auto right = b.get();                                                                           \
-    if (rounds<B> && !right.ieee_bytes && !states[Id].ieee_bytes)                                   \
-      right.trial = store(states[Id], right.reference, right.trial, true);                          \
-    else if (rounds<B> && observing)                                                                \
-      observe(states[Id], right.reference);                                                         \
-    return a = a op right;                                                                          \
+    auto right = b.get();                                                                          \
+    if (rounds<B> && !right.ieee_bytes && !states[Id].ieee_bytes)                                  \
+      right.trial = store(states[Id], right.reference, right.trial, true);                         \
+    else if (rounds<B> && observing)                                                               \
+      observe(states[Id], right.reference);                                                        \
+    return a = a op right;                                                                         \
   }
 A3D_DEFINE(+) A3D_DEFINE(-) A3D_DEFINE(*)
 #undef A3D_DEFINE
 template <int Id, class T, Real B> Group<Id, T> &operator/=(Group<Id, T> &a, const B &b) { return a = a / b; }
 
-#define A3D_DEFINE(op)                                                \
+#define A3D_DEFINE(op)                                                 \
   template <Real A, Real B> bool operator op(const A &a, const B &b) { \
-    (a - b).template note<DECIDE>(a.reference - b.reference);         \
-    return a.reference op b.reference;                                \
+    (a - b).template note<DECIDE>(a.reference - b.reference);          \
+    return a.reference op b.reference;                                 \
   }
 A3D_DEFINE(<) A3D_DEFINE(<=) A3D_DEFINE(>) A3D_DEFINE(>=) A3D_DEFINE(==) A3D_DEFINE(!=)
 #undef A3D_DEFINE
@@ -169,11 +169,11 @@ inline double approximately(double x) { return x * (1 + 0x1p-49); }
 
 namespace a3d {
 
-#define A3D_DEFINE(name, distance)                                      \
-  template <probe::Real A> auto name(const A &a) {                      \
-    auto x = a.get();                                                   \
-    x.template note<probe::DECIDE>(probe::distance(x.reference));       \
-    auto whole = libm::name(x.reference);                               \
+#define A3D_DEFINE(name, distance)                                                  \
+  template <probe::Real A> auto name(const A &a) {                                  \
+    auto x = a.get();                                                               \
+    x.template note<probe::DECIDE>(probe::distance(x.reference));                   \
+    auto whole = libm::name(x.reference);                                           \
     return probe::Value<decltype(whole), probe::WHOLE>{whole, whole, x.ieee_bytes}; \
   }
 A3D_DEFINE(floor, to_whole)
@@ -202,11 +202,11 @@ template <probe::Real A> auto sqrt(const A &a) {
 }
 
 // `pole` is the argument's distance from where the function's slope has no bound.
-#define A3D_DEFINE(name, has_pole, pole)                                            \
-  template <probe::Real A> auto name(const A &a) {                                  \
-    auto x = a.get();                                                               \
-    if constexpr (has_pole) x.template note<probe::DIVISOR>(pole);                  \
-    return x.template mixed<probe::ROUNDS | probe::MATH>(libm::name(x.reference),   \
+#define A3D_DEFINE(name, has_pole, pole)                                                             \
+  template <probe::Real A> auto name(const A &a) {                                                   \
+    auto x = a.get();                                                                                \
+    if constexpr (has_pole) x.template note<probe::DIVISOR>(pole);                                   \
+    return x.template mixed<probe::ROUNDS | probe::MATH>(libm::name(x.reference),                    \
                                                          probe::approximately(libm::name(x.trial))); \
   }
 #define A3D_SMOOTH(name) A3D_DEFINE(name, false, 0)
@@ -229,10 +229,10 @@ template <probe::Real A, probe::Real B> auto copysign(const A &a, const B &b) {
   return result.trial = libm::copysign(result.trial, b.reference), result;
 }
 
-#define A3D_DEFINE(name, notes)                                                                        \
-  template <probe::Real A, probe::Real B> auto name(const A &a, const B &b) {                          \
-    notes;                                                                                             \
-    auto x = A3D_CALL(name, 0);                                                                        \
+#define A3D_DEFINE(name, notes)                                                                       \
+  template <probe::Real A, probe::Real B> auto name(const A &a, const B &b) {                         \
+    notes;                                                                                            \
+    auto x = A3D_CALL(name, 0);                                                                       \
     return x.template mixed<probe::ROUNDS | probe::MATH>(x.reference, probe::approximately(x.trial)); \
   }
 A3D_DEFINE(hypot, )
