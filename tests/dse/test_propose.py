@@ -36,6 +36,13 @@ def test_an_array_that_is_read_through_an_index_gets_no_banks(analysis, loop):
     assert not any(each.interleave for each in directives(analysis))
 
 
+def test_a_loop_is_not_unrolled_when_a_recurrence_or_its_ports_set_its_pace(analysis):
+    assert not any(each.unroll for each in directives(analysis, max_banks=1))
+    analysis.loops[1].recurrence_ii = 4
+    assert not any(each.unroll for each in directives(analysis))
+    assert {each.pipeline.get("LOOP_COLUMN") for each in directives(analysis)} == {None, "min", 8, 16, 32}
+
+
 def test_a_short_constant_loop_is_unrolled_so_that_its_parent_pipelines(analysis, loop):
     analysis.loops = [loop("LOOP_I", innermost=False), loop("LOOP_AXIS", "LOOP_I", trip_count=3, reads={"grid": 1})]
     pipelined = [each for each in directives(analysis) if each.pipeline]

@@ -11,7 +11,7 @@ from a3d.application.yamlfile import suggestion
 from a3d.dse.manifest import write_points
 from a3d.dse.point import Point
 from a3d.dse.settings import MAX_POINTS
-from a3d.dse.space import Dimension, Space, Value, Variant, read_spaces
+from a3d.dse.space import Dimension, Space, Value, Variant, read_spaces, usable_banks
 from a3d.errors import A3dError
 from a3d.hls.analysis import Analysis
 from a3d.hls.directives import MAX_UNROLL, Directives
@@ -105,7 +105,7 @@ def expand(space: Space, analysis: Analysis | None, max_banks: int) -> list[Poin
                         f"dimensions {owners[key]} and {dimension.id} both set {' of '.join(filter(None, key))}"
                     )
                 owners[key] = dimension.id
-    banks = 1 << (max_banks.bit_length() - 1)
+    banks = usable_banks(max_banks)
     points = (_point(choices, banks) for choices in itertools.product(*axes))
     return list({point.id: point for point in points}.values())
 

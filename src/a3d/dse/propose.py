@@ -5,7 +5,7 @@ from collections import Counter
 from dataclasses import dataclass
 
 from a3d.dse.settings import DseSettings
-from a3d.dse.space import Dimension, Kind, Space, Variant
+from a3d.dse.space import Dimension, Kind, Space, Variant, usable_banks
 from a3d.hls.analysis import Analysis, LoopInfo
 from a3d.hls.directives import MAX_II
 
@@ -29,13 +29,20 @@ class _Body:
     def work(self) -> int:
         return self.loop.iterations * (1 + self.accesses.total())
 
-    def banks(self, unroll: int) -> dict[str, int]:
-        """Banks that let each array keep up. They help only where the index advances regularly."""
-        regular = {name: count for name, count in self.accesses.items() if self.loop.strides.get(name)}
-        irregular = [count for name, count in self.accesses.items() if self.loop.strides.get(name) is None]
-        ii = max([1, self.loop.recurrence_ii, *(math.ceil(unroll * count / PORTS) for count in irregular)])
-        needed = {name: math.ceil(unroll * count / (PORTS * ii)) for name, count in regular.items()}
-        return {name: 1 << (banks - 1).bit_length() for name, banks in needed.items()}
+    def least_ii(self, unroll: int, max_banks: int) -> int:
+        """The bound that ports and recurrences set. Banks help only where the index advances regularly."""
+        needs = [
+            math.ceil(unroll * count / (PORTS * (max_banks if self.loop.strides.get(name) else 1)))
+            for name, count in self.accesses.items()
+        ]
+        return max([1, *needs, unroll * self.loop.recurrence_ii if self.loop.recurrence_ii > 1 else 1])
+
+    def banks(self, unroll: int, max_banks: int) -> dict[str, int]:
+        """The banks that let each array keep up with that bound."""
+        ports = PORTS * self.least_ii(unroll, max_banks)
+        return {
+            name: 1 << (math.ceil(unroll * count / ports) - 1).bit_length() for name, count in self.accesses.items()
+        }
 
 
 def _flatten(loop: LoopInfo, analysis: Analysis) -> _Body | None:
@@ -66,8 +73,17 @@ def _hot_bodies(analysis: Analysis) -> list[_Body]:
 def _banks(bodies: list[_Body], unroll: int, limit: int) -> dict[str, int]:
     most: Counter[str] = Counter()
     for body in bodies:
-        most |= Counter(body.banks(unroll))
-    return {name: min(banks, limit) for name, banks in sorted(most.items()) if min(banks, limit) > 1}
+        most |= Counter(body.banks(unroll, limit))
+    return {name: banks for name, banks in sorted(most.items()) if banks > 1}
+
+
+def _useful_factors(bodies: list[_Body], max_banks: int) -> list[int]:
+    """The unroll factors that would each cut the pipelined loops' cycles by a fifth or more."""
+
+    def cycles(unroll: int) -> float:
+        return sum(body.loop.iterations * body.least_ii(unroll, max_banks) / unroll for body in bodies)
+
+    return [factor for factor in (2, 4, 8) if cycles(factor) <= 0.8 * cycles(factor // 2)]
 
 
 def propose(name: str, analysis: Analysis, clocks: tuple[float, float, float], settings: DseSettings) -> Space:
@@ -80,16 +96,18 @@ def propose(name: str, analysis: Analysis, clocks: tuple[float, float, float], s
     bodies = _hot_bodies(analysis)
     labels = [body.loop.label for body in bodies]
     flattened = {label: count for body in bodies for label, count in body.flattened.items()}
-    bound = max((max([body.loop.recurrence_ii, *body.loop.port_ii.values()]) for body in bodies), default=1)
+    bound = max((body.least_ii(1, 1) for body in bodies), default=1)
+    max_banks = usable_banks(settings.max_banks)
+    useful = _useful_factors(bodies, max_banks)
 
-    def unrolled(factor: int) -> Variant:
-        return Variant(value=factor, interleave=_banks(bodies, factor, settings.max_banks))
+    def unrolled(factor: int) -> Variant | None:
+        return Variant(value=factor, interleave=_banks(bodies, factor, max_banks)) if factor in useful else None
 
     def pipelined(ii: int) -> Variant:
         return Variant(value=min(ii, MAX_II), unroll=flattened)
 
-    least = Variant(value="min", unroll=flattened, interleave=_banks(bodies, 1, settings.max_banks))
-    offers: list[tuple[Kind, Variant]] = [
+    least = Variant(value="min", unroll=flattened, interleave=_banks(bodies, 1, max_banks))
+    offers: list[tuple[Kind, Variant | None]] = [
         ("DESIGN_GOAL", Variant(value="latency")),
         ("CLOCK_PERIOD", Variant(value=middle)),
         ("UNROLL", Variant(value=None)),
@@ -107,11 +125,10 @@ def propose(name: str, analysis: Analysis, clocks: tuple[float, float, float], s
     ]
     values: dict[Kind, list[Variant]] = {}
     for kind, variant in offers:
-        grown = values | {kind: [*values.get(kind, []), variant]}
-        if (labels or kind in ("DESIGN_GOAL", "CLOCK_PERIOD")) and math.prod(
-            map(len, grown.values())
-        ) <= settings.points:
-            values = grown
+        if variant and (labels or kind in ("DESIGN_GOAL", "CLOCK_PERIOD")):
+            grown = values | {kind: [*values.get(kind, []), variant]}
+            if math.prod(map(len, grown.values())) <= settings.points:
+                values = grown
     values["CLOCK_PERIOD"].sort(key=lambda variant: float(variant.value or 0))
     dimensions = [
         Dimension(

@@ -27,6 +27,11 @@ _EXPECTED: dict[Kind, str] = {
 }
 
 
+def usable_banks(limit: int) -> int:
+    """The most banks that an array can have under a limit, which need not be a power of two."""
+    return max(banks for banks in BANKS if banks <= limit)
+
+
 def _settle(kind: Kind, given: Value) -> Value:
     """The one spelling of a value; None turns the directive off."""
     word = str(given).lower()
