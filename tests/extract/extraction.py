@@ -4,6 +4,8 @@ import importlib
 import json
 from pathlib import Path
 
+from application.projects import built, project
+
 from a3d.deps.settings import ExtractSettings
 from a3d.offload.run import offload
 from a3d.ports.library import compile_kernel
@@ -11,7 +13,6 @@ from a3d.prepare.phases import Preparation
 from a3d.prepare.source import Phase
 from a3d.profiling.settings import ProfileSettings
 from a3d.profiling.stage import profile
-from application.projects import built, project
 
 PROGRAMS = Path(__file__).parent / "programs"
 
@@ -35,7 +36,9 @@ class Extraction:
     def prepare(self):
         """Every phase but the last, which changes nothing and takes longest."""
         self.run("deps", "snapshot", "harness")
-        Preparation(self.folder, self.folder / "prepare", self.home).run(self.kernel.slug, self.settings.headroom, Phase.MATH)
+        Preparation(self.folder, self.folder / "prepare", self.home).run(
+            self.kernel.slug, self.settings.headroom, Phase.MATH
+        )
         return self
 
     @property
@@ -46,7 +49,11 @@ class Extraction:
         """The counts of offloaded calls and fallbacks, once it is checked that the output is the original's."""
         library = compile_kernel(self.folder / "prepare/kernel.cpp", self.kernel.slug, self.home / "kernel.so")
         command = "; ".join(f"./app {seed}" for seed in seeds)
-        expected, output, stats = self.app.variant(self.home / "copy").run(command).stdout, self.home / "out", self.home / "stats"
+        expected, output, stats = (
+            self.app.variant(self.home / "copy").run(command).stdout,
+            self.home / "out",
+            self.home / "stats",
+        )
         assert offload(self.app, [(self.kernel, self.folder, library)], f"({command}) > '{output}'", stats) == 0
         assert output.read_text() == expected != ""
         return tuple(json.loads(stats.read_text()).values())

@@ -16,10 +16,12 @@ int main(int argc, char **argv) {{
   state = atoi(argv[1]);
   {2} p[16]; {3} q[16]; struct cell cells[8] = {{0}}; float y[16];
   for (int call = 0; call < 8; call++) {{
-    for (int i = 0; i < 16; i++) p[i] = draw() * 2654435761uL >> (draw() & 63), q[i] = draw() % 9 - 4, y[i] = draw() % 64 - 20.5;
+    for (int i = 0; i < 16; i++)
+      p[i] = draw() * 2654435761uL >> (draw() & 63), q[i] = draw() % 9 - 4, y[i] = draw() % 64 - 20.5;
     printf("%ld\\n", kernel(p, q, cells, y));
     for (int i = 0; i < 16; i++)
-      printf("%ld %ld %ld %ld %a %a\\n", (long)p[i], (long)q[i], (long)cells[i / 2].a, (long)cells[i / 2].row[i % 4], cells[i / 2].x, y[i]);
+      printf("%ld %ld %ld %ld %a %a\\n", (long)p[i], (long)q[i], (long)cells[i / 2].a,
+             (long)cells[i / 2].row[i % 4], cells[i / 2].x, y[i]);
   }}
 }}
 """
@@ -48,14 +50,23 @@ class _Writer:
     def place(self):
         index = self.variable()
         cell = f"cells[{self.variable()} & 7]"
-        return self.pick(*[self.variable] * 5, f"p[{index} & 15]", f"q[{index} & 15]", "*moving", f"{cell}.a", f"{cell}.row[{index} & 3]")
+        return self.pick(
+            *[self.variable] * 5,
+            f"p[{index} & 15]",
+            f"q[{index} & 15]",
+            "*moving",
+            f"{cell}.a",
+            f"{cell}.row[{index} & 3]",
+        )
 
     def real_place(self):
         return self.pick("r", "s", f"y[{self.variable()} & 15]", f"cells[{self.variable()} & 7].x")
 
     def whole(self, depth=2):
         if not depth:
-            return self.pick(self.place, self.place, "1", "-7", "255u", "0x80000000u", "(-0x7fffffff - 1)", "0x123456789L")
+            return self.pick(
+                self.place, self.place, "1", "-7", "255u", "0x80000000u", "(-0x7fffffff - 1)", "0x123456789L"
+            )
         a, b, unsigned = self.whole(depth - 1), self.whole(depth - 1), self.pick("unsigned", "unsigned long")
         return self.pick(
             lambda: f"({self.pick(*TYPES)})(({unsigned}){a} {self.pick('+', '-', '*')} ({unsigned}){b})",
@@ -70,16 +81,24 @@ class _Writer:
 
     def real(self, depth=2):
         if not depth:
-            return self.pick(self.real_place, self.real_place, "0.1", "-2.5f", lambda: f"(float)({self.variable()} % 9)")
+            return self.pick(
+                self.real_place, self.real_place, "0.1", "-2.5f", lambda: f"(float)({self.variable()} % 9)"
+            )
         a, b = self.real(depth - 1), self.real(depth - 1)
-        return self.pick(f"({a} + {b})", f"({a} - {b})", f"-({a} * 0.125f)", f"({a} / (fabs({b}) + 1))", f"({a} < {b} ? {a} : {b})")
+        return self.pick(
+            f"({a} + {b})", f"({a} - {b})", f"-({a} * 0.125f)", f"({a} / (fabs({b}) + 1))", f"({a} < {b} ? {a} : {b})"
+        )
 
     def condition(self, depth=1):
         relation = self.pick("<", "<=", ">", ">=", "==", "!=")
         choices = [lambda: f"({self.whole(depth)} {relation} {self.whole(0)})"] * 2
         choices += [lambda: f"({self.real(0)} {relation} {self.real(0)})", lambda: f"(moving {relation} p + 5)"]
         if depth:
-            choices += [lambda: f"({self.pick('', '!')}{self.condition(depth - 1)} {self.pick('&&', '||')} {self.condition(depth)})"] * 2
+            choices += [
+                lambda: (
+                    f"({self.pick('', '!')}{self.condition(depth - 1)} {self.pick('&&', '||')} {self.condition(depth)})"
+                )
+            ] * 2
         return self.pick(*choices)
 
     def block(self, depth, jumps):
@@ -94,18 +113,30 @@ class _Writer:
             lambda: f"{self.place()} ^= {self.whole(1)};",
             lambda: f"{self.real_place()} = {self.real()};",
             f"{{ long old = {one}; {one} = {other}; {other} = old; }}",
-            self.pick("{ double old = r; r = s; s = old; }", "if (++moving == p + 16) moving = p;", f"moving = p + ({one} & 15);"),
+            self.pick(
+                "{ double old = r; r = s; s = old; }",
+                "if (++moving == p + 16) moving = p;",
+                f"moving = p + ({one} & 15);",
+            ),
         ]
         if jumps:
-            choices += [lambda: f"if {self.condition()} {{ {self.statement(0, [])} {self.pick(*jumps * 3, f'return {one}')}; }}"] * 2
+            choices += [
+                lambda: f"if {self.condition()} {{ {self.statement(0, [])} {self.pick(*jumps * 3, f'return {one}')}; }}"
+            ] * 2
         if depth:
             choices += [
                 lambda: f"if {self.condition()} {self.block(depth, jumps)}",
                 lambda: f"if {self.condition()} {self.block(depth, jumps)} else {self.block(depth, jumps)}",
-                lambda: f"for (int {i} = 0; {i} < ({one} & 3) + 1; {i}++) {{ {other} ^= {i}; {self.block(depth, looping)} }}",
+                lambda: (
+                    f"for (int {i} = 0; {i} < ({one} & 3) + 1; {i}++) "
+                    f"{{ {other} ^= {i}; {self.block(depth, looping)} }}"
+                ),
                 lambda: f"{{ int {i} = 0; do {self.block(depth, looping)} while (++{i} < 3 && {self.condition(0)}); }}",
                 lambda: f"{{ int {i} = 4; while ({i}-- > 0) {self.block(depth, looping)} }}",
                 lambda: f"{{ {self.block(depth, [*jumps, f'goto {label}'])} {self.statement(0, [])} {label}:; }}",
-                lambda: f"switch ({one} & 3) {{ case 0: {self.block(depth, jumps)} case 2: {self.block(depth, jumps)} break; default: {self.block(depth, jumps)} }}",
+                lambda: (
+                    f"switch ({one} & 3) {{ case 0: {self.block(depth, jumps)} "
+                    f"case 2: {self.block(depth, jumps)} break; default: {self.block(depth, jumps)} }}"
+                ),
             ]
         return self.pick(*choices)

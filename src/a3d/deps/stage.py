@@ -14,6 +14,7 @@ from a3d.emit.syntax import type_name
 from a3d.extract.closure import Walk
 from a3d.extract.linking import link
 from a3d.extract.names import bare
+from a3d.extract.regions import Region
 from a3d.host.layout import Layout
 from a3d.profiling.model import Kernel
 
@@ -53,7 +54,7 @@ def _walk(app: Application, kernel: Kernel, scratch: Path) -> Walk:
 
 def _accesses(layout: Layout) -> Iterator[Access]:
     points, closure = layout.points, layout.points.body.closure
-    origins = {}
+    origins: dict[Region, str] = {}
     for region in points.host:
         for field in sorted(region.fields.values(), key=lambda field: field.offset):
             origin = origins.get(region, "parameter")
@@ -65,4 +66,6 @@ def _accesses(layout: Layout) -> Iterator[Access]:
             declared = bare(label.declared)
             kind = "pointer" if field.target else (declared and declared.word("name")) or type_name(field.type)
             if not (region is points.frame and origin == "global"):
-                yield Access.model_validate({"path": label.path, "origin": origin, "type": kind, "direction": field.direction})
+                yield Access.model_validate(
+                    {"path": label.path, "origin": origin, "type": kind, "direction": field.direction}
+                )

@@ -55,7 +55,9 @@ class Expressions:
         """What a memory access reads or writes."""
         address = [self.value(arg) for arg in op.args[op.kind in ("store", "write") :]]
         if self.style.storages is not None:
-            return Expr(op.detail + "".join(f"[{index.text}]" for index in address), self.style.storages[op.detail].type)
+            return Expr(
+                op.detail + "".join(f"[{index.text}]" for index in address), self.style.storages[op.detail].type
+            )
         kind = type_name(op.args[0].type if op.kind == "store" else op.type)
         note = f" /* {syntax.comment(self.style.notes[op.name])} */" if op.name in self.style.notes else ""
         return Expr(f"as<{kind}>({self._reported('traced', op, address[0]).text}{note})", kind)
@@ -98,7 +100,11 @@ class Expressions:
         if op.kind == "allocate":
             function = "heap" if op.detail == "heap" else f"stack<{op.name.strip('#')}>"
             return call(function, POINTER_TYPE, self._reported("sized", op, args[0]))
-        return Expr("frame", POINTER_TYPE) if op.kind == "frame" else Expr(f"({POINTER_TYPE}){op.number}", POINTER_TYPE, Rank.UNARY)
+        return (
+            Expr("frame", POINTER_TYPE)
+            if op.kind == "frame"
+            else Expr(f"({POINTER_TYPE}){op.number}", POINTER_TYPE, Rank.UNARY)
+        )
 
     def _select(self, op: Op) -> Expr:
         condition, yes, no = map(self.value, op.args)
@@ -147,7 +153,9 @@ class Expressions:
             return call(f"a3d::to_int<{result}>", result, args[0]) if self.style.group else cast(args[0], result)
         left, right = args
         unordered = op.detail[0] == "u"
-        relation = {"ord": "ordered", "uno": "ordered"}.get(op.detail) or (_OPPOSITES[op.detail[1:]] if unordered else op.detail[1:])
+        relation = {"ord": "ordered", "uno": "ordered"}.get(op.detail) or (
+            _OPPOSITES[op.detail[1:]] if unordered else op.detail[1:]
+        )
         if relation == "ordered":
             test = syntax.logic(binary(left, "==", left, "bool"), "&&", binary(right, "==", right, "bool"))
         elif relation == "ne":

@@ -52,7 +52,9 @@ class _Printer:
     def _line(self, op: Op) -> Line:
         if op.kind in ("store", "write"):
             target = self.print.location(op)
-            return Line(_assignment(target.text, self.print.assigned(op.args[0], target.type), op.args[0].type), op.place)
+            return Line(
+                _assignment(target.text, self.print.assigned(op.args[0], target.type), op.args[0].type), op.place
+            )
         if variable := self.variables.of.get(op.name):
             return Line(_assignment(variable.name, self.print.operation(op), op.type), op.place, variable.name)
         argument = self.print.value(op.args[0]).text
@@ -60,12 +62,16 @@ class _Printer:
             return Line(f"release({argument})", op.place)
         guard = self.body.guards[op.number]
         status = "a3d::INDEX" if op.kind == "check" else "a3d::PATH"
-        text = f"require({argument}, {op.number})" if self.style.storages is None else f"a3d::require({argument}, {status})"
+        text = (
+            f"require({argument}, {op.number})"
+            if self.style.storages is None
+            else f"a3d::require({argument}, {status})"
+        )
         return Line(text, op.place, note=f"{Path(guard.file).name}:{guard.line}: {guard.reason}")
 
     def _copies(self, source: str, target: str) -> list[Line]:
         """The phis of an edge, which all happen at once, as one assignment after another."""
-        waiting, lines = {}, []
+        waiting, lines = dict[str, str](), []
         for op in (op for op in self.body.blocks[target] if op.kind == "phi"):
             variable = self.variables.of[op.name]
             value = self.print.assigned(op.args[op.labels.index(source)], variable.type).text

@@ -31,7 +31,9 @@ class Renderer:
             else:
                 self._comments(statement.place, pad)
             if isinstance(statement, Line):
-                self.lines.append(f"{pad}{statement.text};" + (f"  // {comment(statement.note)}" * bool(statement.note)))
+                self.lines.append(
+                    f"{pad}{statement.text};" + (f"  // {comment(statement.note)}" * bool(statement.note))
+                )
             elif isinstance(statement, If):
                 self._if(statement, depth)
             elif isinstance(statement, Loop):

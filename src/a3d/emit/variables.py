@@ -116,7 +116,11 @@ class Variables:
         hint = min(hints, key=lambda hint: hint.identity is None, default=None)
         stem = {I1: "flag", POINTER: "pointer"}.get(first.type, "t")
         if first.kind == "read":
-            stem = f"{first.detail.removesuffix('_index')}_at" if first.detail.endswith("_index") else f"{first.detail}_value"
+            stem = (
+                f"{first.detail.removesuffix('_index')}_at"
+                if first.detail.endswith("_index")
+                else f"{first.detail}_value"
+            )
         variable.name = style.names.take(identifier([hint.name if hint else stem]))
         if style.group and isinstance(first.type, FloatType):
             variable.type = style.group(first.name)

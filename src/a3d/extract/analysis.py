@@ -12,7 +12,7 @@ def analyse(body: Body, aliases: Sequence[tuple[Op, Op, int]] = ()) -> PointsTo:
     """Afterwards all memory is reached by loads and stores of fields, and what hardware cannot do is a guard."""
     while True:
         tidy(body)
-        present = {op for op in body.ops()}
+        present = set(body.ops())
         try:
             points = PointsTo(body, [alias for alias in aliases if present.issuperset(alias[:2])])
             if not (expand_next(body, points) or _drop_dead_stores(body, points)):

@@ -104,7 +104,9 @@ class _Expansion:
         """Cover `length` bytes from the pointers, which are `start` bytes into the whole."""
         done, stores = 0, []
         while done < length:
-            here: list[Value] = [self.to.add("offset", POINTER, p, detail="member", number=done) if done else p for p in pointers]
+            here: list[Value] = [
+                self.to.add("offset", POINTER, p, detail="member", number=done) if done else p for p in pointers
+            ]
             if run := self._run(start + done, length - done, length if is_element else None):
                 level, count = run
                 for pointer in here if level.span else ():

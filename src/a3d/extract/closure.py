@@ -16,6 +16,7 @@ from a3d.llvm.module import Module
 
 MAX_FUNCTIONS = 2000
 MAX_DEPTH = 100
+RECURSION = "a recursive call"
 ADVICE = "Name another function under `kernels:`, or move this construct out of the kernel's usual path."
 
 
@@ -166,7 +167,7 @@ class Walk:
                 if callee is None:
                     reason = f"a call to {demangle(it.callee)}, which has no source in the application"
                 elif callee.name in self._open:
-                    reason = f"a recursive call to {demangle(it.callee)}"
+                    reason = f"{RECURSION} to {demangle(it.callee)}"
                 elif (failure := self._visit(callee).failure) is None:
                     continue
                 elif not Path(failure.file).is_absolute():

@@ -95,9 +95,11 @@ class _Reader:
         if "thread_local" in variable.flags:
             raise _Cannot("a thread-local variable")
         offset = closure.variables_offset + 8 * variables.index(name)
-        address = self.start.add("load", POINTER, self.start.add("offset", POINTER, Local(POINTER, "frame"), number=offset))
+        address = self.start.add(
+            "load", POINTER, self.start.add("offset", POINTER, Local(POINTER, "frame"), number=offset)
+        )
         node = self.module.metadata[variable.metadata["dbg"]].child("var") if "dbg" in variable.metadata else None
-        title = node and node.word("name") or demangle(closure.variables[variables.index(name)].symbol)
+        title = (node and node.word("name")) or demangle(closure.variables[variables.index(name)].symbol)
         self.body.hints[address.name] = Hint(title.split("::")[-1], None, node.child("type") if node else None, True)
         self.body.arrays[address.name] = leading_arrays(variable.type)
         return address
@@ -203,7 +205,13 @@ class _Reader:
             raise _Cannot(f"a call to {demangle(it.callee)}, which has no hardware form")
         if name.endswith("abs"):
             zero = Constant(it.type, 0)
-            return add("select", it.type, add("icmp", I1, args[0], zero, detail="slt"), add("sub", it.type, zero, args[0]), args[0])
+            return add(
+                "select",
+                it.type,
+                add("icmp", I1, args[0], zero, detail="slt"),
+                add("sub", it.type, zero, args[0]),
+                args[0],
+            )
         return add("select", it.type, add("icmp", I1, *args, detail=name[0] + ("lt" if "min" in name else "gt")), *args)
 
     def _checked_product(self, it: Instruction) -> Value:
@@ -222,7 +230,12 @@ class _Reader:
         if not (name and value and place):
             return
         whole = not it.indices
-        own = whole and not variable.number("arg") and not name.startswith("_") and place.file.startswith(self.body.closure.root)
+        own = (
+            whole
+            and not variable.number("arg")
+            and not name.startswith("_")
+            and place.file.startswith(self.body.closure.root)
+        )
         identity = (it.metadata["variable"], place.caller) if own else None
         hint = Hint(name, identity, variable.child("type") if whole else None, it.opcode == "dbg_declare")
         old = self.body.hints.get(value)

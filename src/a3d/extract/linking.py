@@ -49,7 +49,9 @@ def link(walk: Walk) -> tuple[Closure, str]:
         header = [line for line in walk.program.module(walk.kernel.symbol.unit).lines[:6] if line.startswith("target")]
         parts[0].write_text("\n".join([*header, *glue, *_top(kernel, walk.kernel.symbol.name)]), encoding="utf-8")
         linked = process.run(["llvm-link", "-S", *parts]).stdout
-    linked = re.sub(rf'(?m)^define (?!void @{TOP}\()(?:(?:weak|linkonce)\w* |available_externally )?', "define ", linked)
+    linked = re.sub(
+        rf"(?m)^define (?!void @{TOP}\()(?:(?:weak|linkonce)\w* |available_externally )?", "define ", linked
+    )
     forced = ["-force-remove-attribute=noinline", "-force-attribute=alwaysinline"]
     inlined = process.run(["opt", "-S", f"-passes={_PASSES}", *forced], stdin=linked).stdout
     frame = frame_type(kernel)
@@ -104,8 +106,8 @@ def _edit(walk: Walk, module: Module, members: list[Member], guards: list[Guard]
             call = re.compile(rf" (%{NAME})\((?=(\)?))")
             lines[it.row] = call.sub(lambda m, name=name: f" {name}(ptr {m[1]}{'' if m[2] else ', '}", lines[it.row], 1)  # type: ignore[misc]
             lines.append(f"declare void {name}()")
-            fits = [target for target in walk.addressed if _fits(walk, target, it) and target not in walk.sites[site]]
-            targets = [target for target in walk.sites[site] + fits if not walk.members[target.name].failure]
+            known = {target.name: target for target in walk.sites[site] + walk.addressed}.values()
+            targets = [target for target in known if _fits(walk, target, it) and not walk.members[target.name].failure]
             glue += _dispatcher(name, number, it, targets)
     return "\n".join(lines)
 
@@ -144,7 +146,10 @@ def _top(kernel: Function, name: str) -> list[str]:
 
 def _store(value: str, kind: Type, offset: int) -> list[str]:
     if not isinstance(kind, StructType):
-        return [f"{value}.at = getelementptr i8, ptr %frame, i64 {offset}", f"store {spell(kind)} {value}, ptr {value}.at"]
+        return [
+            f"{value}.at = getelementptr i8, ptr %frame, i64 {offset}",
+            f"store {spell(kind)} {value}, ptr {value}.at",
+        ]
     lines = []
     for n, (member, start) in enumerate(zip(kind.fields, kind.offsets, strict=True)):
         lines.append(f"{value}.{n} = extractvalue {spell(kind)} {value}, {n}")

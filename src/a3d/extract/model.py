@@ -52,7 +52,7 @@ class Closure(Stored):
     slots: dict[int, str]
     """The names of the frame's arguments and result, by offset."""
     variables_offset: int
-    comments: list[Comment] = []  # noqa: RUF012
+    comments: list[Comment] = []
 
     @property
     def frame_size(self) -> int:

@@ -55,11 +55,11 @@ class Names:
         hints, closure = points.body.hints, points.body.closure
         loaded = {field: hints[name] for name, field in reversed(points.fields.items()) if name in hints}
         hinted: dict[Region, Label] = {}
-        for name, hint in hints.items():
+        for name, named in hints.items():
             if (place := points.places.get(name)) and not place.within:
-                declared = bare(hint.declared) if hint.is_address else _pointee(hint.declared)
+                declared = bare(named.declared) if named.is_address else _pointee(named.declared)
                 if place.region not in hinted or (declared and not hinted[place.region].declared):
-                    hinted[place.region] = Label([hint.name], hint.name, declared, place.offset, hint.is_address)
+                    hinted[place.region] = Label([named.name], named.name, declared, place.offset, named.is_address)
         for region in points.regions:
             label = self.regions.setdefault(region, hinted.get(region) or Label(["scratch"], "scratch"))
             better = hinted.get(region)
@@ -104,7 +104,7 @@ class Names:
                 whole, node = node.number("size") // 8, bare(node.child("baseType"))
                 element, offset = divmod(offset, (node.number("size") if node else 0) // 8 or field.type.size)
                 fixed = whole and whole not in indexed and not 0 < region.stride < whole
-                words, path = (words + [str(element)], f"{path}[{element}]") if fixed else (words, f"{path}[]")
+                words, path = ([*words, str(element)], f"{path}[{element}]") if fixed else (words, f"{path}[]")
                 continue
             member = _member_at(node, offset)
             if member is None:
@@ -113,7 +113,9 @@ class Names:
             offset, node = offset - member.number("offset") // 8, bare(member.child("baseType"))
             if name := member.word("name"):
                 path = f"{path[:-3]}->{name}" if path.endswith("[0]") else f"{path}.{name}"
-                words = words + (["vtable"] if name.startswith("_vptr") else [] if re.match("_[A-Z_]", name) else [name])
+                words = words + (
+                    ["vtable"] if name.startswith("_vptr") else [] if re.match("_[A-Z_]", name) else [name]
+                )
         return Label(words, path, node)
 
 
@@ -123,7 +125,10 @@ def _member_at(node: Node, offset: int) -> Node | None:
     for member in filter(None, elements.items() if elements else ()):
         if member.word("tag") in ("DW_TAG_member", "DW_TAG_inheritance") and "StaticMember" not in member.word("flags"):
             kind = bare(member.child("baseType"))
-            start, size = member.number("offset") // 8, (member.number("size") or (kind.number("size") if kind else 0)) // 8
+            start, size = (
+                member.number("offset") // 8,
+                (member.number("size") or (kind.number("size") if kind else 0)) // 8,
+            )
             if start <= offset < start + size and (found is None or size > 1):
                 found = member
     return found

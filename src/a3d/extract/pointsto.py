@@ -77,7 +77,9 @@ class PointsTo:
     def _visit(self, op: Op) -> None:
         place: Place | None = None
         if op.kind in ("ptrtoint", "inttoptr") or (op.kind in ("bitcast", "addrspacecast")):
-            what = "a pointer used as an integer" if "ptr" in op.kind else "the bits of a real number used as an integer"
+            what = (
+                "a pointer used as an integer" if "ptr" in op.kind else "the bits of a real number used as an integer"
+            )
             raise Unsupported(op, what)
         if op.kind in _SOURCES and op.type == POINTER:
             place = Place(self._origins.setdefault(op.name, Region())).current()
@@ -85,7 +87,9 @@ class PointsTo:
             base = self._operand(op, 0)
             offset, past = base.offset + op.number, op.detail != "member"
             kept = {span for span in base.arrays if span.start <= offset < span.start + span.size + past}
-            place = replace(base, offset=offset, arrays=frozenset(kept | {base.within} & base.arrays))
+            place = replace(
+                base, offset=offset, arrays=frozenset(kept | {span for span in base.arrays if span == base.within})
+            )
         elif op.kind == "step":
             place = self._step(self._operand(op, 0), op.number)
         elif op.kind in ("load", "store"):
@@ -165,7 +169,11 @@ class PointsTo:
         old, region.fields, meetings = [*region.fields.values(), *more], {}, []
         for field in old:
             new = self._field(region, region.fold(field.offset)[0], field.type)
-            new.read, new.written, new.target = new.read or field.read, new.written or field.written, new.target or field.target
+            new.read, new.written, new.target = (
+                new.read or field.read,
+                new.written or field.written,
+                new.target or field.target,
+            )
             if new.target and field.target and new.target is not field.target:
                 meetings.append([new.target, field.target])
         for pair in meetings:

@@ -26,7 +26,7 @@ class Level(NamedTuple):
     stride: int
 
     @property
-    def count(self) -> int:
+    def length(self) -> int:
         """A member's elements."""
         assert self.span
         return self.span.size // self.stride
@@ -78,7 +78,7 @@ class Field:
     @property
     def repeats(self) -> int:
         """How many there are in one element of the region."""
-        return math.prod(level.count for level in self.levels[1:])
+        return math.prod(level.length for level in self.levels[1:])
 
 
 @dataclass(eq=False)
@@ -159,7 +159,9 @@ class Region:
             start, levels = self.fold(span.start, span.size)
             span, parent = Span(start, span.size), levels[-1]
             ancestors = {span, *(level.span for level in levels)}
-            crosses = any(o.start < start + span.size and start < o.start + o.size for o in self.members.keys() - ancestors)
+            crosses = any(
+                o.start < start + span.size and start < o.start + o.size for o in self.members.keys() - ancestors
+            )
             end = (parent.span.start if parent.span else 0) + parent.stride
             if crosses or (parent.stride and (start + span.size > end or span.size == parent.stride)):
                 self.members |= dict(waiting[position + 1 :])

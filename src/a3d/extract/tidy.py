@@ -50,7 +50,9 @@ def _fold(body: Body) -> None:
         elif (value := _simpler(op, definitions)) is not None:
             same[op.name] = value
     for ops in body.blocks.values():
-        ops[:] = [op for op in ops if op.name not in same and not (op.kind in ("require", "check") and known(op.args[0]))]
+        ops[:] = [
+            op for op in ops if op.name not in same and not (op.kind in ("require", "check") and known(op.args[0]))
+        ]
     body.substitute(same)
 
 
@@ -67,11 +69,15 @@ def _simpler(op: Op, definitions: dict[str, Op]) -> Value | None:
     if left is not None and right is not None:
         unsigned = left % (1 << bits), right % (1 << bits)
         if op.kind == "icmp":
-            return Constant(I1, int(getattr(operator, op.detail[-2:])(*(unsigned if op.detail[0] == "u" else (left, right)))))
+            return Constant(
+                I1, int(getattr(operator, op.detail[-2:])(*(unsigned if op.detail[0] == "u" else (left, right))))
+            )
         if op.kind in _ARITHMETIC:
             return integer(op.type, _ARITHMETIC[op.kind](left, right))
         if op.kind in ("trunc", "sext", "zext"):
-            return integer(op.type, -left if op.kind == "sext" and bits == 1 else unsigned[0] if op.kind == "zext" else left)
+            return integer(
+                op.type, -left if op.kind == "sext" and bits == 1 else unsigned[0] if op.kind == "zext" else left
+            )
         if op.kind == "at" and 0 <= left < right:
             return op.args[0]
         if op.kind == "udiv" and right:

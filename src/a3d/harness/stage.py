@@ -8,7 +8,7 @@ import numpy as np
 from a3d.application.app import Application
 from a3d.deps.model import load_kernel
 from a3d.deps.settings import ExtractSettings
-from a3d.extract.closure import refusal
+from a3d.extract.closure import RECURSION, refusal
 from a3d.harness.model import FILE, Replays
 from a3d.harness.source import replay_standalone, standalone
 from a3d.host.layout import Layout
@@ -26,18 +26,28 @@ def run(app: Application, kernel: Kernel, settings: ExtractSettings, kernel_fold
     source.write_text(standalone(layout), encoding="utf-8")
     with tempfile.TemporaryDirectory(dir=out) as scratch:
         replays = _trace(layout, snapshots, files, Path(scratch))
-        if not replays.traces:
-            raise refusal(next(iter(replays.set_aside.values())))
+        _refuse_if_unusual(replays)
         usable = [path for path in files if path.stem in replays.traces]
         for path, ending in zip(usable, replay_standalone(source, Path(scratch), usable, sanitise=True), strict=True):
             snapshots.expect_same(path, ending, "the stand-alone kernel")
     replays.save(out / FILE)
 
 
+def _refuse_if_unusual(replays: Replays) -> None:
+    """An accelerator is no use if it takes only a minority of the calls, or only the innermost of a recursion."""
+    for guard in replays.set_aside.values():
+        if len(replays.set_aside) > len(replays.traces) or guard.reason.startswith(RECURSION):
+            raise refusal(guard)
+
+
 def _trace(layout: Layout, snapshots: snapshot.Snapshots, files: list[Path], scratch: Path) -> Replays:
     points, body = layout.points, layout.points.body
     outside = {region for region in points.host if not points.sources(region, "allocate")}
-    ops = [op for op in body.ops() if op.kind == "allocate" or (op.name in points.fields and points.fields[op.name].region in outside)]
+    ops = [
+        op
+        for op in body.ops()
+        if op.kind == "allocate" or (op.name in points.fields and points.fields[op.name].region in outside)
+    ]
     source = scratch / "traced.cpp"
     source.write_text(standalone(layout, {op.name: site for site, op in enumerate(ops)}), encoding="utf-8")
     replays = Replays(traces={}, set_aside={})
@@ -46,7 +56,8 @@ def _trace(layout: Layout, snapshots: snapshot.Snapshots, files: list[Path], scr
             replays.set_aside[path.stem] = body.guards[int(ending.detail)]
         elif ending.kind == "outside":
             op = ops[int(ending.detail)]
-            reason = f"{layout.names.fields[points.fields[op.name]].path} is outside every heap block, stack array and global"
+            accessed = layout.names.fields[points.fields[op.name]].path
+            reason = f"{accessed} is outside every heap block, stack array and global"
             replays.set_aside[path.stem] = body.guards[body.guard(op.place, reason)]
         else:
             snapshots.expect_same(path, ending, "the stand-alone kernel")

@@ -8,7 +8,9 @@ from a3d.llvm.model import Function
 from a3d.llvm.module import NAME, Module
 from a3d.llvm.types import VOID, spell
 
-_LINKAGE = re.compile(r"define (?:(?:internal|private|linkonce\w*|weak\w*|available_externally|dso_local|hidden|protected) )*")
+_LINKAGE = re.compile(
+    r"define (?:(?:internal|private|linkonce\w*|weak\w*|available_externally|dso_local|hidden|protected) )*"
+)
 
 
 def instrument(text: str, unit: str, slug: str, closure: Closure, hooked: bool) -> str:
@@ -48,7 +50,9 @@ def _registration(unit: str, slug: str, closure: Closure) -> list[str]:
 def _hook(kernel: Function, original: str, slug: str, closure: Closure) -> list[str]:
     frame, bytes_, returns = frame_type(kernel), f"[{closure.frame_size} x i8]", spell(kernel.returns)
     lines = ["a3d.entry:", f"%a3d.frame = alloca {bytes_}, align 16", f"store {bytes_} zeroinitializer, ptr %a3d.frame"]
-    lines += [f"%a3d.slot{n} = getelementptr i8, ptr %a3d.frame, i64 {offset}" for n, offset in enumerate(frame.offsets)]
+    lines += [
+        f"%a3d.slot{n} = getelementptr i8, ptr %a3d.frame, i64 {offset}" for n, offset in enumerate(frame.offsets)
+    ]
     arguments = []
     for n, parameter in enumerate(kernel.parameters):
         name = parameter.value.name
@@ -56,7 +60,10 @@ def _hook(kernel: Function, original: str, slug: str, closure: Closure) -> list[
         arguments.append(f"{parameter.declaration} {value}")
         if by_value := re.search(r"byval\((.*?)\) align", parameter.declaration):
             # The caller's copy has no known extent; one of our own has.
-            lines += [f"%a3d.copy{n} = alloca {by_value[1]}, align 16", f"%a3d.value{n} = load {by_value[1]}, ptr {value}"]
+            lines += [
+                f"%a3d.copy{n} = alloca {by_value[1]}, align 16",
+                f"%a3d.value{n} = load {by_value[1]}, ptr {value}",
+            ]
             lines.append(f"store {by_value[1]} %a3d.value{n}, ptr %a3d.copy{n}")
             value = f"%a3d.copy{n}"
         lines.append(f"store {spell(parameter.value.type)} {value}, ptr %a3d.slot{n}")

@@ -32,10 +32,14 @@ def host_source(slug: str, layout: Layout) -> str:
             port, inner = ports.get(layout.port_of.get(field, ""), -1), field.levels[1:]
             row = _row(number, field.offset, field.type.size, access, *target, port, len(members), len(inner))
             fields.append((row, _plain(names.fields[field].path)))
-            members += [_row(level.stride, level.count) for level in inner]
-    template = jinja2.Template((NATIVE / "host.cpp.jinja").read_text(encoding="utf-8"), keep_trailing_newline=True)
+            members += [_row(level.stride, level.length) for level in inner]
+    template: jinja2.Template = jinja2.Template(
+        (NATIVE / "host.cpp.jinja").read_text(encoding="utf-8"), keep_trailing_newline=True
+    )
     shapes = [_row(port.dtype.itemsize, port.depth or 1) for port in layout.ports]
-    return template.render(slug=slug, closure=points.body.closure, regions=regions, fields=fields, members=members, ports=shapes)
+    return template.render(
+        slug=slug, closure=points.body.closure, regions=regions, fields=fields, members=members, ports=shapes
+    )
 
 
 def _row(*cells: object) -> str:
@@ -49,7 +53,9 @@ def _plain(path: str) -> str:
 def compile_host(source: Path, out: Path) -> Path:
     """Make a library of generated host code."""
     runtime = _native("host", ["walk.cpp", "snapshot.cpp", "session.cpp"], [*library.SHARED, "-ldl"])
-    process.run([*library.COMPILER, *library.SHARED, *_INCLUDES, source, runtime, "-o", out], what=f"compiling {source}")
+    process.run(
+        [*library.COMPILER, *library.SHARED, *_INCLUDES, source, runtime, "-o", out], what=f"compiling {source}"
+    )
     return out
 
 
@@ -61,7 +67,13 @@ def replay_program(sanitise: bool) -> Path:
 
 def _native(name: str, inputs: Sequence[str | Path], flags: Sequence[str]) -> Path:
     sources = [NATIVE / path for path in inputs]
-    key: list[str | Path] = [*sources, *sorted(NATIVE.glob("*.h")), library.NATIVE / "a3d_call.h", *flags, process.identity("clang++")]
+    key: list[str | Path] = [
+        *sources,
+        *sorted(NATIVE.glob("*.h")),
+        library.NATIVE / "a3d_call.h",
+        *flags,
+        process.identity("clang++"),
+    ]
     file = f"{name}.o" if "-c" in flags else f"liba3d_{name}.so" if "-shared" in flags else name
     command: list[str | Path] = [*library.COMPILER, *_INCLUDES, *sources, *flags, "-o"]
     return cached(name, key, lambda folder: process.run([*command, folder / file])) / file

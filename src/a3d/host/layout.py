@@ -47,20 +47,30 @@ class Layout:
         """A field's type on a port."""
         if field.target:
             return "int32"
-        kind = "float" if isinstance(field.type, FloatType) else "uint" if is_unsigned(self.names.fields[field].declared) else "int"
+        kind = (
+            "float"
+            if isinstance(field.type, FloatType)
+            else "uint"
+            if is_unsigned(self.names.fields[field].declared)
+            else "int"
+        )
         return cast(Element, f"{kind}{8 * field.type.size}")
 
 
 def code_regions(points: PointsTo) -> set[Region]:
     """The regions whose pointers are functions."""
-    pointers = [op.name if op.kind == "function" else local_name(op.args[0]) for op in points.body.ops() if op.kind in ("function", "unseen")]
+    pointers = [
+        op.name if op.kind == "function" else local_name(op.args[0])
+        for op in points.body.ops()
+        if op.kind in ("function", "unseen")
+    ]
     return {points.places[name].region for name in pointers if name in points.places}
 
 
 def element_bounds(fields: Collection[Field]) -> tuple[int, int]:
     """The first byte of an element that is in one of some fields, and the byte after the last."""
     ends = [
-        field.offset + field.type.size + sum(level.stride * (level.count - 1) for level in field.levels[1:])
+        field.offset + field.type.size + sum(level.stride * (level.length - 1) for level in field.levels[1:])
         for field in fields
     ]
     return min((field.offset for field in fields), default=0), max(ends, default=0)

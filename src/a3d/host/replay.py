@@ -41,7 +41,9 @@ def replay(
     finished = process.run([replay_program(sanitise), mode, *paths], what="the replay", env=options, check=False)
     if finished.status:
         summary = re.search(r"SUMMARY: (.*)", finished.stderr)
-        raise CheckFailed(f"the replay {process.describe_status(finished.status)}: {summary[1] if summary else finished.tail()}")
+        raise CheckFailed(
+            f"the replay {process.describe_status(finished.status)}: {summary[1] if summary else finished.tail()}"
+        )
     return [Ending(*line.partition(" ")[::2]) for line in finished.stdout.splitlines()]
 
 

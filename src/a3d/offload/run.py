@@ -23,7 +23,9 @@ _CAUSES = {
 }
 
 
-def offload(app: Application, kernels: Sequence[tuple[Kernel, Path, Path]], command: str | None, stats: Path | None) -> int:
+def offload(
+    app: Application, kernels: Sequence[tuple[Kernel, Path, Path]], command: str | None, stats: Path | None
+) -> int:
     """Run each kernel's calls on a library, given with the kernel's folder; return the application's exit status."""
     with tempfile.TemporaryDirectory(prefix="a3d-offload-") as scratch:
         session = Session(Path(scratch, "session"))

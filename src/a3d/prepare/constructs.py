@@ -1,47 +1,75 @@
-"""The construct check: what may no longer be in a kernel's text after each phase."""
+"""The construct check: what may no longer be in a kernel's function after each phase, by clang's syntax tree."""
 
+import json
 import re
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
-from tree_sitter import Node
-
-from a3d import cpp
+from a3d import process
 from a3d.errors import CheckFailed
 from a3d.numerics.headers import MATH_FUNCTIONS
-from a3d.prepare.literals import bare_literals
+from a3d.ports import library
 from a3d.prepare.source import Phase
 
-_CAST = r"\w+_t|int|unsigned|bool|float|double|a3d::to_int<\w+>"
-_CHECKS = r"at|a3d::require"
+Node = dict[str, Any]
+
+_CHECKS = r"(a3d::)?at|a3d::(require|fail|to_int<\w+>)"
 _MEMORY = r"as<.*>|heap|stack<\d+>|release|require"
-_NEVER = {"new_expression", "delete_expression", "throw_statement", "try_statement", "lambda_expression"}
-_POINTERS = {"pointer_declarator", "abstract_pointer_declarator", "pointer_expression", "null"}
-_LOOPS = {"for_statement", "while_statement", "do_statement"}
+_NEVER = {"CXXNewExpr", "CXXDeleteExpr", "CXXThrowExpr", "CXXTryStmt", "LambdaExpr", "GCCAsmStmt"}
+_CASTS = {"CXXFunctionalCastExpr", "CStyleCastExpr", "CXXStaticCastExpr"}
+_LOOPS = {"ForStmt", "WhileStmt", "DoStmt"}
 
 
-def check_constructs(source: Path, phase: Phase) -> None:
+def check_constructs(source: Path, function: str, phase: Phase) -> None:
     """Fail at the first construct that this phase or an earlier one should have removed."""
-    for node, problem in _problems(source.read_bytes(), phase):
-        place = f"{source}:{node.start_point.row + 1}"
-        raise CheckFailed(f"{place}: {problem} is left after the phase {phase.name.lower()}: {cpp.text_of(node)[:60]}")
+    dump = ["-fsyntax-only", "-w", "-Xclang", "-ast-dump=json", "-Xclang", f"-ast-dump-filter={function}"]
+    printed = process.run([*library.COMPILER, *dump, source], what=f"compiling {source}").stdout
+    trees = json.loads("[" + printed.replace("\n}\n{", "\n},\n{") + "]")
+    text = source.read_bytes()
+    if not any(tree.get("name") == function for tree in trees):
+        raise CheckFailed(f"{source} does not define {function}")
+    for node, parent in (pair for tree in trees if tree.get("name") == function for pair in _walk(tree, "")):
+        if problem := _problem(node, parent, phase, text):
+            line = text.count(b"\n", 0, _span(node).start) + 1
+            quoted = text[_span(node)].decode(errors="replace").split("\n")[0][:60]
+            raise CheckFailed(f"{source}:{line}: {problem} is left after the phase {phase.name.lower()}: {quoted}")
 
 
-def _problems(source: bytes, phase: Phase) -> Iterator[tuple[Node, str]]:
-    math = f"{'a3d' if phase >= Phase.MATH else 'std'}::({'|'.join(MATH_FUNCTIONS)})"
-    allowed = re.compile("|".join([_CAST, math, _CHECKS if phase >= Phase.STATIC_MEMORY else _MEMORY]))
-    for node in cpp.nodes(source):
-        if node.type in _NEVER:
-            yield node, "a construct that cannot be synthesised"
-        elif node.type == "call_expression":
-            function = cpp.text_of(node.child_by_field_name("function"))
-            if not allowed.fullmatch(function) and not re.fullmatch("__builtin_(inf|nan)f?", function):
-                yield node, "a call"
-        elif phase >= Phase.STATIC_MEMORY and node.type in _POINTERS:
-            yield node, "a pointer"
-        elif phase >= Phase.TYPES and node.type == "primitive_type" and node.text in (b"float", b"double"):
-            yield node, "a real type without a typedef"
-        elif phase >= Phase.LOOP_LABELS and node.type in _LOOPS and node.parent and node.parent.type != "labeled_statement":
-            yield node, "a loop without a label"
-    if phase >= Phase.TYPES:
-        yield from ((node, "a literal without a type") for node in bare_literals(source))
+def _walk(node: Node, parent: str) -> Iterator[tuple[Node, str]]:
+    """Each node with the kind of its parent. Implicit conversions and signs are no parents."""
+    if "kind" in node:
+        yield node, parent
+        clear = node["kind"] in ("ImplicitCastExpr", "ParenExpr") or (node["kind"], node.get("opcode")) == (
+            "UnaryOperator",
+            "-",
+        )
+        for child in node.get("inner", []):
+            yield from _walk(child, parent if clear else node["kind"])
+
+
+def _span(node: Node) -> slice:
+    begin, end = (node["range"][side].get("expansionLoc", node["range"][side]) for side in ("begin", "end"))
+    return slice(begin["offset"], end["offset"] + end["tokLen"])
+
+
+def _problem(node: Node, parent: str, phase: Phase, text: bytes) -> str | None:
+    kind, static = node["kind"], phase >= Phase.STATIC_MEMORY
+    written = node["type"]["qualType"] if kind in {"VarDecl", "ParmVarDecl", *_CASTS} else ""
+    if kind in _NEVER:
+        return "a construct that cannot be synthesised"
+    if kind == "CallExpr":
+        math = f"{'a3d' if phase >= Phase.MATH else '(a3d|std)'}::({'|'.join(MATH_FUNCTIONS)})|__builtin_(inf|nan)f?"
+        callee = text[_span(node["inner"][0])].decode(errors="replace")
+        return None if re.fullmatch(f"{math}|{_CHECKS if static else _MEMORY}", callee) else "a call"
+    if static and (
+        ("*" in written and kind != "ParmVarDecl") or (kind == "UnaryOperator" and node["opcode"] in ("*", "&"))
+    ):
+        return "a pointer"
+    if phase >= Phase.TYPES and re.search(r"\b(float|double)\b", written):
+        return "a real type without a typedef"
+    if phase >= Phase.TYPES and kind == "FloatingLiteral" and parent not in _CASTS:
+        return "a literal without a type"
+    if phase >= Phase.LOOP_LABELS and kind in _LOOPS and parent != "LabelStmt":
+        return "a loop without a label"
+    return None

@@ -68,4 +68,6 @@ def accumulates(body: Body, array: str) -> bool:
         return (op.kind, op.detail, *(shape(arg, depth + 1) for arg in op.args)) if op and same else value
 
     writes = [op for op in body.ops() if op.kind == "write" and op.detail == array]
-    return bool(writes) and all(adds_to([shape(i) for i in op.args[1:]], ops.get(local_name(op.args[0])), 0) for op in writes)
+    return bool(writes) and all(
+        adds_to([shape(i) for i in op.args[1:]], ops.get(local_name(op.args[0])), 0) for op in writes
+    )

@@ -28,10 +28,14 @@ class _Lowering:
         self.pointers: dict[str, Pointer] = {}
         self.flags = {op: arrays.flag(self.points.places[op.name].region) for op, slot in slots.items() if slot.reused}
         # Where pointers are compared with one another or stored, one that the host could not follow is no use.
-        meeting = [op for op in old.ops() if op.kind in ("icmp", "distance", "precedes") and all(map(local_name, op.args))]
+        meeting = [
+            op for op in old.ops() if op.kind in ("icmp", "distance", "precedes") and all(map(local_name, op.args))
+        ]
         leaving = [op for op in old.ops() if op.kind == "store"]
         exact = {place.region for op in meeting + leaving if (place := self.points.place(op.args[0]))}
-        self.exact = exact - code_regions(self.points) | {p.region for op in leaving if (p := self.points.place(op.args[0]))}
+        self.exact = exact - code_regions(self.points) | {
+            p.region for op in leaving if (p := self.points.place(op.args[0]))
+        }
 
     def run(self) -> Body:
         phis: list[tuple[Op, list[Op]]] = []
@@ -108,7 +112,9 @@ class _Lowering:
         else:
             self.to.ops.append(replace(op, args=list(op.args), labels=list(op.labels)))
             if op.kind == "br" and len(self.body.blocks) == 1:
-                self.to.ops[:0] = [Op("write", self.body.fresh(), VOID, [ZERO], detail=f.name) for f in self.flags.values()]
+                self.to.ops[:0] = [
+                    Op("write", self.body.fresh(), VOID, [ZERO], detail=f.name) for f in self.flags.values()
+                ]
 
     def _element(self, op: Op) -> tuple[Array, list[Value]]:
         """The array of a load or a store, and its index if it has one."""
@@ -118,12 +124,14 @@ class _Lowering:
         count: Value = Constant(I32, self.arrays.layout.placement(region).capacity)
         if region in self.arrays.count_of:
             count = self.to.add("read", I32, detail=self.arrays.count_of[region].name)
-        position = self.to.add("at", I32, first, count)
+        position: Value = self.to.add("at", I32, first, count)
         if self.arrays.is_single(region):
             self._check(self._compare("eq", first, 0), "the use of a null pointer")
             position = ZERO
         for level, index in zip(field.levels[1:], inner, strict=True):
-            position = self.math.plus(self.math.plus(ZERO, position, level.count), self.to.add("at", I32, index, Constant(I32, level.count)))
+            position = self.math.plus(
+                self.math.plus(ZERO, position, level.length), self.to.add("at", I32, index, Constant(I32, level.length))
+            )
         return array, [position] * (array.depth is not None)
 
     def _relation(self, op: Op) -> None:
@@ -138,7 +146,9 @@ class _Lowering:
         if not all(places):
             left, right = (side.indices[0] for side in sides)
         if op.kind != "distance":
-            self.to.ops.append(replace(op, kind="icmp", args=[left, right], detail=op.detail.replace("u", "s") or "slt"))
+            self.to.ops.append(
+                replace(op, kind="icmp", args=[left, right], detail=op.detail.replace("u", "s") or "slt")
+            )
             return
         apart = self.to.add("sub", left.type, left, right)
         apart = apart if apart.type == I64 else self.to.add("sext", I64, apart)
@@ -151,7 +161,10 @@ class _Lowering:
         fits = self.to.add("icmp", I1, op.args[0], Constant(I64, slot.bytes), detail="ule")
         self._check(fits, "an allocation that is larger than its static array")
         if flag := self.flags.get(op):
-            self._check(self._compare("eq", self.to.add("read", I32, detail=flag.name), 0), "a second allocation here before the first is freed")
+            self._check(
+                self._compare("eq", self.to.add("read", I32, detail=flag.name), 0),
+                "a second allocation here before the first is freed",
+            )
             self.to.add("write", VOID, Constant(I32, 1), detail=flag.name)
         return Constant(I32, slot.index)
 

@@ -1,13 +1,14 @@
 """The six phases, each checked by its constructs and by a replay of the recorded calls."""
 
 import difflib
+import shutil
 from pathlib import Path
 
 from a3d import process
 from a3d.deps.model import load_kernel
 from a3d.errors import A3dError
 from a3d.extract.closure import refusal
-from a3d.harness.source import replay_standalone, standalone
+from a3d.harness.source import HEADER, replay_standalone, standalone
 from a3d.host.hostcode import compile_host, host_source
 from a3d.host.layout import Layout
 from a3d.host.replay import SANITISED, Ending, replay
@@ -31,13 +32,16 @@ class Preparation:
         self.layout = load_kernel(kernel_folder)
         self.text = standalone(self.layout)
         if self.text != (harness := kernel_folder / "harness" / "kernel.cpp").read_text(encoding="utf-8-sig"):
-            raise A3dError(f"{harness} was edited, but only edits to the prepared kernel are carried on; delete it to go on")
+            raise A3dError(
+                f"{harness} was edited, but only edits to the prepared kernel are carried on; delete it to go on"
+            )
         (out / "phases").mkdir(parents=True, exist_ok=True)
 
     def run(self, top: str, headroom: float, until: Phase = Phase.FINAL_CHECK) -> None:
         """Run the phases up to one that has static memory."""
+        shutil.copyfile(HEADER, self.scratch / HEADER.name)
         self.layout = prune(self.layout, self.recorded)
-        if self._record(Phase.PRUNE, standalone(self.layout), self.scratch):
+        if self._record(Phase.PRUNE, standalone(self.layout), self.scratch, "a3d_frame"):
             self._expect(Phase.PRUNE, replay_standalone(self.scratch / "kernel.cpp", self.scratch, self.recorded.files))
         guards = len(self.layout.points.body.guards)
         kernel = static_memory(self.layout, self.recorded, headroom)
@@ -49,7 +53,7 @@ class Preparation:
         for phase in (phase for phase in Phase if Phase.PRUNE < phase <= until):
             text, interface = prepared(kernel, top, phase)
             final = phase == Phase.FINAL_CHECK
-            if self._record(phase, text, self.out) or final:
+            if self._record(phase, text, self.out, top) or final:
                 built = library.compile_kernel(source, top, self.scratch / "kernel.so", ["-O1", *SANITISED * final])
                 self._expect(phase, replay("ports", [host, built], self.out / "calls", self.recorded.files, final))
         if until == Phase.FINAL_CHECK:
@@ -57,13 +61,15 @@ class Preparation:
             process.run(command, what=f"compiling {source} with ac_types")
         interface.save(self.out / "interface.json")
 
-    def _record(self, phase: Phase, text: str, folder: Path) -> bool:
+    def _record(self, phase: Phase, text: str, folder: Path, function: str) -> bool:
         """Write a phase's text and diff, check its constructs, and say whether it changed anything."""
         before, self.text = self.text, text
-        diff = difflib.unified_diff(before.splitlines(True), text.splitlines(True), "before/kernel.cpp", "after/kernel.cpp")
+        diff = difflib.unified_diff(
+            before.splitlines(True), text.splitlines(True), "before/kernel.cpp", "after/kernel.cpp"
+        )
         (self.out / "phases" / f"{phase}-{phase.name.lower()}.diff").write_text("".join(diff), encoding="utf-8")
         (folder / "kernel.cpp").write_text(text, encoding="utf-8")
-        check_constructs(folder / "kernel.cpp", phase)
+        check_constructs(folder / "kernel.cpp", function, phase)
         return text != before
 
     def _refuse_if_guarded(self, layout: Layout) -> None:

@@ -13,7 +13,10 @@ def place_regions(layout: Layout, sightings: dict[Region, list[Sighting]], headr
     layout.placements = {points.frame: Placement(window=True, capacity=1)}
     single = {points.frame}
     for region in (region for region in points.host[1:] if region not in code):
-        calls, ways_in = sightings[region], [f for f in points.fields_of_all() if f.target and f.target.region is region]
+        calls, ways_in = (
+            sightings[region],
+            [f for f in points.fields_of_all() if f.target and f.target.region is region],
+        )
         first = ways_in[0]
         fixed = len(ways_in) == 1 and first.region in single and not first.written and first.repeats == 1
         if first.target and fixed and not points.sources(region, "allocate") and all(c.segments.size for c in calls):

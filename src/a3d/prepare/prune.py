@@ -18,7 +18,9 @@ def prune(layout: Layout, recorded: Recorded) -> Layout:
     for op in body.ops():
         if (field := points.fields.get(op.name)) and field.region in absent:
             body.cut(op, f"{layout.names.regions[field.region].path} pointed to nothing in the recorded calls")
-        elif field and field.target and field.target.region in absent and op.kind == "store" and not recorded.reached(op):
+        elif (
+            field and field.target and field.target.region in absent and op.kind == "store" and not recorded.reached(op)
+        ):
             if field.region in points.host:
                 body.cut(op, f"{layout.names.fields[field].path} was never set in the recorded calls")
         elif op.kind == "allocate" and known(op.args[0]) is None and not recorded.reached(op):

@@ -43,7 +43,9 @@ def prepared(kernel: StaticKernel, top: str, phase: Phase) -> tuple[str, Interfa
     group = groups.of_value if groups else None
     statements = function_body(body, Style(names, storages, group, named, phase >= Phase.LOOP_LABELS, math))
     local = [_local(array, types[array.name]) for array in kernel.used if not array.is_port]
-    text = "\n".join([f'extern "C" void {top}(', *_parameters(kernel, types, bounds), ") {", *local, statements, "}", ""])
+    text = "\n".join(
+        [f'extern "C" void {top}(', *_parameters(kernel, types, bounds), ") {", *local, statements, "}", ""]
+    )
     typedefs: dict[str, bool] = {}
     if groups:
         cast, literals = literal_typecast(text.encode())

@@ -16,12 +16,18 @@ from a3d.errors import A3dError
 
 def add_commands(subparsers: Any) -> None:
     """Add `static-mem` and `literal-typecast`."""
-    command = subparsers.add_parser("static-mem", help="rewrite a recorded kernel with static arrays in place of pointers")
+    command = subparsers.add_parser(
+        "static-mem", help="rewrite a recorded kernel with static arrays in place of pointers"
+    )
     command.add_argument("kernel", type=Path, help="a kernel's results folder, after the harness stage")
     command.add_argument("--out", type=Path, required=True, help="a new folder for kernel.cpp and its calls")
-    command.add_argument("--headroom", default=ExtractSettings().headroom, help="array size over the most that was used")
+    command.add_argument(
+        "--headroom", default=ExtractSettings().headroom, help="array size over the most that was used"
+    )
     command.set_defaults(handler=_static_mem)
-    command = subparsers.add_parser("literal-typecast", help="print a C++ file with each real literal cast to a typedef")
+    command = subparsers.add_parser(
+        "literal-typecast", help="print a C++ file with each real literal cast to a typedef"
+    )
     command.add_argument("file", type=Path)
     command.add_argument("--type", help="the type to cast to (default: a new typedef for each value)")
     command.set_defaults(handler=_literal_typecast)

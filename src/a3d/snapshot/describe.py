@@ -25,9 +25,11 @@ class Describer:
                 if region is layout.points.frame and field.offset >= layout.points.body.closure.variables_offset:
                     path = f"&{path}"
                 path = f"{path}@{number}+{field.offset}" if path in self.items else path
-                members = [(level.stride, level.count) for level in field.levels[1:]]
+                members = [(level.stride, level.length) for level in field.levels[1:]]
                 element = "uint64" if field.target else layout.element(field)
-                self.items[path] = Item(region=number, stride=region.stride, offset=field.offset, members=members, element=element)
+                self.items[path] = Item(
+                    region=number, stride=region.stride, offset=field.offset, members=members, element=element
+                )
                 self._fields[path] = field
 
     def call(self, path: Path, segments: NDArray[Any]) -> Call:

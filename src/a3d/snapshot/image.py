@@ -24,7 +24,7 @@ class Memory:
     def inside(self, addresses: NDArray[np.int64], size: int) -> NDArray[np.int64]:
         """Those addresses at which an object has `size` bytes."""
         room = np.append(0, self.sizes)[addresses >> OFFSET_BITS] - (addresses & (1 << OFFSET_BITS) - 1)
-        return addresses[room >= size]
+        return np.asarray(addresses[room >= size])
 
     def values(self, addresses: NDArray[np.int64], element: str, after: bool = False) -> NDArray[Any]:
         """The values at some addresses."""

@@ -76,7 +76,9 @@ class Snapshots(Stored):
             if not path.is_file() or sha256(path) != call.sha256:
                 if path.is_file():
                     read_memory(path)
-                raise CheckFailed(f"{path} is missing or was changed after it was recorded; delete {folder} to record again")
+                raise CheckFailed(
+                    f"{path} is missing or was changed after it was recorded; delete {folder} to record again"
+                )
         return paths
 
     def expect_same(self, path: Path, ending: Ending, subject: str) -> None:

@@ -1,0 +1,40 @@
+"""A construct that the tools cannot handle is named, with its file and line."""
+
+import pytest
+from extract.extraction import Extraction
+
+from a3d.errors import Refusal
+
+PROGRAM = """#include "random.h"
+long kernel(int *p, int n) {{
+  {}
+}}
+int main(int argc, char **argv) {{ int data[4] = {{1, 2, 3, 4}}; if (argc < {}) printf("%ld\\n", kernel(data, 4)); }}
+"""
+
+
+@pytest.mark.parametrize(
+    ("code", "reason"),
+    [
+        ("return n ? p[n - 1] + kernel(p, n - 1) : 0;", "a recursive call to kernel"),
+        ('printf("%d", n); return 0;', "a call to printf, which has no source"),
+        ("return (long)p % 4;", "a pointer used as an integer"),
+        ('__asm__ volatile(""); return 0;', "inline assembly"),
+        ("return p[0] * 1.5L;", "long double"),
+        ("return *(float *)p = p[0];", "memory that is used both as"),
+        ("if (p[0]) goto in; for (; n > 0; n--) { p[1]++; in: p[2]++; } return 0;", "a jump into the middle of a loop"),
+    ],
+)
+def test_constructs(tmp_path, code, reason):
+    with pytest.raises(Refusal, match=f"^main.c:3: .*{reason}"):
+        Extraction(tmp_path, {"main.c": PROGRAM.format(code, 9)}).prepare()
+
+
+def test_a_kernel_that_is_never_called(tmp_path):
+    with pytest.raises(Refusal, match=r"main\.c:2: the workload's run never calls kernel"):
+        Extraction(tmp_path, {"main.c": PROGRAM.format("return p[0];", 0)}).prepare()
+
+
+def test_calls_that_are_too_large(tmp_path):
+    with pytest.raises(Refusal, match=r"raise extract\.max_snapshot_mb"):
+        Extraction(tmp_path, {"main.c": PROGRAM.format("return p[0];", 9)}, max_snapshot_mb=1e-5).prepare()
