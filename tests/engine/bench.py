@@ -13,7 +13,7 @@ from a3d.hls.passes.order import GENERAL, directed
 from a3d.hls.rtl.simulate import simulator
 from a3d.numerics.headers import copy_headers
 from a3d.ports.image import write_image
-from a3d.ports.interface import Interface, Port
+from a3d.ports.interface import Interface, Port, Status
 from a3d.ports.library import compile_kernel, run_library
 
 
@@ -86,7 +86,8 @@ class Bench:
         design = engine.schedule(self.folder / "analysis", directives, technology, out)
         library = simulator(design, out, self.interface, out)
         outcomes = run_library(library, self.interface, self.inputs)
-        self._compare([(outcome.status, outcome.image) for outcome in outcomes], f"in Verilog, with {directives}")
+        results = [(outcome.status, outcome.image) for outcome in outcomes]
+        self._compare(results, f"in Verilog, with {directives}", checks_in_order=False)
         return design, [outcome.cycles for outcome in outcomes]
 
     def _check_passes(self, kernel, passes):
@@ -94,10 +95,14 @@ class Bench:
             step(kernel)
             self.check_interpreted(kernel, f"after pass {number}, {getattr(step, 'func', step).__name__}")
 
-    def _compare(self, results, where):
+    def _compare(self, results, where, checks_in_order=True):
+        """Hardware may run checks in any order, so of several that fail it need not report the first."""
         for number, (expected, (status, image)) in enumerate(zip(self.expected, results, strict=True)):
             message = f"call {number} {where}"
-            assert status & expected.status if expected.status else not status, f"{message}: status {status}"
+            if checks_in_order or not expected.status:
+                assert status == expected.status, f"{message}: status {status}"
+            else:
+                assert status and not status & Status.TIMEOUT, f"{message}: status {status}"
             for name in () if status else image:
                 want, got = expected.image[name], image[name]
                 np.testing.assert_array_equal(got, want, f"{message}: {name}")

@@ -13,18 +13,19 @@ PRELUDE = """#include "a3d_kernel.h"
 using a3d::at;
 template <class T> T quotient(T a, T b) { return b == 0 || b == (T)-1 ? a : a / b; }
 template <class T> T modulo(T a, T b) { return b == 0 || b == (T)-1 ? a : a % b; }
+typedef a3d::Fixed<26, 16, a3d::PORT> X;
 static const int16_t table[11] = {3, -40, 7, 0, 900, 12, -1, 5, 5, 77, -300};
 """
 
 
 class Program:
-    """`source` defines `kernel`. While its port `strict` is 0, no check can fail."""
+    """`source` defines `kernel`. While its port `strict` is 0, only fixed-point checks can fail."""
 
-    def __init__(self, seed, reals=False, size=14):
+    def __init__(self, seed, size=14):
         self.random = r = random.Random(seed)
-        self.labels, self.count, self.budget = [], 0, size
+        self.count, self.budget = 0, size
         self.counters, self.jumps, self.weight = [], [], 1
-        self.real = r.choice(["float32", "float64"]) if reals else None
+        self.real = [None, None, "fixed", r.choice(["float32", "float64"])][seed % 4]
         self.arrays = {name: (r.choice(INTEGERS), r.choice([5, 8, 16, 23])) for name in "abc"}
         ports = [self._port(name, kind, depth) for name, (kind, depth) in self.arrays.items()]
         self.variables = {f"v{n}": r.choice(INTEGERS) for n in range(4)}
@@ -35,7 +36,13 @@ class Program:
         self.variables["total"] = r.choice(INTEGERS)
         ports += [self._port("total", self.variables["total"]), self._port("n", "int32", bits=r.choice([6, 32]))]
         ports += [self._port("m", r.choice(INTEGERS)), self._port("strict", "uint8", bits=1)]
-        if self.real:
+        if self.real == "fixed":
+            ports.append(self._port("x", "int64", 8, bits=26))
+            for name in ("G0", "G1", "G2"):
+                width, error = r.choice([24, 31, 32, 33, 47, 62]), r.choice(["a3d::NONE"] * 3 + ["-30"])
+                lines.append(f"typedef a3d::Fixed<{width}, {r.randint(12, 20)}, a3d::PLAIN, {error}> {name};")
+            lines.append("if (n < -1) return; G0 r0 = x[0]; G1 r1 = 1.5;")
+        elif self.real:
             ports.append(self._port("x", self.real, 8))
             lines.append(f"a3d::{self.real} r0 = x[0], r1 = 1.5;")
         while self.budget > 0:
@@ -46,7 +53,12 @@ class Program:
         parameters = ", ".join(map(self._parameter, ports))
         self.source = "\n".join([PRELUDE, f'extern "C" void kernel({parameters}) {{', *lines, "}\n"])
 
-    def inputs(self, strict):
+    def images(self):
+        """The last one ends at once if the kernel is in fixed point, so that some call has a clean status."""
+        images = [self._image(strict) for strict in (0, 0, 0, 0, 1, 1)]
+        return images + [images[0] | {"n": np.array([-2], np.int32)}] * (self.real == "fixed")
+
+    def _image(self, strict):
         r, image = self.random, {}
         for port in self.interface.ports:
             if port.dtype.kind == "f":
@@ -56,7 +68,12 @@ class Program:
             draws = [lambda: r.randrange(-3, 12), lambda: r.choice(EDGES), lambda: r.getrandbits(64)]
             values = [r.choice(draws[: r.randint(1, 3)])() % 2**64 for _ in range(port.depth or 1)]
             image[port.name] = np.array(values, np.uint64).astype(port.dtype)
-        return image | {"n": np.array([r.randrange(-1, 10)], np.int32), "strict": np.array([strict], np.uint8)}
+        if self.real == "fixed":
+            image["x"] = np.array([r.randint(-9000, 9000) for _ in range(8)])
+        return image | {
+            "n": np.array([r.randrange(-1, 10 + 4 * strict)], np.int32),
+            "strict": np.array([strict], np.uint8),
+        }
 
     def directives(self, analysis):
         r = self.random
@@ -77,9 +94,8 @@ class Program:
     def _port(name, kind, depth=None, bits=None):
         return Port(name=name, direction="inout", element=kind, bits=bits or 8 * np.dtype(kind).itemsize, depth=depth)
 
-    @staticmethod
-    def _parameter(port):
-        kind = f"a3d::{port.element}" if port.dtype.kind == "f" else f"{port.element}_t"
+    def _parameter(self, port):
+        kind = f"{port.element}_t" if port.name != "x" else "X" if self.real == "fixed" else f"a3d::{self.real}"
         return f"{kind} {port.name}[{port.depth}]" if port.depth else f"{kind} &{port.name}"
 
     def _fresh(self, prefix):
@@ -133,15 +149,18 @@ class Program:
         return r.choice(forms)()
 
     def _real(self, nesting):
-        r, kind = self.random, f"a3d::{self.real}"
+        r = self.random
+        kind = r.choice(["G0", "G1", "G2"]) if self.real == "fixed" else f"a3d::{self.real}"
         if not nesting:
             return r.choice(["r0", "r1", f"x[{self._index(8, 0)}]", f"({kind}){r.choice([0.5, -3.25, 0.1])}"])
         a, b = self._real(nesting - 1), self._real(nesting - 1)
         function = r.choice(["sqrt", "fabs", "floor", "ceil", "trunc", "round", "rint"])
         forms = [f"({a} {r.choice('++--**/')} {b})"] * 5
-        return r.choice(
-            [*forms, f"a3d::{function}({a})", f"({kind}){self._value(0)}", f"({kind})(float){a}", f"(-{a})"]
-        )
+        if self.real == "fixed":
+            others = [f"a3d::{function}({kind}(a3d::fabs({a})))", f"(int8_t){self._value(0)}"]
+        else:
+            others = [f"a3d::{function}({a})", self._value(0), f"(float){a}"]
+        return f"({kind})({r.choice([*forms, *others, f'-{a}'])})"
 
     def _body(self, depth):
         return [line for _ in range(self.random.randint(1, 3)) for line in self._statement(depth + 1)]
@@ -158,9 +177,12 @@ class Program:
         r = self.random
         if self.real and r.random() < 0.4:
             if r.random() < 0.15:
-                return [f"if (a3d::fabs(r0) < 1000) v0 = a3d::to_int<{r.choice(['int', 'int64_t'])}>(r0);"]
+                whole = f"a3d::to_int<{r.choice(['int', 'int64_t'])}>(r0)"
+                return [f"if (decltype(r0)(a3d::fabs(r0)) < decltype(r0)(1000)) v0 = {whole};"]
             target = r.choice(["r0", "r1", f"x[{self._index(8, 1)}]"])
             return [f"{target} {r.choice(['=', '+='])} {self._real(r.randint(1, 2))};"]
+        if r.random() < 0.05:
+            return ["at(n + 1, 11);"]
         target = self._element() if r.random() < 0.55 else r.choice(list(self.variables))
         return [f"{target} {r.choice(['=', '=', '+=', '+=', '^=', '-='])} {self._value()};"]
 
@@ -176,7 +198,7 @@ class Program:
         r, i, label, done = self.random, self._fresh("i"), self._fresh("LOOP_"), self._fresh("done")
         most = r.choice([2, 3, 4, 5, 8])
         bound = r.choice([str(most), f"(n < {most} ? n : {most})", f"(int)((unsigned){self._value(1)} % {most + 1})"])
-        form = r.choice(["up"] * 4 + ["down", "while", "do", "goto"])
+        form = r.choice(["up"] * 4 + ["down", "while", "do", "goto", "guarded"])
         saved = self.counters, self.jumps, self.weight
         self.counters = [*self.counters, (i, most)]
         self.jumps = [*self.jumps, f"goto {done};", *(["break;", "continue;"] if form != "goto" else [])]
@@ -187,6 +209,7 @@ class Program:
             "up": (f"{label}: for (int {i} = 0; {i} < {bound}; {i} += {r.choice([1, 1, 1, 2])}) {{", "}"),
             "down": (f"{label}: for (int {i} = {bound} - 1; {i} >= 0; {i}--) {{", "}"),
             "while": (f"int {i} = -1; {label}: while (++{i} < {most} && {test}) {{", "}"),
+            "guarded": (f"{label}: for (int {i} = 0; strict || {i} < {bound}; {i}++) {{ at({i}, {most});", "}"),
             "do": (f"int {i} = 0; {label}: do {{", f"}} while (++{i} < {bound});"),
             "goto": (f"int {i} = 0; {label}: {{", f"}} if (++{i} < {bound}) goto {label};"),
         }[form]

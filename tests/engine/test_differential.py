@@ -12,8 +12,8 @@ def seeds(quick, slow):
 
 
 def prepared(seed, folder):
-    program = Program(seed, reals=seed % 4 == 3)
-    return program, Bench(folder, program.source, program.interface, [program.inputs(n > 3) for n in range(6)])
+    program = Program(seed)
+    return program, Bench(folder, program.source, program.interface, program.images())
 
 
 @pytest.mark.parametrize("seed", seeds(range(16), range(16, 300)))
