@@ -1,0 +1,1 @@
+"""Repeated trials of agent configurations, and their statistics."""
