@@ -1,4 +1,4 @@
-"""A small hand-written design with every kind of port."""
+"""A small design with every kind of port, which the engine did not make."""
 
 import shutil
 from pathlib import Path

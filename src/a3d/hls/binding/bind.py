@@ -4,10 +4,11 @@ from collections import defaultdict
 
 from a3d.hls.binding.memories import Memories
 from a3d.hls.binding.netlist import AnyOf, Choice, Logic, Net, Netlist, Register, Select, Signal, When, when
+from a3d.hls.binding.parameters import left_behind, share_parameters
 from a3d.hls.binding.registers import Registers, Stage
 from a3d.hls.binding.units import Units
 from a3d.hls.design import Scalar
-from a3d.hls.ir.model import ACCESSES, Array, Block
+from a3d.hls.ir.model import ACCESSES, Array, Block, Node
 from a3d.hls.scheduling.bits import Bit, resized
 from a3d.hls.scheduling.placement import Placement
 from a3d.hls.scheduling.schedule import Schedule
@@ -25,10 +26,12 @@ class _Binder:
         self.registers = Registers(self.netlist, schedule.exported)
         self.memories, self.units = Memories(self.kernel, self.netlist), Units(self.netlist)
         self.stages = {block: self._stage(placement) for block, placement in schedule.blocks.items()}
-        self.params: dict[Block | None, list[Register]] = {
-            block: [stage.section.add(Register(self.netlist.net(p.name, p.width), Choice())) for p in block.params]
-            for block, stage in self.stages.items()
-        }
+        self.order = {block: number for number, block in enumerate(self.kernel.blocks)}
+        self.sharers = share_parameters(schedule)
+        self.params: dict[Node, Register] = {}
+        self.outputs: list[Register] = []
+        for block, stage in self.stages.items():
+            self._parameters(block, stage)
         self.entered: defaultdict[Block | None, list[When]] = defaultdict(list)
         self.entered[self.kernel.blocks[0]].append(self.netlist.start.bits)
         self.goes_on: dict[Stage, Bit[Net]] = {}
@@ -38,12 +41,7 @@ class _Binder:
     def bind(self) -> Netlist:
         netlist = self.netlist
         self._scalars()
-        for block, stage in self.stages.items():
-            self.registers.steady |= {
-                param: register.net
-                for param, register in zip(block.params, self.params[block], strict=True)
-                if not stage.placement.ii
-            }
+        for stage in self.stages.values():
             for task in stage.placement.graph.tasks:
                 self._task(task, stage)
         self.units.connect()
@@ -55,7 +53,7 @@ class _Binder:
             control.add(Register(stage.state, Choice({following: [()]}), control=True))
         control.add(AnyOf(netlist.returns, self.entered[None]))
         control.add(Select(netlist.raised, self.failures, quiet=True))
-        control.elements += self.params[None]
+        control.elements += self.outputs
         return netlist
 
     def _stage(self, placement: Placement) -> Stage:
@@ -63,6 +61,15 @@ class _Binder:
         pace = f", pipelined with an II of {placement.ii}" if placement.ii else ""
         state = self.netlist.net(f"{_title(block)}_cycle", depth)
         return Stage(placement, state, self.netlist.section(f"{state.name}: {depth} cycle{'s' * (depth > 1)}{pace}"))
+
+    def _parameters(self, block: Block, stage: Stage) -> None:
+        for param in block.params:
+            if param not in self.params:
+                register = stage.section.add(Register(self.netlist.net(param.name, param.width), Choice()))
+                self.params |= dict.fromkeys(self.sharers[param], register)
+            if not stage.placement.ii:
+                self.registers.steady[param] = self.params[param].net
+        self.registers.left |= left_behind(stage.placement)
 
     def _scalars(self) -> None:
         inputs: dict[Array, Net] = {}
@@ -74,7 +81,7 @@ class _Binder:
                 inputs[array] = self.netlist.port(f"{array.name}_in", array.bits, "input")
                 if written:
                     outputs[array] = self.netlist.port(f"{array.name}_out", array.bits, "output")
-        self.params[None] = [Register(outputs[array], Choice()) for array in self.kernel.outputs]
+        self.outputs = [Register(outputs[array], Choice()) for array in self.kernel.outputs]
         used = (node for block in self.kernel.blocks for node in block.uses())
         self.registers.steady |= {node: inputs[node.array] for node in used if node.op == "input"}
 
@@ -82,19 +89,19 @@ class _Binder:
         node, placement = task.node, stage.placement
         block, cycle = placement.graph.block, placement.times.start[task]
         if task.role == "leave":
-            return self._leave(task, stage, cycle)
+            return self._leave(stage, cycle)
         now, operands = stage.at(cycle), [self.registers.read(bits, stage, cycle) for bits in task.operands]
         result = None
-        if task.operation:
-            result = self.units.run(placement.reservations.unit[task], task.operation, now, operands)
+        if unit := placement.reservations.unit.get(task):
+            result = self.units.run(unit, task, now, operands)
         elif task.role in ACCESSES:
             result = self.memories.access(node, placement.reservations.port[task], now, operands, stage.section)
         elif task.role == "check":
             self.failures.offer(resized(operands[1], self.netlist.raised.width), when(now, *operands[0]))
         elif task.role == "param":
-            result = self.params[block][block.params.index(node)].net
+            result = self.params[node].net
         elif task.role == "carry":
-            self.params[block][block.params.index(node)].choice.offer(operands[0], (now,))
+            self.params[node].choice.offer(operands[0], (now,))
         elif task.role == "decide":
             last = AnyOf(self.netlist.net(f"{_title(block)}_is_last", 1), [when(now, ~operands[0][0])])
             self.goes_on[stage] = ~Bit(stage.section.add(last).net)
@@ -106,18 +113,20 @@ class _Binder:
             stage.section.add(Logic(result, task.role, operands, note, node.array))
         return self.registers.define(task, stage, result) if result else None
 
-    def _leave(self, task: Task, stage: Stage, cycle: int) -> None:
-        """Arguments that go forward are written whichever exit is taken, since nothing yet reads their registers."""
-        graph = stage.placement.graph
-        args = iter(task.operands[len(graph.exits) :])
-        for way, condition in zip(graph.exits, task.operands, strict=False):
-            taken = when(stage.at(cycle), *self.registers.read(condition, stage, cycle))
+    def _leave(self, stage: Stage, cycle: int) -> None:
+        """An argument that goes forward to a register of its own is written whichever exit is taken."""
+        graph, now = stage.placement.graph, stage.at(cycle)
+        for way, condition, args in graph.ways_out():
+            taken = when(now, *self.registers.read(condition, stage, cycle))
             self.entered[way.target].append(taken)
-            forward = way.target is None or self.kernel.blocks.index(way.target) > self.kernel.blocks.index(graph.block)
-            alone = sum(other.target is way.target for other in graph.exits) == 1
-            for register in self.params[way.target]:
-                value = self.registers.read(next(args), stage, cycle, leaving=True)
-                register.choice.offer(value, (stage.at(cycle),) if forward and alone else taken)
+            forward = way.target is None or self.order[way.target] > self.order[graph.block]
+            harmless = forward and sum(other.target is way.target for other in graph.exits) == 1
+            for place, arg in enumerate(args):
+                register = self.params[way.target.params[place]] if way.target else self.outputs[place]
+                shared = way.target and len(self.sharers[way.target.params[place]]) > 1
+                value = self.registers.read(arg, stage, cycle, leaving=True)
+                if value != register.net.bits:
+                    register.choice.offer(value, (now,) if harmless and not shared else taken)
 
     def _advancing(self, stage: Stage) -> Signal:
         """What moves on to each cycle after the first. Iterations that began after the last one do not."""

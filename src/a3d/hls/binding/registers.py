@@ -46,9 +46,9 @@ class Registers:
         self._netlist, self._exported = netlist, exported
         self.steady: dict[Node, Net] = {}
         """Inputs, and the parameters of blocks that are no pipelines."""
-        self._values: dict[Node, _Value] = {}
-        self._carried: dict[Node, Net] = {}
+        self.left: dict[Node, Node] = {}
         """Results that a pipeline leaves behind in the register of a parameter."""
+        self._values: dict[Node, _Value] = {}
         self._pools: defaultdict[Net, list[tuple[Register, set[tuple[Stage, int]]]]] = defaultdict(list)
 
     def define(self, task: Task, stage: Stage, net: Net) -> None:
@@ -56,11 +56,6 @@ class Registers:
         graph, times = stage.placement.graph, stage.placement.times
         held = times.start[graph.carries[task]] if task.role == "param" else times.ready[task]
         self._values[task.node] = _Value(task, stage, held, [net])
-        if task.role == "param" and graph.decide and held + (stage.placement.ii or 0) > times.start[graph.decide]:
-            (bits,) = graph.carries[task].operands
-            source = bits[0].source
-            if source in graph.of and bits == tuple(Bit(source, n) for n in range(graph.of[source].width)):
-                self._carried[source] = net
 
     def read(self, bits: Bits[Node], stage: Stage, cycle: int, leaving: bool = False) -> Signal:
         """Some bits, as an iteration sees them in one of its cycles. One that is `leaving` is known to be the last."""
@@ -74,10 +69,12 @@ class Registers:
         placement = value.stage.placement
         # Iterations that start after the last one are stopped before they overwrite the register of this cycle.
         final = 1 + max(value.held, placement.times.start[placement.graph.decide] if placement.graph.decide else 0)
+        if node in self.left:
+            param = self._values[self.left[node]]
+            if value.stage is not stage or (leaving and cycle > param.held):
+                return param.nets[0]
         if value.stage is stage and not (leaving and cycle >= final):
             return self._in_cycle(value, cycle)
-        if value.stage is not stage and node in self._carried:
-            return self._carried[node]
         net = self._in_cycle(value, final)
         if placement.ii == 1:
             kept = value.registers[value.nets.index(net) - 1].choice
@@ -99,7 +96,7 @@ class Registers:
     def _register(self, value: _Value, taken: int) -> Register:
         task, stage, source = value.task, value.stage, value.nets[0]
         ii = stage.placement.ii
-        shareable = task.operation or task.role == "load"
+        shareable = task in stage.placement.reservations.unit or task.role == "load"
         if not shareable or value.registers or ii == 1 or task.node in self._exported:
             name = task.node.name or source.name
             return stage.section.add(Register(self._netlist.net(f"{name}_r", task.width), Choice()))

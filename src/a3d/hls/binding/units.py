@@ -3,9 +3,10 @@
 from dataclasses import dataclass, field
 
 from a3d.hls.binding.netlist import AnyOf, Choice, Instance, Net, Netlist, Select, Signal
-from a3d.hls.operators.model import Int, Operation
+from a3d.hls.operators.model import Int
 from a3d.hls.scheduling.allocation import Unit
-from a3d.hls.scheduling.bits import ZERO, Bit, resized
+from a3d.hls.scheduling.bits import ONE, ZERO, Bit, resized
+from a3d.hls.scheduling.tasks import Task
 
 
 @dataclass
@@ -23,7 +24,7 @@ class Units:
         self._netlist = netlist
         self._jobs: dict[Unit, _Jobs] = {}
 
-    def run(self, unit: Unit, operation: Operation, now: Bit[Net], operands: list[Signal]) -> Net:
+    def run(self, unit: Unit, task: Task, now: Bit[Net], operands: list[Signal]) -> Net:
         """Give a unit a job, which may be narrower than the unit is, and get the net of its result."""
         full = unit.variant.operation
         if unit not in self._jobs:
@@ -31,11 +32,12 @@ class Units:
             result = self._netlist.net(full.kind, full.result.bits)
             self._jobs[unit] = _Jobs(name, result, [Choice() for _ in operands])
         jobs = self._jobs[unit]
-        wide = [
-            resized(signal, number.bits, isinstance(own, Int) and own.signed)
-            for signal, own, number in zip(operands, operation.operands, full.operands, strict=True)
-        ]
-        commutes = full.kind in ("mul", "fadd", "fmul") and full.operands[0] == full.operands[1]
+        if not task.operation:
+            a, b = operands
+            operands = [(ONE, *a), (ONE, *(~bit for bit in b))] if task.role == "sub" else [(ZERO, *a), (ZERO, *b)]
+        signed = [isinstance(own, Int) and own.signed for own in (task.operation or full).operands]
+        wide = [resized(s, n.bits, sign) for s, n, sign in zip(operands, full.operands, signed, strict=True)]
+        commutes = full.kind in ("sum", "mul", "fadd", "fmul") and full.operands[0] == full.operands[1]
         if commutes:
             wide = max(wide, wide[::-1], key=lambda way: sum(s in c for s, c in zip(way, jobs.operands, strict=True)))
         for signal, choice in zip(wide, jobs.operands, strict=True):

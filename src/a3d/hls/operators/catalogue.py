@@ -9,7 +9,7 @@ from a3d.hls.operators import dividers, floats, multipliers
 from a3d.hls.operators.blocks import Blocks
 from a3d.hls.operators.library import module_files
 from a3d.hls.operators.model import Cost, Float, Inline, Int, Operation, Variant
-from a3d.hls.operators.pipeline import Circuit, cut_circuit
+from a3d.hls.operators.pipeline import Circuit, Step, cut_circuit
 from a3d.hls.rtl.technology import Technology
 
 WIDEST_OPERAND = 256
@@ -66,6 +66,8 @@ class Catalogue:
         if widest > WIDEST_OPERAND:
             raise A3dError(f"{kind} has an operand of {widest} bits; the limit is {WIDEST_OPERAND}")
         match kind, operation.operands, operation.result:
+            case "sum", (Int() as a, Int() as b), Int(bits) if a.bits == b.bits == bits + 1:
+                return iter([Circuit("a3d_sum", {"W": bits}, [Step(blocks("add", bits + 1))])])
             case "mul", (Int() as a, Int() as b), Int(bits) if bits <= a.bits + b.bits:
                 return multipliers.multipliers(blocks, a, b, bits)
             case "div" | "rem", (Int() as a, Int() as b), Int(bits) if a.signed == b.signed:

@@ -45,13 +45,14 @@ Inline = Literal["add", "sub", "increment", "less", "equal", "and", "xor", "shif
 amount, and `reduce` is the and or the or of all bits, which is also a test for equality with a constant."""
 
 Kind = Literal[
-    "mul", "div", "rem", "sqrt", "fadd", "fmul", "fdiv", "fsqrt", "fcmp", "convert", "floor", "ceil", "trunc", "round",
-    "rint",
+    "sum", "mul", "div", "rem", "sqrt", "fadd", "fmul", "fdiv", "fsqrt", "fcmp", "convert", "floor", "ceil", "trunc",
+    "round", "rint",
 ]  # fmt: skip
 """Operators that are library modules.
 
 | Kind | Operands | Result |
 |---|---|---|
+| sum | two Ints with one bit more than the result | their sum without its lowest bit, where a carry can enter |
 | mul | two Ints, each with its own width and signedness | the product's low bits, at most as many as both have |
 | div, rem | two Ints, both signed or both unsigned | as in C; the result's width promises that it fits |
 | sqrt | an unsigned Int | the root rounded down, in (bits + 1) // 2 bits |

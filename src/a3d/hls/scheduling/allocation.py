@@ -7,15 +7,17 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from a3d.hls.design import Infeasible
-from a3d.hls.operators.catalogue import Catalogue
+from a3d.hls.operators.catalogue import WIDEST_OPERAND, Catalogue
 from a3d.hls.operators.model import Float, Int, Number, Operation, Variant
 from a3d.hls.scheduling.tasks import Graph, Task
-from a3d.hls.scheduling.timing import Timer, Timing, unit_timing
+from a3d.hls.scheduling.timing import Timer, Timing, logic_cost, unit_timing
 
 _AREA_WEIGHT = {"area": 4.0, "latency": 0.25}
 """A design is judged by its area to this power, times its cycles."""
 _HOT_SHARE = 0.02
 """Under the latency goal, a block with this share of the cycles gets units for tasks that can run side by side."""
+_LEAST_SUM = 16
+"""The bits of the narrowest addition that shares an adder."""
 _NEAREST = 4
 """How many units are considered for a task."""
 
@@ -38,6 +40,8 @@ class Demand:
     ii: int | None
     slack: Mapping[Task, float]
     """For the tasks on recurrences, the cycles that each may take beyond the fewest."""
+    private: bool
+    """Those tasks get the fastest units to themselves."""
 
     @property
     def cycles(self) -> float:
@@ -77,7 +81,7 @@ def allocate(demands: Sequence[Demand], goal: str, other_area: float, timer: Tim
     grouping = _Grouping(timer.catalogue)
     for demand in sorted(demands, key=lambda demand: (demand.ii is None, -demand.cycles)):
         grouping.add(demand, hurried=goal == "latency" and demand.cycles >= _HOT_SHARE * cycles)
-    groups = [group for family in grouping.families.values() for group in family]
+    groups = [group for family in grouping.families.values() for group in family if _needs_unit(group, timer)]
     area = 1 + other_area + sum(grouping.area(group.operation, group.interval) for group in groups)
     pools: defaultdict[tuple[Graph, Variant], list[Unit]] = defaultdict(list)
     allowed = {}
@@ -102,9 +106,18 @@ class _Grouping:
     def _area(self, operation: Operation, interval: float) -> float:
         return min((v.area for v in self.catalogue.variants(operation) if v.interval <= interval), default=math.inf)
 
+    def _is_large_sum(self, task: Task) -> bool:
+        """Whether a shared adder is worth its multiplexers, and the register that the result may then need."""
+        if task.role not in ("add", "sub") or task.width >= WIDEST_OPERAND:
+            return False
+        own = logic_cost(self.catalogue, task.role, task.operands, task.node.array).area
+        return task.width >= _LEAST_SUM and own > self.catalogue.register(task.width)
+
     def add(self, demand: Demand, hurried: bool) -> None:
         jobs = [(task, task.operation) for task in demand.graph.tasks if task.operation]
-        room = demand.ii or (max(1, demand.length // 2) if hurried else math.inf)
+        if not hurried and demand.ii != 1:
+            sums = (task for task in demand.graph.tasks if task not in demand.slack and self._is_large_sum(task))
+            jobs += [(task, Operation("sum", (Int(task.width + 1),) * 2, Int(task.width))) for task in sums]
 
         def interval(load: int) -> float:
             return demand.ii // load if demand.ii else 1 if hurried else math.inf
@@ -113,6 +126,11 @@ class _Grouping:
             numbers = (*operation.operands, operation.result)
             family = self.families[operation.kind, *(n if isinstance(n, Float) else None for n in numbers)]
             mux = sum(self.catalogue.mux(n.bits, 3).area - self.catalogue.mux(n.bits).area for n in operation.operands)
+            room = demand.ii or (
+                max(1, demand.length // 2) if hurried else math.inf if task.operation else demand.length
+            )
+            if demand.private and task in demand.slack:
+                family = self.families[task]
             best, least = _Group(operation, math.inf), self.area(operation, interval(1))
             wider = {group: _cover(group.operation, operation) for group in family if group.load[demand.graph] < room}
             for group in sorted(wider, key=lambda g: (_size(wider[g]) - _size(g.operation), len(g.tasks)))[:_NEAREST]:
@@ -126,6 +144,14 @@ class _Grouping:
             best.load[demand.graph] += 1
             best.operation = _cover(best.operation, operation)
             best.interval = min(best.interval, interval(best.load[demand.graph]))
+
+
+def _needs_unit(group: _Group, timer: Timer) -> bool:
+    """A sum stays an expression if it has no partner, or if multiplexers would make it miss the clock."""
+    if group.operation.kind != "sum":
+        return True
+    timings = (unit_timing(timer.catalogue, v, len(group.tasks)) for v in timer.catalogue.variants(group.operation))
+    return len(group.tasks) > 1 and any(map(timer.fits, timings))
 
 
 def _size(operation: Operation) -> int:

@@ -2,11 +2,12 @@
 
 import itertools
 from collections.abc import Container, Mapping, Sequence
+from dataclasses import dataclass
 
 from a3d.hls.ir.model import ACCESSES
 from a3d.hls.scheduling.allocation import Unit
 from a3d.hls.scheduling.paths import Times
-from a3d.hls.scheduling.reservations import Reservations
+from a3d.hls.scheduling.reservations import Reservations, port_turns
 from a3d.hls.scheduling.tasks import Graph, Task
 from a3d.hls.scheduling.timing import Timer, Timing
 
@@ -14,16 +15,28 @@ _ROUNDS = 10
 """Besides one for each parameter, since a delay can pass from one to the next."""
 
 
+@dataclass(frozen=True)
+class Problem:
+    """A block to schedule."""
+
+    graph: Graph
+    ii: int | None
+    timings: Mapping[Task, Timing]
+    units: Mapping[Task, list[Unit]]
+    urgent: Container[Task]
+    """The tasks on recurrences."""
+    settled: Mapping[Unit, float]
+    """`Placement.settled` of the block before."""
+
+
 class Placement:
     """The cycle, and the unit or port, of each task."""
 
-    def __init__(
-        self, graph: Graph, ii: int | None, timings: Mapping[Task, Timing], settled: dict[Unit, float]
-    ) -> None:
-        self.graph, self.ii = graph, ii
-        self.timings = dict(timings)
-        self.times, self.reservations = Times(), Reservations(ii)
-        self.settled = dict(settled)
+    def __init__(self, problem: Problem, turns: Mapping[Task, list[Task]]) -> None:
+        self.graph, self.ii = problem.graph, problem.ii
+        self.timings = dict(problem.timings)
+        self.times, self.reservations = Times(), Reservations(problem.ii, turns)
+        self.settled = dict(problem.settled)
         """When the result of a shared unit without registers appears. It is the same time for all its jobs, so that
         paths through several such units, which timing analysis cannot tell from real ones, meet the clock too."""
 
@@ -63,17 +76,25 @@ class Placement:
         return False
 
 
-def place(
-    blank: Placement, units: Mapping[Task, list[Unit]], urgent: Container[Task], timer: Timer
-) -> Placement | Task:
-    """A schedule for the block of an empty placement, or the task that found no place."""
-    graph, ii = blank.graph, blank.ii
-    order = _by_height(graph, blank.timings, urgent, timer.limit_ns)
+def place(problem: Problem, timer: Timer) -> Placement | Task:
+    """A schedule, or the task that found no place."""
+    result = _place(problem, {}, timer)
+    if isinstance(result, Task) and result.role in ACCESSES:
+        # Taking the first free port can use up the turns of a banked array, so settle beforehand who shares one.
+        banked = (accesses for array, accesses in problem.graph.accesses().items() if array.banks > 1)
+        if turns := {task: turn for accesses in banked for turn in port_turns(accesses) for task in turn}:
+            return _place(problem, turns, timer)
+    return result
+
+
+def _place(problem: Problem, turns: Mapping[Task, list[Task]], timer: Timer) -> Placement | Task:
+    graph, ii = problem.graph, problem.ii
+    order = _by_height(graph, problem.timings, problem.urgent, timer.limit_ns)
     first = {graph.decide: ii - 1} if graph.decide and ii else {}
     for _ in range(_ROUNDS + len(graph.carries)):
-        placement = Placement(graph, ii, blank.timings, blank.settled)
+        placement = Placement(problem, turns)
         for task in order:
-            if not placement.put(task, first.get(task, 0), units.get(task), timer):
+            if not placement.put(task, first.get(task, 0), problem.units.get(task), timer):
                 return task
         times = placement.times
         early = {t: cycle for t in graph.tasks if t.follows and (cycle := times.earliest(t, ii)) > times.start[t]}

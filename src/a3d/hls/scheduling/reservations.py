@@ -1,6 +1,7 @@
 """Which units and RAM ports are taken in each cycle of a block. In a pipeline, cycles that are II apart coincide."""
 
 from collections import defaultdict
+from collections.abc import Mapping
 
 from a3d.hls.facts.banks import different_banks
 from a3d.hls.ir.model import Array
@@ -14,8 +15,10 @@ PORTS = 2
 class Reservations:
     """A port number stands for that port of every bank, so accesses that surely go to different banks share it."""
 
-    def __init__(self, ii: int | None) -> None:
+    def __init__(self, ii: int | None, turns: Mapping[Task, list[Task]]) -> None:
         self.ii = ii
+        self._turns = turns
+        """For some accesses, those that must share their port and cycle, and that alone may."""
         self.unit: dict[Task, Unit] = {}
         self.port: dict[Task, int] = {}
         self._starts: defaultdict[Unit, list[int]] = defaultdict(list)
@@ -37,9 +40,12 @@ class Reservations:
 
     def take_port(self, task: Task, cycle: int) -> bool:
         """Give an access a port in this cycle, if there is one."""
+        ii, turn = self.ii or 1, self._turns.get(task)
+        placed = {other for other in turn or () if other in self.port and other is not task}
         for port in range(PORTS):
             present = self._present(task, cycle, port)
-            ii = self.ii or 1
+            if turn and present.keys() != placed:
+                continue
             if all(different_banks(task.node, other.node, (cycle - at) // ii) for other, at in present.items()):
                 present[task], self.port[task] = cycle, port
                 return True
@@ -58,8 +64,8 @@ class Reservations:
         return self._accesses[task.node.array, cycle % self.ii if self.ii else cycle, port]
 
 
-def port_turns(accesses: list[Task]) -> int:
-    """How many turns on a port the accesses to one array take, when those to different banks go together."""
+def port_turns(accesses: list[Task]) -> list[list[Task]]:
+    """The accesses to one array in groups that go to different banks, so that each takes one turn on a port."""
     turns: list[list[Task]] = []
     for task in accesses:
         turn = next((turn for turn in turns if all(different_banks(task.node, t.node, 0) for t in turn)), None)
@@ -67,4 +73,4 @@ def port_turns(accesses: list[Task]) -> int:
             turns.append([task])
         else:
             turn.append(task)
-    return len(turns)
+    return turns

@@ -9,7 +9,7 @@ from a3d.hls.ir.model import ACCESSES, Block, Kernel, Node
 from a3d.hls.operators.catalogue import Catalogue
 from a3d.hls.scheduling.allocation import Demand, Unit, allocate, delay_cycles, usable
 from a3d.hls.scheduling.paths import Recurrences, soonest
-from a3d.hls.scheduling.placement import Placement, place
+from a3d.hls.scheduling.placement import Placement, Problem, place
 from a3d.hls.scheduling.reservations import PORTS, port_turns
 from a3d.hls.scheduling.sinking import sink
 from a3d.hls.scheduling.tasks import Graph, Order, Task
@@ -17,6 +17,8 @@ from a3d.hls.scheduling.timing import Timer, Timing, logic_cost, unit_timing
 from a3d.hls.scheduling.wiring import Wiring
 
 _NO_LOGIC = ACCESSES | {"param", "check", "carry", "decide", "leave"}
+_SHARING_LOSS = 1.25
+"""The factor by which the multiplexers of shared units may raise the least II."""
 
 
 @dataclass(frozen=True)
@@ -35,12 +37,7 @@ def schedule(kernel: Kernel, directives: Directives, catalogue: Catalogue) -> Sc
     """Raises `Infeasible` if the clock or an II cannot be met."""
     if directives.clock_ns < catalogue.technology.period(0) or catalogue.budget_ns <= catalogue.mux(1).delay_ns:
         raise Infeasible(f"a clock of {directives.clock_ns:g} ns is too short for the RAMs and registers")
-    asked = {}
-    for loop in Flow(kernel).loops:
-        if ii := directives.pipeline.get(loop.header.label):
-            if len(loop.blocks) > 1:
-                raise Infeasible(f"{loop.header.label} cannot be pipelined while it holds another loop")
-            asked[loop.header] = ii
+    asked = {loop.header: ii for loop in Flow(kernel).loops if (ii := directives.pipeline.get(loop.header.label))}
     wiring, timer = Wiring(kernel), Timer(kernel, catalogue)
     plans = [_Plan(Graph(block, wiring, block in asked), asked.get(block), timer) for block in kernel.blocks]
     plans.sort(key=lambda plan: (plan.ii is None, -plan.graph.block.count))
@@ -70,27 +67,32 @@ class _Plan:
         self.recurrences = Recurrences(graph)
         self.recurrence_ii, cause = self.recurrences.bound(self.timings, timer)
         self.ii = 1 if asked == "min" else int(asked) if asked else None
+        self.private = False
         self.limit = "" if asked == "min" or self.ii == 1 else "the directive"
         if self.ii:
             bounds = [(self.recurrence_ii, _describe(cause, self.recurrence_ii))] if cause else []
             for array, accesses in graph.accesses().items():
-                turns = port_turns(accesses)
+                turns = len(port_turns(accesses))
                 reason = f"{array.name} needs {turns} accesses to a bank, which has {PORTS} ports"
                 bounds.append((-(-turns // PORTS), reason))
             self._needs(*max(bounds, default=(1, "")))
 
     def demand(self) -> Demand:
-        jobs = [task for task in self.recurrences.tasks if task.operation]
-        slack = {task: ((self.ii or 0) - self.recurrence_ii) / (2 * len(jobs)) for task in jobs}
-        return Demand(self.graph, self.length, self.ii, slack)
+        jobs = sum(1 for task in self.recurrences.tasks if task.operation)
+        spare = 0 if self.private else (self.ii or 0) - self.recurrence_ii
+        slack = dict.fromkeys(self.recurrences.tasks, spare / (2 * jobs or 1))
+        return Demand(self.graph, self.length, self.ii, slack, self.private)
 
     def attempt(self, units: dict[Task, list[Unit]], settled: dict[Unit, float]) -> Placement | None:
-        """A placement, or else nothing and a higher II."""
-        timings = {task: units[task][0].timing if task.operation else self.timings[task] for task in self.graph.tasks}
+        """A placement, or else nothing and a demand that is easier to meet."""
+        timings = {task: units[task][0].timing if task in units else self.timings[task] for task in self.graph.tasks}
         least, cause = self.recurrences.bound(timings, self.timer)
+        if self.ii and least > self.ii * (_SHARING_LOSS if self.asked == "min" else 1) and not self.private:
+            self.private = True
+            return None
         if cause and self._needs(least, _describe(cause, least)):
             return None
-        result = place(Placement(self.graph, self.ii, timings, settled), units, self.recurrences.tasks, self.timer)
+        result = place(Problem(self.graph, self.ii, timings, units, self.recurrences.tasks, settled), self.timer)
         if isinstance(result, Placement):
             return result
         assert self.ii, result

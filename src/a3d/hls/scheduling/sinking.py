@@ -32,7 +32,7 @@ class _Sinker:
             times.start[carry] = max(times.start[carry], min(min(reads) + (self.ii or 1) - 1, max(reads)))
         for task in reversed(self.graph.tasks):
             timing = timings[task]
-            if task.users and task.role not in _FIXED and not task.operation:
+            if task.users and task.role not in _FIXED and task not in self.placement.reservations.unit:
                 self._move(task)
             self.deadline[task] = self.timer.limit(timing)
             if not timing.latency:

@@ -87,6 +87,12 @@ class Graph:
                 found[task.node.array].append(task)
         return found
 
+    def ways_out(self) -> Iterator[tuple[Exit, Bits[Node], list[Bits[Node]]]]:
+        """Each exit that `leave` takes, with its condition and its arguments."""
+        args = iter(self.leave.operands[len(self.exits) :])
+        for way, condition in zip(self.exits, self.leave.operands, strict=False):
+            yield way, condition, [next(args) for _ in way.args]
+
     def carried(self) -> Iterator[Order]:
         """The orders between iterations."""
         return (order for task in self.tasks for order in task.follows if order.distance)

@@ -1,0 +1,61 @@
+"""The written Verilog passes lint, gives the native results in the estimated cycles, and synthesises as estimated."""
+
+import pytest
+
+from a3d import process
+from a3d.hls import backend
+from a3d.hls.directives import Directives
+from a3d.hls.rtl.settings import TechnologySettings
+from a3d.hls.rtl.synthesise import synthesise
+from a3d.hls.rtl.technology import resolve
+
+PIPELINED = dict.fromkeys(["STENCIL", "SCATTER", "SEARCH", "COLUMNS"], "min")
+POINTS = {
+    "sequential": Directives(clock_ns=6),
+    "pipelined": Directives(goal="latency", clock_ns=4, pipeline=PIPELINED),
+    "banked": Directives(pipeline=PIPELINED, interleave={"a": 8, "keys": 2, "bins": 4}),
+    "slow pipelines": Directives(clock_ns=5, pipeline={"STENCIL": 13, "SCATTER": 4, "SEARCH": 2, "COLUMNS": 3}),
+    "unrolled": Directives(pipeline=PIPELINED, unroll=dict.fromkeys(PIPELINED, 2), interleave={"out": 2}),
+}
+
+
+def lint(design, folder):
+    process.run(["verilator", "--lint-only", "--top-module", design.top, *design.verilog], cwd=folder)
+
+
+@pytest.mark.parametrize("point", POINTS)
+def test_results_and_cycles(bench, technology, point, tmp_path):
+    directives = POINTS[point]
+    design, cycles = bench.check_verilog(directives, technology)
+    simulated = cycles[int(bench.analysis.largest_call)]
+    assert design.cycles == pytest.approx(simulated, rel=0.05 if directives.unroll else 0)
+    lint(backend.build(bench.lower(**dict(directives)), directives, technology, tmp_path), tmp_path)
+
+
+def test_names_that_verilog_reserves_or_forbids_are_harmless(bench, technology, tmp_path):
+    kernel = bench.lower()
+    kernel.name = "force"
+    names = ["wire", "status", "2nd", "größe", "a.b$", "", "mul_unit", "entry_cycle_0"]
+    for number, node in enumerate([*kernel.operations(), *(p for block in kernel.blocks for p in block.params)]):
+        node.name = names[number % len(names)]
+    lint(backend.build(kernel, Directives(), technology, tmp_path), tmp_path)
+
+
+def test_the_same_point_gives_the_same_text(bench, technology, tmp_path):
+    directives, texts = POINTS["banked"], set()
+    for _ in range(3):
+        design = backend.build(bench.lower(**dict(directives)), directives, technology, tmp_path)
+        texts.add((tmp_path / design.verilog[0]).read_text())
+    assert len(texts) == 1
+
+
+@pytest.mark.parametrize(
+    "fpga", [None, *(pytest.param(family, marks=pytest.mark.slow) for family in ("xilinx", "ecp5", "ice40"))]
+)
+def test_synthesis_bears_the_estimates_out(bench, technology, tmp_path, fpga):
+    technology = resolve(TechnologySettings(fpga=fpga), None) if fpga else technology
+    directives = Directives(clock_ns=20 if fpga else 8)
+    design = backend.build(bench.lower(**dict(directives)), directives, technology, tmp_path)
+    mapped = synthesise(design, tmp_path, technology)
+    assert design.area == pytest.approx(mapped.area, rel=0.3)
+    assert mapped.clock_ns <= directives.clock_ns
