@@ -18,3 +18,4 @@ dependencies:
   - ninja=1.13
   - make=4.4
   - git=2
+  - bubblewrap=0.11
