@@ -7,6 +7,7 @@ include: "rules/extraction.smk"
 include: "rules/synthesis.smk"
 include: "rules/exploration.smk"
 include: "rules/report.smk"
+include: "rules/retrieval.smk"
 
 
 rule all:

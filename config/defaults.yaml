@@ -15,7 +15,7 @@ application:
 profile:
   # How many of the hottest functions to accelerate when the workload names none.
   kernels: 1
-  # A function with less than this share of the time is chosen only if it is the hottest.
+  # A function with less than this share of the time is chosen only if none reaches it.
   min_share: 0.05
   # A short run is repeated until there are this many samples and the choice is clear of sampling noise.
   samples: 400
@@ -73,6 +73,24 @@ dse:
   min_designs: 5
   # The most rounds.
   rounds: 3
+
+retrieval:
+  # Folders or files of PDF, HTML or text to search, beside the manuals of ac_types, ac_math and a3d.
+  documents: []
+  # A sentence-transformers model: its name on Hugging Face, or its folder's absolute path. null uses none.
+  embedder: sentence-transformers/all-MiniLM-L6-v2
+  # A cross-encoder, named in the same way. null uses none.
+  reranker: cross-encoder/ms-marco-MiniLM-L6-v2
+  # How many chunks, the best by their words, are embedded for one query. null embeds them all.
+  shortlist: 64
+  # How many chunks the reranker reads.
+  rerank: 16
+  # How many passages a search returns.
+  passages: 5
+  # An interpreter that has sentence-transformers and FAISS, such as one for a GPU, in place of a3d's own.
+  python: null
+  # Seconds after which one request to the models is stopped, including their installation.
+  timeout: 3600.0
 
 llm:
   # `off` uses tools alone. `assist` and `lead` are reserved for agents, and this version refuses them.

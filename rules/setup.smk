@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 
 from a3d.errors import A3dError
-from a3d.workflow.fingerprints import ROOT
+from a3d.paths import ROOT
 from a3d.workflow.run import REPORTED, REQUEST, Run
 from snakemake.utils import update_config
 

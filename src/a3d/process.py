@@ -1,5 +1,6 @@
 """The one place that starts other programs."""
 
+import atexit
 import contextlib
 import os
 import re
@@ -7,6 +8,7 @@ import shlex
 import shutil
 import signal
 import subprocess
+import threading
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -38,6 +40,10 @@ class Finished:
         return "\n".join((self.stdout + self.stderr).splitlines()[-lines:])
 
 
+def _inherited() -> dict[str, str]:
+    return {k: v for k, v in os.environ.items() if k not in _BUILD_STATE and not _SECRET.fullmatch(k)}
+
+
 def run(
     command: Sequence[str | Path],
     *,
@@ -57,13 +63,12 @@ def run(
     """
     words = [str(word) for word in command]
     what = what or Path(words[0]).name
-    inherited = {k: v for k, v in os.environ.items() if k not in _BUILD_STATE and not _SECRET.fullmatch(k)}
     pipe = None if attached else subprocess.PIPE
     try:
         child = subprocess.Popen(
             words,
             cwd=cwd,
-            env=inherited | dict(env or {}),
+            env=_inherited() | dict(env or {}),
             stdin=pipe,
             stdout=pipe,
             stderr=pipe,
@@ -92,6 +97,61 @@ def run(
     if check and finished.status:
         raise ToolFailed(f"{what} {describe_status(finished.status)}\n{finished.tail()}".rstrip())
     return finished
+
+
+class Server:
+    """A program that answers each line of its input with a line. It starts when first asked, and ends when we do."""
+
+    def __init__(self, command: Sequence[str | Path], what: str) -> None:
+        self._command, self._what, self._lock = command, what, threading.Lock()
+        self._child: subprocess.Popen[bytes] | None = None
+        atexit.register(self.stop)
+
+    def ask(self, line: str, timeout: float) -> str:
+        """Its answer. After a failure, the next question starts it afresh. It shares our standard error."""
+        with self._lock:
+            try:
+                return self._exchange(line, timeout)
+            except BaseException:
+                self.stop()
+                raise
+
+    def _exchange(self, line: str, timeout: float) -> str:
+        pipe = subprocess.PIPE
+        try:
+            child = self._child = self._child or subprocess.Popen(
+                self._command, env=_inherited(), stdin=pipe, stdout=pipe, start_new_session=True
+            )
+        except OSError as error:
+            raise ToolFailed(f"cannot start {self._what}: {error}") from None
+        assert child.stdin and child.stdout
+        late = threading.Event()
+
+        def give_up() -> None:
+            late.set()
+            os.killpg(child.pid, signal.SIGKILL)
+
+        alarm = threading.Timer(timeout, give_up)
+        alarm.start()
+        try:
+            with contextlib.suppress(BrokenPipeError):
+                child.stdin.write(line.encode() + b"\n")
+                child.stdin.flush()
+            answer = child.stdout.readline()
+        finally:
+            alarm.cancel()
+        if late.is_set():
+            raise ToolTimedOut(f"{self._what} was stopped at its limit of {timeout:g} s")
+        if not answer.endswith(b"\n"):
+            raise ToolFailed(f"{self._what} {describe_status(child.wait())}")
+        return answer.decode()
+
+    def stop(self) -> None:
+        """End it and its children."""
+        child, self._child = self._child, None
+        if child:
+            with contextlib.suppress(ProcessLookupError, BrokenPipeError), child:
+                os.killpg(child.pid, signal.SIGKILL)
 
 
 def describe_status(status: int) -> str:

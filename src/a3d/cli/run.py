@@ -11,7 +11,7 @@ from a3d.application.workload import locate
 from a3d.cli.arguments import Commands, add_command, add_workload, positive
 from a3d.config.layers import checked, configure, parse_assignments
 from a3d.errors import A3dError
-from a3d.workflow.fingerprints import ROOT
+from a3d.paths import ROOT
 from a3d.workflow.run import REQUEST, make_output_folder
 from a3d.workflow.steps import STAGES, stage_named
 

@@ -52,6 +52,10 @@ def checked(layer: Mapping[str, Any], folder: Path, origin: str) -> dict[str, di
                 values[name] = folder / value.expanduser()
                 if not values[name].is_file():
                     raise A3dError(f"{origin}: `{section}.{name}`: there is no file {values[name]}")
+            elif isinstance(value, list) and all(isinstance(each, Path) for each in value):
+                values[name] = [folder / each.expanduser() for each in value]
+                if missing := [each for each in values[name] if not each.exists()]:
+                    raise A3dError(f"{origin}: `{section}.{name}`: there is no file or folder {missing[0]}")
     return given
 
 

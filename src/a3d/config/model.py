@@ -11,6 +11,7 @@ from a3d.hls.rtl.settings import TechnologySettings
 from a3d.numerics.settings import NumericsSettings
 from a3d.profiling.settings import ProfileSettings
 from a3d.records import Record
+from a3d.retrieval.settings import RetrievalSettings
 
 
 class LlmSettings(Record):
@@ -34,4 +35,5 @@ class Config(Record):
     numerics: NumericsSettings = NumericsSettings()
     technology: TechnologySettings = TechnologySettings()
     dse: DseSettings = DseSettings()
+    retrieval: RetrievalSettings = RetrievalSettings()
     llm: LlmSettings = LlmSettings()

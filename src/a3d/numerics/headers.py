@@ -23,10 +23,15 @@ def copy_headers(folder: Path) -> None:
         shutil.copyfile(header, folder / header.name)
 
 
-def ac_include_flags() -> list[str]:
-    """Compiler flags that find ac_types and ac_math, for use with `-DA3D_AC_TYPES`."""
+def ac_libraries() -> list[Path]:
+    """The folders of ac_types and ac_math."""
     package = importlib.util.find_spec("hls4ml")
     if package is None or package.origin is None:
         raise A3dError("ac_types and ac_math come from the hls4ml package, which is missing. `envs/run` provides it.")
     templates = Path(package.origin).parent / "templates" / "catapult"
-    return [f"-isystem{templates / library / 'include'}" for library in ("ac_types", "ac_math")]
+    return [templates / "ac_types", templates / "ac_math"]
+
+
+def ac_include_flags() -> list[str]:
+    """Compiler flags that find ac_types and ac_math, for use with `-DA3D_AC_TYPES`."""
+    return [f"-isystem{library / 'include'}" for library in ac_libraries()]

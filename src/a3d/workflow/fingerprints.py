@@ -9,11 +9,8 @@ from a3d.application.build import run_key
 from a3d.application.workload import Located
 from a3d.cache import digest
 from a3d.config.model import Config
+from a3d.paths import PACKAGE, ROOT
 from a3d.workflow.steps import STEPS
-
-PACKAGE = Path(__file__).parents[1]
-ROOT = PACKAGE / "snakemake" if (PACKAGE / "snakemake").is_dir() else PACKAGE.parents[1]
-"""The folder of the Snakefile: inside the package when it is installed, beside src/ in a checkout."""
 
 _IMPORT = re.compile(r"^\s*(?:from (a3d[\w.]*) import (\([^)]*\)|.*)|import (a3d[\w.]*))", re.MULTILINE)
 _FRAME = ("workflow", "config")

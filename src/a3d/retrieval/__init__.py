@@ -1,0 +1,1 @@
+"""Search over the application's source and over documentation."""

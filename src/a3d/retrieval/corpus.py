@@ -1,0 +1,74 @@
+"""The files that a search covers, by the names that results give them."""
+
+import os
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from a3d.errors import A3dError
+from a3d.numerics.headers import ac_libraries
+from a3d.paths import ROOT
+
+if TYPE_CHECKING:
+    from a3d.application.app import Application
+    from a3d.application.model import Unit
+
+CODE = (".c", ".cc", ".cpp", ".cxx", ".cu", ".h", ".hh", ".hpp", ".hxx", ".cuh")
+HTML = (".html", ".htm", ".xhtml")
+_READABLE = (".pdf", *HTML, ".txt", ".md", ".rst", ".adoc", ".tex", ".tcl", *CODE)
+MAX_DOCUMENTS, MAX_MEGABYTES = 20_000, 200
+_INCLUDE = re.compile(rb'^[ \t]*#[ \t]*include[ \t]*["<]([^">\n\0]+)', re.MULTILINE)
+_SEARCH_PATH = re.compile(r"(?:-I|-isystem|-iquote|-idirafter)(.*)")
+
+
+def _search_path(unit: "Unit") -> tuple[Path, ...]:
+    pairs = zip(unit.arguments, [*unit.arguments[1:], ""], strict=True)
+    given = (match[1] or following for word, following in pairs if (match := _SEARCH_PATH.fullmatch(word)))
+    return tuple(Path(unit.directory, folder) for folder in given)
+
+
+def compiled(app: "Application") -> dict[str, Path]:
+    """The sources of the application's programs and the headers that they name, as far as they lie in its tree."""
+    waiting = [(Path(unit.source).resolve(), _search_path(unit)) for unit in app.units]
+    seen, found = set(), {}
+    while waiting:
+        file, folders = entry = waiting.pop()
+        if entry in seen or not file.is_relative_to(app.root) or not file.is_file():
+            continue
+        seen.add(entry)
+        found[str(file.relative_to(app.root))] = file
+        for name in _INCLUDE.findall(file.read_bytes().removeprefix(b"\xef\xbb\xbf")):
+            places = (folder / os.fsdecode(name) for folder in (file.parent, *folders))
+            if header := next(filter(Path.is_file, places), None):
+                waiting.append((header.resolve(), folders))
+    return dict(sorted(found.items()))
+
+
+def _readable(place: Path) -> Iterator[Path]:
+    for folder, folders, names in place.walk() if place.is_dir() else [(place.parent, [], [place.name])]:
+        folders[:] = [name for name in folders if not name.startswith(".")]
+        files = (folder / name for name in names if not name.startswith("."))
+        yield from (file for file in files if file.suffix.lower() in _READABLE and file.is_file())
+
+
+def _named_by_user(place: Path) -> Iterator[Path]:
+    count = 0
+    for count, file in enumerate(_readable(place), 1):
+        if count > MAX_DOCUMENTS:
+            raise A3dError(f"retrieval.documents: {place} holds over {MAX_DOCUMENTS} documents. Name a part of it.")
+        if file.stat().st_size > MAX_MEGABYTES << 20:
+            raise A3dError(f"retrieval.documents: {file} is larger than {MAX_MEGABYTES} MB")
+        yield file
+    if not count:
+        raise A3dError(f"retrieval.documents: {place} holds no file that ends in {' '.join(_READABLE)}")
+
+
+def documentation(extra: Sequence[Path]) -> dict[str, Path]:
+    """The headers and reference manuals of ac_types and ac_math, a3d's own manual, and the user's documents."""
+    found = {f"a3d/docs/{file.name}": file for file in (ROOT / "docs").glob("*.md")}
+    for library in ac_libraries():
+        files = [*_readable(library / "include"), *library.glob("pdfdocs/*_ref.pdf")]
+        found |= {str(file.relative_to(library.parent)): file for file in files}
+    found |= {str(file): file for place in extra for file in _named_by_user(place)}
+    return dict(sorted(found.items()))

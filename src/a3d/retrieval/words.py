@@ -1,0 +1,30 @@
+"""Turns identifiers into the words that a question would use."""
+
+import re
+
+_IDENTIFIER = re.compile(r"\w+")
+_JOINT = re.compile(r"_+|(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
+_FILLER = re.compile(
+    r"an?|and|are|as|at|be|by|can|do|does|for|from|how|i|in|into|is|it|its|of|on|or|that|the|their|to|what|when|where"
+    r"|which|with"
+)
+
+
+def spaced(text: str) -> str:
+    """`PairLJCut::init_one` as `Pair LJ Cut init one`."""
+    return " ".join(part for name in _IDENTIFIER.findall(text) for part in _JOINT.split(name) if part)
+
+
+def terms(text: str) -> list[str]:
+    """The parts of each identifier in lower case, and also the whole of one that has several."""
+    found = []
+    for name in _IDENTIFIER.findall(text):
+        parts = spaced(name).lower().split()
+        found += [*parts, "".join(parts)] if len(parts) > 1 else parts
+    return found
+
+
+def keywords(query: str) -> list[str]:
+    """A query's distinct terms, without filler words unless it has no others."""
+    distinct = list(dict.fromkeys(terms(query)))
+    return [term for term in distinct if not _FILLER.fullmatch(term)] or distinct
