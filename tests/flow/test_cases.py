@@ -5,7 +5,7 @@ import subprocess
 import pytest
 from flow.driver import ROOT, Flow, assert_same_output
 
-FALLBACKS = {"changing_scale": 2, "growing_input": 2}
+FALLBACKS = {"changing_scale": 2, "growing_input": 2, "long_mean": 1}
 """The calls that are built to fail a guard, on seeds other than the recorded one."""
 
 
