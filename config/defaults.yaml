@@ -93,5 +93,43 @@ retrieval:
   timeout: 3600.0
 
 llm:
-  # `off` uses tools alone. `assist` and `lead` are reserved for agents, and this version refuses them.
-  mode: 'off'
+  # `off`: tools alone. `assist`: agents where tools stop. `lead`: agents throughout. `auto`: `assist` with a key.
+  mode: auto
+  # The model's name.
+  model: claude-sonnet-5-6
+  # How hard the model thinks. By default it is not told.
+  effort: null
+  # A Messages API endpoint. The default is ANTHROPIC_BASE_URL, or else Anthropic's.
+  base_url: null
+  # Dollars for a million input and output tokens. These are assumed: set your model's.
+  prices:
+  - 3.0
+  - 15.0
+  # The four settings above for single roles, such as {verifier: {model: claude-opus-5-6}}.
+  roles: {}
+  # How many times a specialist may hand in its work.
+  rounds: 4
+  # The most requests for one stage of one kernel.
+  stage_turns: 150
+  # The most tokens, in and out, for one stage of one kernel.
+  stage_tokens: 2000000
+  # The most dollars for one stage of one kernel.
+  stage_dollars: 5.0
+  # The most requests for one workload.
+  run_turns: 1000
+  # The most tokens for one workload.
+  run_tokens: 10000000
+  # The most dollars for one workload.
+  run_dollars: 25.0
+  # The most tokens in one reply.
+  reply_tokens: 16000
+  # Past about this many tokens of recent turns, the older ones are summarised.
+  recent_tokens: 20000
+  # How often a request is sent again, after growing pauses, when the API is busy or unreachable.
+  retries: 6
+  # Seconds to wait for one reply.
+  timeout: 600.0
+  # With `false`, what the model writes runs with your own rights and network.
+  sandbox: true
+  # A transcript.json whose replies are used, by role and turn, in place of a model.
+  replay: null

@@ -3,6 +3,8 @@
 
 rule build:
     """Build a private copy of the source. The key covers all that goes in, so workloads can share it."""
+    input:
+        lambda wildcards: [str(file) for file in RUN.build_prompts(wildcards.key)],
     output:
         ".builds/{key}/job.passed",
     log:
@@ -16,6 +18,7 @@ checkpoint profile:
     """Rank the functions by sampled time and choose the kernels."""
     input:
         lambda wildcards: str(RUN[wildcards.workload].job("build").stamp),
+        prompts("profile"),
     output:
         "{workload}/profile/job.passed",
     log:

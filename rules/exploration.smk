@@ -24,6 +24,7 @@ rule dse_spec:
     """Write the design space."""
     input:
         rules.synthesis.output,
+        prompts("dse_spec"),
     output:
         KERNEL + "dse_spec/job.passed",
     log:

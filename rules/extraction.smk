@@ -5,6 +5,7 @@ rule deps:
     """Find all that the kernel and its callees read and write."""
     input:
         rules.profile.output,
+        prompts("deps"),
     output:
         KERNEL + "deps/job.passed",
     log:
@@ -19,6 +20,7 @@ rule snapshot:
     """Record real calls."""
     input:
         rules.deps.output,
+        prompts("snapshot"),
     output:
         KERNEL + "snapshot/job.passed",
     log:
@@ -33,6 +35,7 @@ rule harness:
     """Replay the calls on the kernel alone."""
     input:
         rules.snapshot.output,
+        prompts("harness"),
     output:
         KERNEL + "harness/job.passed",
     log:
@@ -47,6 +50,7 @@ rule prepare:
     """Rewrite the kernel as synthesisable C++, in checked phases."""
     input:
         rules.harness.output,
+        prompts("prepare"),
     output:
         KERNEL + "prepare/job.passed",
     log:

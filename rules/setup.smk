@@ -9,6 +9,7 @@ from pathlib import Path
 from a3d.errors import A3dError
 from a3d.paths import ROOT
 from a3d.workflow.run import REPORTED, REQUEST, Run
+from a3d.workflow.steps import prompt_files
 from snakemake.utils import update_config
 
 
@@ -51,6 +52,11 @@ def fingerprint(step):
         return results.fingerprint(results.job(step, wildcards.get("kernel", ""), wildcards.get("item", "")))
 
     return of_job
+
+
+def prompts(step):
+    """The input function for the prompts of a step's agents."""
+    return lambda wildcards: [str(file) for file in prompt_files(step, RUN[wildcards.workload].plan.config.llm.mode)]
 
 
 def wait_for(workload, step, kernel="", item=""):

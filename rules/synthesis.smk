@@ -5,6 +5,7 @@ rule numerics:
     """Replay the prepared kernel, then find a format for each group of values."""
     input:
         rules.prepare.output,
+        prompts("numerics"),
     output:
         KERNEL + "numerics/job.passed",
     log:
@@ -19,6 +20,7 @@ rule baseline:
     """Analyse the kernel and schedule it with no directives."""
     input:
         rules.numerics.output,
+        prompts("baseline"),
     output:
         KERNEL + "baseline/job.passed",
     log:

@@ -2,8 +2,8 @@
 
 import sys
 
-from a3d.application.build import build
+from a3d.agents.stages.workload import build_application
 from a3d.workflow.context import running
 
 with running() as job:
-    build(job.located(), job.config.application, job.out, jobs=int(sys.argv[2]))
+    build_application(job, jobs=int(sys.argv[2]))

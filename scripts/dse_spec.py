@@ -1,8 +1,7 @@
 """The dse_spec rule."""
 
-from a3d.dse.baseline import clocks
-from a3d.dse.spec import write_space
+from a3d.agents.stages.space import write_design_space
 from a3d.workflow.context import running
 
 with running() as job:
-    write_space(job.kernel(), job.results.kernels(), job.analysis(), clocks(job.technology()), job.config.dse, job.out)
+    write_design_space(job)

@@ -1,7 +1,7 @@
 """The harness rule."""
 
-from a3d.harness import stage
+from a3d.agents.stages.extraction import make_harness
 from a3d.workflow.context import running
 
 with running() as job:
-    stage.run(job.application(), job.kernel(), job.config.extract, job.kernel_folder)
+    make_harness(job)

@@ -1,7 +1,7 @@
 """The snapshot rule."""
 
-from a3d.snapshot import stage
+from a3d.agents.stages.extraction import record_kernel
 from a3d.workflow.context import running
 
 with running() as job:
-    stage.run(job.application(), job.kernel(), job.config.extract, job.kernel_folder)
+    record_kernel(job)

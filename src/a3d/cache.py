@@ -7,6 +7,8 @@ import shutil
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
+from a3d import process
+
 
 def digest(parts: Iterable[str | Path]) -> str:
     """A short hash of some texts and of the contents of some files."""
@@ -16,10 +18,15 @@ def digest(parts: Iterable[str | Path]) -> str:
     return total.hexdigest()[:16]
 
 
+def cache_home() -> Path:
+    """The folder of all such products."""
+    home = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
+    return Path(os.environ.get("A3D_CACHE") or home / "a3d").absolute()
+
+
 def cached(kind: str, key: Iterable[str | Path], make: Callable[[Path], object]) -> Path:
     """The folder that `make` fills for this key. Concurrent callers wait for one another."""
-    home = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
-    folder = Path(os.environ.get("A3D_CACHE") or home / "a3d").absolute() / kind / digest(key)
+    folder = cache_home() / kind / digest(key)
     complete = folder / ".complete"
     if not complete.exists():
         folder.parent.mkdir(parents=True, exist_ok=True)
@@ -28,6 +35,7 @@ def cached(kind: str, key: Iterable[str | Path], make: Callable[[Path], object])
             if not complete.exists():
                 shutil.rmtree(folder, ignore_errors=True)
                 folder.mkdir()
-                make(folder)
+                with process.wrapped_in([]):  # A sandbox cannot write here, and these are our own sources.
+                    make(folder)
                 complete.touch()
     return folder

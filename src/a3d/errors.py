@@ -9,6 +9,10 @@ class CheckFailed(A3dError):
     """A stage made something, and the tool that judges it said no."""
 
 
+class Mismatch(CheckFailed):
+    """Two things that should agree do not, and either could be at fault."""
+
+
 class Refusal(A3dError):
     """A construct that the tools cannot handle, reported like a compiler's error."""
 

@@ -9,7 +9,7 @@ import shutil
 import signal
 import subprocess
 import threading
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -40,7 +40,22 @@ class Finished:
         return "\n".join((self.stdout + self.stderr).splitlines()[-lines:])
 
 
+_wrappers: list[Sequence[str]] = [()]
+
+
+@contextlib.contextmanager
+def wrapped_in(words: Sequence[str]) -> Iterator[None]:
+    """Meanwhile start each program through another, such as a sandbox, and with none of our variables but the path."""
+    _wrappers.append(words)
+    try:
+        yield
+    finally:
+        _wrappers.pop()
+
+
 def _inherited() -> dict[str, str]:
+    if _wrappers[-1]:
+        return {"PATH": os.environ["PATH"], "HOME": "/tmp", "LANG": "C.UTF-8"}
     return {k: v for k, v in os.environ.items() if k not in _BUILD_STATE and not _SECRET.fullmatch(k)}
 
 
@@ -66,7 +81,7 @@ def run(
     pipe = None if attached else subprocess.PIPE
     try:
         child = subprocess.Popen(
-            words,
+            [*_wrappers[-1], *words],
             cwd=cwd,
             env=_inherited() | dict(env or {}),
             stdin=pipe,

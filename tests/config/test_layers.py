@@ -61,7 +61,7 @@ def test_a_path_starts_from_where_it_was_written(config_of, tmp_path):
         ("numerics.mode=fast", "'search' or 'exact'"),
         ("dse.space=absent.yaml", "there is no file .*absent.yaml"),
         ("dse.points", "takes KEY=VALUE"),
-        ("llm.mode=assist", "llm.mode=assist needs agents, which this version of a3d lacks"),
+        ("llm.rounds=0", "`llm.rounds`: Input should be greater"),
     ],
 )
 def test_a_bad_setting_is_refused_with_its_cause(config_of, assignment, message):

@@ -36,8 +36,8 @@ class Extraction:
     def prepare(self):
         """Every phase but the last, which changes nothing and takes longest."""
         self.run("deps", "snapshot", "harness")
-        Preparation(self.folder, self.folder / "prepare", self.home).run(
-            self.kernel.slug, self.settings.headroom, Phase.MATH
+        Preparation(self.folder, self.folder / "prepare", self.home, self.kernel.slug, self.settings.headroom).run(
+            Phase.MATH
         )
         return self
 

@@ -150,8 +150,8 @@ def test_literal_typecast_runs_alone(tmp_path, capfd):
 )
 def test_construct_checks(tmp_path, phase, statement, problem):
     source = tmp_path / "kernel.cpp"
-    source.write_text(f"int puts(const char *), x; namespace std {{ int sqrt(int); }} void top() {{\n{statement}\n}}")
-    with pytest.raises(CheckFailed, match=f"kernel.cpp:2: {problem} is left"):
+    source.write_text(f'#include <cmath>\nextern "C" void top(int x) {{ int puts(const char *);\n{statement}\n}}')
+    with pytest.raises(CheckFailed, match=f"kernel.cpp:3: {problem} is left"):
         check_constructs(source, "top", phase)
     if phase > Phase.PRUNE:
         check_constructs(source, "top", Phase(phase - 1))

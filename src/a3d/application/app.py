@@ -1,13 +1,15 @@
 """The built application, as later stages see it."""
 
+import json
 import shutil
 import tempfile
 from collections.abc import Mapping, Sequence
+from dataclasses import replace as with_fields
 from pathlib import Path
 
 from a3d import process
 from a3d.application import extent, files, relink
-from a3d.application.model import Build, Unit
+from a3d.application.model import COMMANDS, Build, Commands, Unit
 from a3d.application.settings import ApplicationSettings
 from a3d.application.symbols import SymbolTable
 from a3d.application.variant import Variant, copy_tree
@@ -27,6 +29,10 @@ class Application:
     """A workload with its finished build, whose tree is only ever read."""
 
     def __init__(self, located: Located, build_folder: Path, settings: ApplicationSettings) -> None:
+        if (build_folder / COMMANDS).exists():
+            derived = Commands.load(build_folder / COMMANDS)
+            commands = {"build": derived.build, "run": located.workload.run or derived.run}
+            located = with_fields(located, workload=located.workload.model_copy(update=commands))
         self.located, self.workload, self.settings = located, located.workload, settings
         self.folder = build_folder.resolve()
         self.root = self.folder / "tree"
@@ -76,6 +82,29 @@ class Application:
                 process.run([*command, "-o", partial], what=f"compiling {unit.source}", cwd=Path(unit.directory))
                 partial.replace(path)
         return path.read_text(encoding="utf-8")
+
+    def emit_ir_with(self, unit: Unit | str, texts: Mapping[str, str]) -> str:
+        """The same as if some files, given by their paths in the source, held other texts."""
+        unit = self.unit(unit)
+        with tempfile.TemporaryDirectory() as scratch:
+            roots = []
+            for number, (name, text) in enumerate(texts.items()):
+                Path(scratch, str(number)).write_text(text, encoding="utf-8")
+                roots.append(
+                    {"type": "file", "name": str(self.root / name), "external-contents": f"{scratch}/{number}"}
+                )
+            overlay = Path(scratch, "overlay.json")
+            overlay.write_text(
+                json.dumps({"version": 0, "use-external-names": False, "roots": roots}), encoding="utf-8"
+            )
+            command = [
+                *_without_precompiled_header(unit.arguments),
+                *_PLAIN_IR,
+                "-ivfsoverlay",
+                str(overlay),
+                unit.source,
+            ]
+            return process.run([*command, "-o", "-"], what=f"compiling {unit.source}", cwd=Path(unit.directory)).stdout
 
     def variant(self, out: Path, replace: Mapping[str, Path] | None = None, libraries: Sequence[Path] = ()) -> Variant:
         """Make `out` a private copy of the built tree, with units (by id) compiled from other IR.

@@ -28,6 +28,8 @@ _PROBE = re.compile(r"(^|/)(CMakeFiles/|meson-private/|conftest[^/]*$)")
 def build_key(located: Located, settings: ApplicationSettings) -> str:
     """A name that is equal for workloads which can share a build."""
     recipe = [located.workload.build, settings.flags, INSTRUMENTATION, process.identity("clang")]
+    if not (located.workload.build and located.workload.run):
+        recipe += [located.workload.instructions, located.workload.run]
     added = files.contents(located, files.build_files(located))
     return digest([source.source_identity(located, settings), *recipe, *added])
 

@@ -43,3 +43,13 @@ class Build(Stored):
     seconds: float
     units: list[Unit]
     links: list[Link]
+
+
+COMMANDS = "commands.json"
+
+
+class Commands(Stored):
+    """The commands that an agent derived, in the build of a workload that lacks one or both."""
+
+    build: str
+    run: str

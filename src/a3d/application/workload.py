@@ -69,16 +69,16 @@ class Workload(Record):
     """A folder (relative to this file), a git revision, an archive or a Debian source package."""
     files: list[Text] = []
     """Files or folders beside this file, copied to the same relative path in the source's copy."""
-    build: Text
+    build: Text = ""
     """A shell command, run in the source's copy with CC, CXX, CFLAGS, CXXFLAGS and LDFLAGS set."""
-    run: Text
+    run: Text = ""
     """A shell command, run in the built copy."""
     kernels: list[Text] = []
     """The functions to accelerate. By default they are chosen from the profile."""
     tolerance: float = Field(1e-4, ge=0, allow_inf_nan=False)
     """The largest error in an output, over that output's largest magnitude. Integers are always exact."""
     instructions: str = ""
-    """Free text about the application."""
+    """Free text about the application. With a model, it can stand in for `build` and `run`."""
     dse: Text | None = None
     """A design-space file beside this one, used instead of the generated space."""
     settings: dict[str, Any] = {}
@@ -147,9 +147,12 @@ def _read(file: Path) -> Workload:
     if "settings" in data:
         data["settings"] = read_yaml(file)["settings"]
     try:
-        return Workload.model_validate({key: value for key, value in data.items() if value is not None})
+        workload = Workload.model_validate({key: value for key, value in data.items() if value is not None})
     except ValidationError as error:
         raise A3dError("\n".join(f"{file}: {_describe(problem)}" for problem in error.errors())) from None
+    if not workload.instructions and (missing := [key for key in ("build", "run") if not getattr(workload, key)]):
+        raise A3dError("\n".join(f"{file}: `{key}` is missing" for key in missing))
+    return workload
 
 
 def _describe(problem: ErrorDetails) -> str:

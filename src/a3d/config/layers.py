@@ -64,9 +64,6 @@ def configure(located: Located, overrides: Mapping[str, Any], folder: Path) -> C
     workload = located.workload
     own = ({"dse.space": str(located.folder / workload.dse)} if workload.dse else {}) | workload.settings
     lower, upper = checked(own, located.folder, f"{located.file}: settings"), checked(overrides, folder, "settings")
-    config = Config.model_validate(
+    return Config.model_validate(
         {section: lower.get(section, {}) | upper.get(section, {}) for section in lower | upper}
     )
-    if config.llm.mode != "off":
-        raise A3dError(f"llm.mode={config.llm.mode} needs agents, which this version of a3d lacks. Use llm.mode=off.")
-    return config

@@ -1,9 +1,6 @@
 """All settings. `config/defaults.yaml` lists them with their meanings."""
 
-from typing import Literal
-
-from pydantic import field_validator
-
+from a3d.agents.settings import LlmSettings
 from a3d.application.settings import ApplicationSettings
 from a3d.deps.settings import ExtractSettings
 from a3d.dse.settings import DseSettings
@@ -12,18 +9,6 @@ from a3d.numerics.settings import NumericsSettings
 from a3d.profiling.settings import ProfileSettings
 from a3d.records import Record
 from a3d.retrieval.settings import RetrievalSettings
-
-
-class LlmSettings(Record):
-    """The use of a language model."""
-
-    mode: Literal["off", "assist", "lead"] = "off"
-    """`off` uses tools alone. `assist` and `lead` are reserved for agents, and this version refuses them."""
-
-    @field_validator("mode", mode="before")
-    @classmethod
-    def _yaml_off(cls, mode: object) -> object:
-        return "off" if mode is False else mode  # YAML reads a bare `off` as false.
 
 
 class Config(Record):

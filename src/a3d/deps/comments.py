@@ -1,13 +1,14 @@
 """The comments inside the functions of a closure."""
 
 import re
+from collections.abc import Mapping
 from pathlib import Path
 
 from a3d import cpp
 from a3d.extract.model import Closure, Comment
 
 
-def find_comments(closure: Closure) -> list[Comment]:
+def find_comments(closure: Closure, rewritten: Mapping[str, str]) -> list[Comment]:
     """Each comment belongs to the code before it on its line, or else to the next line of code."""
     found: dict[tuple[str, int], list[str]] = {}
     for file in sorted({function.file for function in closure.functions}):
@@ -16,7 +17,7 @@ def find_comments(closure: Closure) -> list[Comment]:
             continue
         starts = {function.line - 1 for function in closure.functions if function.file == file}
         inside, code_row, waiting = range(0), -1, list[str]()
-        for node in cpp.nodes(path.read_bytes()):
+        for node in cpp.nodes(rewritten[file].encode() if file in rewritten else path.read_bytes()):
             row, body = node.start_point.row, node.child_by_field_name("body")
             if node.type == "function_definition" and body and starts & set(range(row, body.start_point.row + 1)):
                 inside = range(body.start_byte, body.end_byte)

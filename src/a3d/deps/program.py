@@ -1,6 +1,8 @@
 """The built application as the closure walk sees it."""
 
 import functools
+from collections.abc import Callable, Mapping
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 
 from a3d import process
@@ -10,10 +12,19 @@ from a3d.llvm.module import Module
 
 
 class Units:
-    """The units that can be in one process with a kernel's, and our own library."""
+    """The units that can be in one process with a kernel's, and our own library.
 
-    def __init__(self, app: Application, home: str) -> None:
-        self._app, self._home = app, home
+    `rewritten` has texts that stand in for some of the source's files. Those are compiled within `confined`.
+    """
+
+    def __init__(
+        self,
+        app: Application,
+        home: str,
+        rewritten: Mapping[str, str] | None = None,
+        confined: Callable[[], AbstractContextManager[None]] = nullcontext,
+    ) -> None:
+        self._app, self._home, self.rewritten, self._confined = app, home, rewritten or {}, confined
         self._modules = {LIBRARY: _library()}
 
     @property
@@ -30,7 +41,9 @@ class Units:
     def module(self, unit: str) -> Module:
         """A unit's unoptimised IR."""
         if unit not in self._modules:
-            self._modules[unit] = Module(self._app.emit_ir(unit))
+            with self._confined() if self.rewritten else nullcontext():
+                text = self._app.emit_ir_with(unit, self.rewritten) if self.rewritten else self._app.emit_ir(unit)
+            self._modules[unit] = Module(text)
         return self._modules[unit]
 
 

@@ -23,14 +23,19 @@ _MAX_INDIRECT_DEPTH = 8
 
 def run(app: Application, kernel: Kernel, settings: ExtractSettings, kernel_folder: Path) -> None:
     """Write the closure and deps.json. The application runs only if the kernel calls through pointers."""
+    extract(app, kernel, Units(app, kernel.unit), kernel_folder)
+
+
+def extract(app: Application, kernel: Kernel, units: Units, kernel_folder: Path) -> None:
+    """The same from given units, which may have been rewritten."""
     out = kernel_folder / "deps"
     out.mkdir(parents=True, exist_ok=True)
-    closure, text = link(_walk(app, kernel, out))
+    closure, text = link(_walk(app, kernel, units, out))
     symbols = [*closure.functions, *closure.variables, *closure.targets]
     titles = process.run(["llvm-cxxfilt", "--no-params"], stdin="\n".join(symbol.symbol for symbol in symbols)).stdout
     for symbol, title in zip(symbols, titles.splitlines(), strict=True):
         symbol.title = title
-    closure.comments = find_comments(closure)
+    closure.comments = find_comments(closure, units.rewritten)
     closure.save(out / CLOSURE)
     (out / IR).write_text(text, encoding="utf-8")
     layout = load_kernel(kernel_folder)
@@ -39,9 +44,9 @@ def run(app: Application, kernel: Kernel, settings: ExtractSettings, kernel_fold
     Dependencies(functions=closure.functions, accesses=list(_accesses(layout)), guards=guards).save(out / "deps.json")
 
 
-def _walk(app: Application, kernel: Kernel, scratch: Path) -> Walk:
+def _walk(app: Application, kernel: Kernel, units: Units, scratch: Path) -> Walk:
     """Each round of targets may bring indirect calls of its own."""
-    units, seen, watched = Units(app, kernel.unit), Targets(), set[str]()
+    seen, watched = Targets(), set[str]()
     for _ in range(_MAX_INDIRECT_DEPTH):
         walk = Walk(units, kernel.unit, kernel.symbol, {site: sorted(targets) for site, targets in seen.items()})
         if watched.issuperset(walk.sites):

@@ -18,7 +18,8 @@ def instrument(text: str, unit: str, slug: str, closure: Closure, hooked: bool) 
     module = Module(text)
     lines, counter = list(module.lines), f"@a3d_work_{slug}"
     for symbol in closure.functions:
-        if symbol.unit == unit or (hooked and symbol is closure.functions[0]):
+        # A rewritten kernel may have functions that the application lacks.
+        if (symbol.unit == unit or (hooked and symbol is closure.functions[0])) and module.defines(symbol.symbol):
             original = f"{symbol.symbol}.a3d"
             for block in module.function(original if module.defines(original) else symbol.symbol).blocks:
                 if "llvm.loop" in (branch := block.instructions[-1]).metadata:

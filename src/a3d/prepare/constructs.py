@@ -18,6 +18,11 @@ _CHECKS = r"(a3d::)?at|a3d::(require|fail|to_int<\w+>)"
 _MEMORY = r"as<.*>|heap|stack<\d+>|release|require"
 _NEVER = {"CXXNewExpr", "CXXDeleteExpr", "CXXThrowExpr", "CXXTryStmt", "LambdaExpr", "GCCAsmStmt"}
 _CASTS = {"CXXFunctionalCastExpr", "CStyleCastExpr", "CXXStaticCastExpr"}
+_OUTSIDE = re.compile(
+    rb'\s*(#include ("a3d_(kernel|harness).h"|<cmath>|A3D_FORMATS)|#ifdef A3D_FORMATS|#else|#endif|using a3d::at;'
+    rb'|constexpr int \w+ = -?\d+;|typedef a3d::float(32|64) \w+;|extern "C")?\s*(//.*)?'
+)
+_DIRECTIVE = re.compile(rb"(?m)^\s*(?:#|%:).*")
 _LOOPS = {"ForStmt", "WhileStmt", "DoStmt"}
 
 
@@ -27,9 +32,16 @@ def check_constructs(source: Path, function: str, phase: Phase) -> None:
     printed = process.run([*library.COMPILER, *dump, source], what=f"compiling {source}").stdout
     trees = json.loads("[" + printed.replace("\n}\n{", "\n},\n{") + "]")
     text = source.read_bytes()
-    if not any(tree.get("name") == function for tree in trees):
+    tree = next((tree for tree in trees if tree.get("name") == function), None)
+    if tree is None:
         raise CheckFailed(f"{source} does not define {function}")
-    for node, parent in (pair for tree in trees if tree.get("name") == function for pair in _walk(tree, "")):
+    span = _span(tree)
+    outside = (text[: span.start] + b"\n" + text[span.stop :]).splitlines()
+    for stray in [row for row in outside if not _OUTSIDE.fullmatch(row)] + _DIRECTIVE.findall(text[span]):
+        raise CheckFailed(
+            f"{source} may hold only typedefs, constants and {function}, not: {stray.decode(errors='replace')}"
+        )
+    for node, parent in _walk(tree, ""):
         if problem := _problem(node, parent, phase, text):
             line = text.count(b"\n", 0, _span(node).start) + 1
             quoted = text[_span(node)].decode(errors="replace").split("\n")[0][:60]

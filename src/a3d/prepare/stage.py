@@ -12,4 +12,4 @@ from a3d.profiling.model import Kernel
 def run(app: Application, kernel: Kernel, settings: ExtractSettings, kernel_folder: Path) -> None:
     """Run all six phases."""
     with tempfile.TemporaryDirectory() as scratch:
-        Preparation(kernel_folder, kernel_folder / "prepare", Path(scratch)).run(kernel.slug, settings.headroom)
+        Preparation(kernel_folder, kernel_folder / "prepare", Path(scratch), kernel.slug, settings.headroom).run()

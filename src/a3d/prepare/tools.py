@@ -45,7 +45,7 @@ def _static_mem(arguments: argparse.Namespace) -> int:
     if out.exists() and any(out.iterdir()):
         raise A3dError(f"{out} is not empty; name a new folder")
     with tempfile.TemporaryDirectory() as scratch:
-        Preparation(folder, out, Path(scratch)).run(re.sub(r"\W", "_", folder.name), headroom, Phase.STATIC_MEMORY)
+        Preparation(folder, out, Path(scratch), re.sub(r"\W", "_", folder.name), headroom).run(Phase.STATIC_MEMORY)
     print(out / "kernel.cpp")
     return 0
 

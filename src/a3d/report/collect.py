@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 from typing import Literal
 
+from a3d.agents.ledger import LEDGER
 from a3d.dse.measurement import SYNTHESIS, Front, Measurement, Verified
 from a3d.dse.point import RESULT, PointResult
 from a3d.hls.design import Design
@@ -63,6 +64,8 @@ def _stages(results: Results, states: list[State]) -> dict[Stage, StageResult]:
         elif own and wanted:
             logs = (_relative(results, state.job.log) for state in own if not state.passed and state.job.log.exists())
             found[stage] = StageResult(status="pending", seconds=seconds, log=next(logs, None))
+        if stage in found and any((job.folder / LEDGER).exists() for job, _ in records):
+            found[stage].by = "agent"
     return found
 
 

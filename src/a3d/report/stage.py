@@ -2,7 +2,7 @@
 
 import sys
 
-from a3d.report import collect, tables, text
+from a3d.report import collect, spending, tables, text
 from a3d.report.summary import Summary
 from a3d.workflow.results import Results
 
@@ -17,6 +17,7 @@ def run(results: Results) -> Summary:
     for kernel in summary.kernels:
         own = [state for state in states if state.job.folder.is_relative_to(folder / kernel.folder)]
         explored.append(tables.Explored(kernel, collect.estimates(own), collect.measurements(own)))
+    spending.write_ledger(results, states, summary)
     summary.save(folder / SUMMARY)
     tables.write_pareto(summary.kernels, folder / PARETO)
     tables.write_points(explored, folder / POINTS)

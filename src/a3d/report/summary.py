@@ -11,7 +11,7 @@ class StageResult(Record):
 
     status: Literal["passed", "failed", "pending"]
     """`pending` is a stage that could run next, or that was interrupted."""
-    by: Literal["tools"] = "tools"
+    by: Literal["tools", "agent"] = "tools"
     seconds: float
     """Elapsed time, summed over its jobs."""
     message: str = ""
@@ -96,6 +96,8 @@ class Summary(Stored):
     """Whether every stage up to `until` passed for every kernel."""
     until: Stage
     llm: LlmUse = LlmUse()
+    ledger: str | None = None
+    """That use by role and by purpose, with its cost and the verifier's rounds."""
     stages: dict[Stage, StageResult]
     """The build and the profile."""
     notes: list[str] = []

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from a3d.errors import A3dError, CheckFailed
+from a3d.errors import A3dError, CheckFailed, Mismatch
 from a3d.host.replay import SEGMENT, Ending
 from a3d.records import Record, Stored
 from a3d.snapshot.image import Memory, read_memory
@@ -96,7 +96,7 @@ class Snapshots(Stored):
                     problem = f"value {index} of {name} is not what the application left there"
         elif ending.kind == "status":
             problem = f"a guard fails with status {ending.detail}"
-        raise CheckFailed(f"{subject} does not reproduce call {int(path.stem)}: {problem}")
+        raise Mismatch(f"{subject} does not reproduce call {int(path.stem)}: {problem}")
 
     def values(self, folder: Path, call: Call, path: str, after: bool = False) -> NDArray[Any]:
         """The values of one access path before or after a call."""

@@ -1,6 +1,7 @@
 """The snapshot stage."""
 
 import tempfile
+from collections.abc import Sequence
 from pathlib import Path
 
 from a3d import process
@@ -18,7 +19,9 @@ from a3d.snapshot.model import FILE, Snapshots
 from a3d.snapshot.output import compare_output
 
 
-def run(app: Application, kernel: Kernel, settings: ExtractSettings, kernel_folder: Path) -> None:
+def run(
+    app: Application, kernel: Kernel, settings: ExtractSettings, kernel_folder: Path, extra_calls: Sequence[int] = ()
+) -> None:
     """Run the application once to count the calls, once to record some, and once as it was to compare the output."""
     out, layout, slug = kernel_folder / "snapshot", load_kernel(kernel_folder), kernel.slug
     out.mkdir(parents=True, exist_ok=True)
@@ -34,7 +37,9 @@ def run(app: Application, kernel: Kernel, settings: ExtractSettings, kernel_fold
         counters = counting.counters(slug)
         if not counters.calls:
             raise Refusal(kernel.file, kernel.line, f"the workload's run never calls {kernel.name}", _OTHER)
-        recording.record(slug, chosen_calls(counters, settings.calls), int(settings.max_snapshot_mb * 2**20))
+        recording.record(
+            slug, [*chosen_calls(counters, settings.calls), *extra_calls], int(settings.max_snapshot_mb * 2**20)
+        )
         printed = variant.run(env=recording.environment).stdout
         compared, ignored = compare_output(printed, lambda: app.variant(Path(scratch, "app")).run().stdout)
         files = [path.replace(out / f"{number:06}.snap") for number, path in recording.snapshots(slug).items()]

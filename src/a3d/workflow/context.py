@@ -10,12 +10,15 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from a3d.agents.ledger import LEDGER
+from a3d.application.model import COMMANDS
 from a3d.application.workload import Located, locate
 from a3d.cache import digest
 from a3d.config.model import Config
 from a3d.errors import A3dError
 from a3d.hls.analysis import Analysis
 from a3d.profiling.model import Kernel
+from a3d.sandbox import confined
 from a3d.workflow.job import EDITABLE, RECORD, Job, JobRecord
 from a3d.workflow.plan import BUILDS, PLAN, Plan
 from a3d.workflow.results import Results
@@ -78,6 +81,21 @@ class Context:
         """The kernel as the profile describes it."""
         return next(kernel for kernel in self.results.kernels() if kernel.slug == self.job.kernel)
 
+    @property
+    def readable(self) -> list[Path]:
+        """What the job's programs may read inside a sandbox."""
+        return [self.results.folder, self.folder("build"), self.results.plan.workload_file.parent]
+
+    def sandbox(self, application: bool = False) -> contextlib.AbstractContextManager[None]:
+        """Confines the job's programs if agents had a hand in the kernel or, for an `application`, in its commands."""
+        build = self.folder("build")
+        if application:
+            needed = (build / COMMANDS).exists()
+            (build / "ir").mkdir(exist_ok=True)
+        else:
+            needed = any((self.folder(step) / LEDGER).exists() for step in ("deps", "prepare"))
+        return confined(needed and self.config.llm.sandbox, self.readable, [self.out, *[build / "ir"] * application])
+
     def application(self) -> "Application":
         """The built application."""
         from a3d.application.app import Application
@@ -139,7 +157,10 @@ def running() -> Iterator[Context]:
     record = JobRecord(status="running", basis=context.results.basis(job), products=earlier.products if earlier else {})
     try:
         _begin(job, record)
-        yield context
+        runs_application = job.step in ("profile", "deps", "snapshot")
+        runs_kernel = job.step in ("harness", "prepare", "numerics", "baseline")
+        with context.sandbox(runs_application) if runs_application or runs_kernel else contextlib.nullcontext():
+            yield context
         record.status, record.products = "passed", job.products()
     except (A3dError, OSError) as error:
         record.status, record.message = "failed", str(error) + _edits_note(context.results.source(job))

@@ -10,9 +10,10 @@ from a3d.application.workload import Located
 from a3d.cache import digest
 from a3d.config.model import Config
 from a3d.paths import PACKAGE, ROOT
-from a3d.workflow.steps import STEPS
+from a3d.workflow.steps import STEPS, prompt_files
 
 _IMPORT = re.compile(r"^\s*(?:from (a3d[\w.]*) import (\([^)]*\)|.*)|import (a3d[\w.]*))", re.MULTILINE)
+_MODEL = ("llm.mode", "llm.model", "llm.effort", "llm.roles", "llm.replay")
 _FRAME = ("workflow", "config")
 """Packages that every job imports, and that shape no product."""
 
@@ -67,5 +68,7 @@ def fingerprints(located: Located, config: Config, build_key: str) -> dict[str, 
         if name not in found:
             tools = map(process.identity, step.tools)
             code = sources(ROOT / "scripts" / f"{name}.py")
-            found[name] = digest([*own.get(name, []), *_settings(config, step.settings), *tools, *code])
+            prompts = prompt_files(name, config.llm.mode)
+            settings = _settings(config, step.settings + _MODEL * bool(prompts))
+            found[name] = digest([*own.get(name, []), *settings, *tools, *code, *prompts])
     return found

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from a3d.agents.ledger import LEDGER
 from a3d.cache import digest
 from a3d.dse.manifest import read_manifest
 from a3d.dse.measurement import FRONT, ROUND, SYNTHESIS, Front, Measurement, Round
@@ -51,6 +52,11 @@ class Results:
         if step == "profile":
             return Job(step, "", "", self.folder / step)
         return Job(step, kernel, item, self.kernel_folder(kernel) / step / item)
+
+    def agent_folders(self) -> list[Path]:
+        """The folders of the jobs in which agents have worked."""
+        jobs = [self.job("build").folder, self.job("profile").folder, *sorted(self.folder.glob("kernels/*/*/"))]
+        return [folder for folder in jobs if (folder / LEDGER).exists()]
 
     def profile(self) -> Profile:
         """The ranked functions and the choice among them."""

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from a3d.agents.store import Store
 from a3d.application.build import build_key
 from a3d.application.workload import locate
 from a3d.cache import digest
@@ -15,7 +16,7 @@ from a3d.workflow.fingerprints import fingerprints
 from a3d.workflow.job import Job
 from a3d.workflow.plan import BUILDS, PLAN, Plan
 from a3d.workflow.results import Results
-from a3d.workflow.steps import CHAIN, STAGES, STEPS, Stage, stage_named, within
+from a3d.workflow.steps import CHAIN, STAGES, STEPS, Stage, prompt_files, stage_named, within
 
 REPORTED = ".reported"
 """Beside `summary.json` while that describes a run which passed."""
@@ -53,6 +54,7 @@ class Run:
                 raise A3dError(f"{self[name].plan.workload_file} and {file} are both called {name}: rename a folder")
             if re.search(r"[\x00-\x1f]|^\s|^$", name) or name in (BUILDS, ".snakemake"):
                 raise A3dError(f"{name!r} cannot be a workload's name: rename its folder")
+            configs[file].llm = configs[file].llm.settled(Store(self.out / name).folder.exists())
             hashes = fingerprints(located, configs[file], build_key(located, configs[file].application))
             plan = Plan(name=name, workload_file=file, until=until, config=configs[file], fingerprints=hashes)
             self.workloads[name] = Results(Path(), plan)
@@ -103,6 +105,12 @@ class Run:
                     job = results.job(CHAIN[len(steps)], kernel.slug)
             stamps.append(str(job.stamp))
         return stamps
+
+    def build_prompts(self, key: str) -> list[Path]:
+        """The prompts of a build whose commands an agent must derive."""
+        plans = [results.plan for results in self.workloads.values() if results.plan.fingerprints["build"] == key]
+        workload = locate(plans[0].workload_file).workload
+        return [] if workload.build and workload.run else prompt_files("build", plans[0].config.llm.mode)
 
     def report_fingerprint(self, name: str) -> str:
         """The report rule's parameter."""

@@ -1,10 +1,12 @@
 """The table of the workflow's rules: the stage that each belongs to, and what makes it run again."""
 
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Literal, get_args
 
 from a3d.application.yamlfile import suggestion
 from a3d.errors import A3dError
+from a3d.paths import PROMPTS
 
 Stage = Literal[
     "build", "profile", "deps", "snapshot", "harness", "prepare", "numerics", "synthesis", "dse_spec", "dse_point",
@@ -67,3 +69,23 @@ def stage_named(name: str) -> Stage:
 def within(stage: Stage, until: Stage) -> bool:
     """Whether a run that stops after `until` includes `stage`."""
     return STAGES.index(stage) <= STAGES.index(until)
+
+
+_PHASES = ("prune", "static_memory", "types", "loop_labels", "math", "final_check")
+_PROMPTS = {
+    "build": ("workload_analyst",),
+    "profile": ("workload_analyst", "profiler"),
+    "deps": ("bottleneck_analyst", "snapshot_engineer", "harness_developer", "rewriting", "arbiter"),
+    "snapshot": ("snapshot_engineer",),
+    "harness": ("harness_developer",),
+    "prepare": ("preparing", *_PHASES, "snapshot_engineer", "arbiter"),
+    "numerics": ("numerics_explorer",),
+    "baseline": ("synthesiser", "arbiter"),
+    "dse_spec": ("space_enumerator",),
+}
+
+
+def prompt_files(step: str, mode: str) -> list[Path]:
+    """The prompts that a step's agents may be given."""
+    names = ["specialist", "verifier", *_PROMPTS[step]] if step in _PROMPTS and mode != "off" else []
+    return [PROMPTS / f"{name}.md" for name in names]

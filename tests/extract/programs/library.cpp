@@ -4,7 +4,7 @@
 #include "random.h"
 
 unsigned long kernel(const std::string &text, const char *word, const unsigned long *bits, int n) {
-  unsigned long total = strlen(word) + (strcmp(word, "abba") > 0) + (text == word) + text.find('c');
+  unsigned long total = strlen(word) + (strcmp(word, "abba") > 0) + (memchr(word, 'c', 2) == nullptr);
   for (size_t at = 0; at + 2 <= text.size(); at++) total += memcmp(&text[at], word, 2) == 0;
   for (int i = 0; i < n; i++) {
     unsigned low = bits[i];

@@ -1,0 +1,1 @@
+"""Language-model agents, which take over where the tools stop, under the same checks."""

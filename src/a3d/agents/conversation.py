@@ -1,0 +1,118 @@
+"""An agent's context in three parts: the task, which is always sent whole; a summary of old turns; the latest turns."""
+
+import json
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from a3d.agents.api import Json
+from a3d.agents.ledger import Category
+from a3d.agents.tools import Tool, describe
+
+CHARACTERS_PER_TOKEN = 4
+_READERS = {"read_file", "search_text", "search", "recorded_values", "shell"}
+_MAX_TURNS, _MAX_NOTES = 12, 40
+
+
+@dataclass
+class Turn:
+    """A reply, and what it was answered with."""
+
+    said: list[Json]
+    answers: list[Json] = field(default_factory=list)
+    rejected: bool = False
+    """It handed in work that was sent back."""
+
+    @property
+    def failed(self) -> bool:
+        """Whether something in it went wrong."""
+        return self.rejected or any(answer.get("is_error") for answer in self.answers)
+
+    @property
+    def tool_names(self) -> set[str]:
+        """The tools that it called."""
+        return {str(block.get("name")) for block in self.said if block.get("type") == "tool_use"}
+
+    def note(self) -> str:
+        """The turn in a line or two."""
+        calls = [
+            f"{b.get('name')} {_short(json.dumps(b.get('input')), 70)}"
+            for b in self.said
+            if b.get("type") == "tool_use"
+        ]
+        last = self.answers[-1]
+        outcome = _short(last.get("content") or last.get("text", ""), 200 if self.failed else 60)
+        return f"- {'; '.join(calls) or 'no tool'} -> {'FAILED: ' * self.failed}{outcome}"
+
+
+@dataclass
+class Conversation:
+    """What one agent knows."""
+
+    system: str
+    task: str
+    tools: Sequence[Tool]
+    notes: list[str] = field(default_factory=list)
+    turns: list[Turn] = field(default_factory=list)
+
+    def request(self) -> Json:
+        """The parts of a request that do not depend on the model. The API caches up to the task, and up to the end."""
+        opening: list[Json] = [{"type": "text", "text": self.task, "cache_control": {"type": "ephemeral"}}]
+        if self.notes:
+            heading = f"Your last {min(len(self.notes), _MAX_NOTES)} of {len(self.notes)} earlier turns, in brief:"
+            opening.append({"type": "text", "text": "\n".join([heading, *self.notes[-_MAX_NOTES:]])})
+        messages = [{"role": "user", "content": opening}]
+        for turn in self.turns:
+            messages += [{"role": "assistant", "content": turn.said}, {"role": "user", "content": list(turn.answers)}]
+        tools = [describe(tool) for tool in self.tools]
+        return {"system": self.system, "tools": tools, "messages": messages, "cache_control": {"type": "ephemeral"}}
+
+    def fold(self, keep: int) -> bool:
+        """Summarise all but the last turns, and say whether there were any."""
+        old, self.turns = self.turns[: max(len(self.turns) - keep, 0)], self.turns[max(len(self.turns) - keep, 0) :]
+        self.notes += [turn.note() for turn in old]
+        return bool(old)
+
+    def fit(self, tokens: int) -> None:
+        """Fold seldom and much, since each fold costs the API's cache of the turns."""
+        size = sum(_size(turn.said) + _size(turn.answers) for turn in self.turns)
+        if size > tokens * CHARACTERS_PER_TOKEN or len(self.turns) > _MAX_TURNS:
+            self.fold(2)
+
+    def send_back(self, feedback: str) -> None:
+        """End a round. Only its last turn stays in full."""
+        self.turns[-1].answers.append({"type": "text", "text": feedback})
+        self.turns[-1].rejected = True
+        self.fold(1)
+
+    def shares(self) -> Counter[Category]:
+        """The characters of the next request, by purpose."""
+        shares = Counter[Category]()
+        shares["system_prompt"] = len(self.system) + _size([describe(tool) for tool in self.tools])
+        shares["comprehension"], shares["overhead"] = len(self.task), _size(self.notes[-_MAX_NOTES:])
+        recovering = False
+        for turn in self.turns:
+            shares[purpose(turn, recovering)] += _size(turn.said)
+            reading = turn.tool_names and turn.tool_names <= _READERS
+            shares["error_recovery" if turn.failed else "comprehension" if reading else "feedback"] += _size(
+                turn.answers
+            )
+            recovering = turn.failed
+        return shares
+
+
+def purpose(turn: Turn, recovering: bool) -> Category:
+    """What a reply was for."""
+    if recovering:
+        return "error_recovery"
+    if not turn.tool_names - {"submit", "give_up", "verdict", "route"}:
+        return "overhead"
+    return "comprehension" if turn.tool_names <= _READERS else "generation"
+
+
+def _size(value: object) -> int:
+    return len(json.dumps(value))
+
+
+def _short(text: str, limit: int) -> str:
+    return " ".join(text.split())[:limit]

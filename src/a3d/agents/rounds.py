@@ -1,0 +1,139 @@
+"""One task: a specialist works, the checks run, a verifier looks for faults, and failures go back for repair."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from a3d import sandbox
+from a3d.agents.api import Stopped
+from a3d.agents.conversation import Conversation
+from a3d.agents.desk import Desk
+from a3d.agents.ledger import Episode
+from a3d.agents.settings import Role
+from a3d.agents.team import Team
+from a3d.agents.tools import Tool, trimmed
+from a3d.errors import A3dError, Mismatch, Refusal
+
+Route = Literal["syntax", "design", "test"]
+_REMINDERS = 2
+
+
+@dataclass
+class Task:
+    """`check` is the stage's own: it returns what it found, or raises. The agent can run it but not change it."""
+
+    role: Role
+    brief: str
+    desk: Desk
+    tools: Sequence[Tool]
+    check: Callable[[], str]
+    evidence: Callable[[], str] = str
+    """What the verifier should look at beside the check's result."""
+    repair_test: Callable[[str], object] | None = None
+    """Remakes the test side of a mismatch, given the arbiter's reasons."""
+
+    @property
+    def all_tools(self) -> list[Tool]:
+        """The general tools and the task's own."""
+
+        def edit_file(path: str, old: str, new: str, check: bool = False) -> str:
+            """Replace the one occurrence of `old` in a file below /work. With `check`, then compile and check."""
+            self.desk.replace(path, old, new)
+            return self.check() if check else "Edited."
+
+        def write_file(path: str, text: str, check: bool = False) -> str:
+            """Write a whole file below /work. With `check`, then compile and check the work."""
+            self.desk.put(path, text)
+            return self.check() if check else "Written."
+
+        def check() -> str:
+            """Run the stage's checks on the work as it stands."""
+            return self.check()
+
+        return [*self.tools, *self.desk.readers, edit_file, write_file, self.desk.shell, check]
+
+
+@dataclass(frozen=True)
+class _Claim:
+    text: str
+    gives_up: bool = False
+
+
+def submit(summary: str) -> _Claim:
+    """Hand in the work. Say in a few sentences what you did and found; the checks and a verifier then judge it."""
+    return _Claim(summary)
+
+
+def give_up(reason: str) -> _Claim:
+    """Stop, if the task cannot be done without changing what the program computes. The user is shown the reason."""
+    return _Claim(reason, gives_up=True)
+
+
+def verdict(accept: bool, reasons: str) -> tuple[bool, str]:
+    """Accept the work, or reject it with each fault and where it is."""
+    return accept, reasons
+
+
+def route(side: Route, reasons: str) -> tuple[Route, str]:
+    """Name the side that must be repaired, and say what is wrong with it."""
+    return side, reasons
+
+
+def solve(team: Team, task: Task, checked: bool = True) -> str:
+    """The specialist's summary, once its work has passed. Without `checked`, its first hand-in is taken unjudged."""
+    if task.desk.sandboxed:
+        sandbox.require()
+    team.ledger.episodes.append(episode := Episode(role=task.role))
+    system, brief = team.prompt("specialist", task.role), team.clean(task.brief)
+    conversation, problem = Conversation(system, brief, [*task.all_tools, submit, give_up]), ""
+    try:
+        for episode.rounds in range(1, team.settings.rounds + 1):
+            claim = team.converse(task.role, conversation, [submit, give_up]) or _Claim("(no summary)")
+            if claim.gives_up:
+                raise A3dError(f"the {task.role} gave up: {claim.text}")
+            if not checked or not (problem := _judge(team, task, claim.text, episode)):
+                episode.passed = True
+                return claim.text
+            conversation.send_back(team.clean(f"Round {episode.rounds} was sent back. {problem}"))
+        raise A3dError(
+            f"the {task.role} did not pass within llm.rounds={team.settings.rounds}. {trimmed(problem, 1500)}"
+        )
+    finally:
+        team.save()
+
+
+def _judge(team: Team, task: Task, claim: str, episode: Episode, retested: bool = False) -> str:
+    """What is wrong with the work, or nothing. The verifier is asked only about work that has passed the checks."""
+    try:
+        found = task.check()
+    except Stopped:
+        raise
+    except Mismatch as mismatch:
+        case = f"# The disagreement\n{mismatch}\n\n# The work\n{trimmed(task.evidence())}"
+        side, reasons = ("design", "") if retested else _consult(team, "arbiter", task, case, route) or ("design", "")
+        episode.routes.append(side)
+        if side == "test" and task.repair_test:
+            task.repair_test(f"{mismatch}\nThe arbiter blames the recordings: {reasons}")
+            return _judge(team, task, claim, episode, retested=True)
+        return f"A check failed: {mismatch}\n" + (f"The arbiter blames the {side}: {reasons}" if reasons else "")
+    except A3dError as error:
+        episode.routes.append("syntax" if " error: " in str(error) and not isinstance(error, Refusal) else "design")
+        return f"A check failed: {trimmed(str(error), 4000)}"
+    episode.verifier_rounds += 1
+    case = f"# The specialist's instructions\n{team.prompt(task.role)}\n# Its claim\n{claim}"
+    case += f"\n\n# The checks passed\n{trimmed(found)}"
+    case += f"\n\n# The work\n{evidence}" if (evidence := trimmed(task.evidence())) else ""
+    accepted, reasons = _consult(team, "verifier", task, case, verdict) or (False, "it gave no verdict")
+    return "" if accepted else f"The verifier rejected the work: {reasons}"
+
+
+def _consult[T](team: Team, role: Role, task: Task, case: str, ending: Callable[..., T]) -> T | None:
+    """The answer of an agent that has a fresh context and can only read."""
+    text = f"{team.clean(task.brief)}\n\n{team.plain(case)}"
+    conversation = Conversation(team.prompt(role), text, [*task.desk.readers, ending])
+    for _ in range(_REMINDERS):
+        answer: T | None = team.converse(role, conversation, [ending])
+        if answer is not None:
+            return answer
+        conversation.send_back(f"Give your answer by calling `{ending.__name__}`.")
+    return None

@@ -1,0 +1,65 @@
+"""The ledgers of a run, added up for its summary."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from a3d.agents.ledger import Category, Entry, Ledger
+from a3d.agents.settings import Role
+from a3d.records import Record, Stored
+
+
+class Spent(Record):
+    """Requests and their cost, with those that were answered from storage."""
+
+    calls: int = 0
+    input_tokens: int = 0
+    output_tokens: int = 0
+    dollars: float = 0
+    """At llm.prices."""
+    reused_calls: int = 0
+    """How many of the calls were answered from storage."""
+
+
+class VerifierRounds(Record):
+    """How often a specialist's work went to the verifier."""
+
+    episodes: int
+    mean: float
+    most: int
+    single_pass: float
+    """The share of episodes that were accepted when first handed in."""
+
+
+class Spending(Spent, Stored):
+    """`llm/ledger.json`: what the results cost in use of a language model."""
+
+    roles: dict[Role, Spent] = {}
+    categories: dict[Category, int] = {}
+    """Tokens in and out, by purpose."""
+    verifier_rounds: dict[Role, VerifierRounds] = {}
+
+
+def total(ledgers: Sequence[Ledger]) -> Spending:
+    """Add up some ledgers."""
+    entries = [entry for ledger in ledgers for entry in ledger.entries]
+    use = Spending(**_spent(entries).model_dump())
+    use.categories = dict(sum((Counter(entry.categories) for entry in entries), Counter[Category]()))
+    for role in dict.fromkeys(entry.role for entry in entries):
+        use.roles[role] = _spent([entry for entry in entries if entry.role == role])
+        if own := [episode for ledger in ledgers for episode in ledger.episodes if episode.role == role]:
+            counts = [episode.verifier_rounds for episode in own]
+            first = sum(episode.passed and episode.rounds == 1 for episode in own) / len(own)
+            use.verifier_rounds[role] = VerifierRounds(
+                episodes=len(own), mean=sum(counts) / len(own), most=max(counts), single_pass=first
+            )
+    return use
+
+
+def _spent(entries: Sequence[Entry]) -> Spent:
+    return Spent(
+        calls=len(entries),
+        input_tokens=sum(entry.input_tokens for entry in entries),
+        output_tokens=sum(entry.output_tokens for entry in entries),
+        dollars=round(sum(entry.dollars for entry in entries), 4),
+        reused_calls=sum(entry.reused for entry in entries),
+    )

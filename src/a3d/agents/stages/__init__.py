@@ -1,0 +1,1 @@
+"""What each specialist is given, and what its work is checked by."""

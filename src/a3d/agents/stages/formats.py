@@ -1,0 +1,40 @@
+"""The numerics explorer."""
+
+import shutil
+
+from a3d.agents.rounds import Task
+from a3d.agents.stages.setting import LastRun, Setting, tools_first
+from a3d.numerics import stage as numerics
+from a3d.workflow.context import Context
+
+
+def choose_formats(job: Context) -> None:
+    """The numerics job. An agent may make the margins stricter, and has no say in the tolerance."""
+    setting, last, given = Setting.of(job), LastRun("search_formats"), job.config.numerics
+    tolerance = job.located().workload.tolerance
+
+    def attempt(exact: bool = False, error_margin: float = 0, range_margin: float = 0) -> str:
+        update = {"mode": "exact" if exact else given.mode}
+        margins = {
+            "error_margin": max(error_margin, given.error_margin),
+            "range_margin": max(range_margin, given.range_margin),
+        }
+        shutil.rmtree(job.out / "calls", ignore_errors=True)
+        settings = given.model_validate(given.model_dump() | update | margins)
+        formats = numerics.run(job.folder("prepare"), tolerance, settings, job.out)
+        lines = [f"{name}: {group.cpp}: {group.reason}" for name, group in formats.groups.items()]
+        lines.append(
+            f"Margins: {margins}. The largest error is {formats.error:.3g}, against a tolerance of {tolerance:g}."
+        )
+        return "\n".join([*lines, f"Recorded calls that fall back: {formats.fallbacks or 'none'}"])
+
+    def search_formats(exact: bool = False, error_margin: float = 0, range_margin: float = 0) -> str:
+        """Search for the narrowest formats, or keep IEEE if `exact`. A margin below the user's is ignored."""
+        return last(lambda: attempt(exact, error_margin, range_margin))
+
+    def task(failure: str) -> Task:
+        desk = setting.desk("numerics_explorer")
+        desk.put("kernel.cpp", (job.folder("prepare") / "kernel.cpp").read_text(encoding="utf-8-sig"))
+        return Task("numerics_explorer", setting.brief(failure), desk, [search_formats], last.check)
+
+    tools_first(setting, attempt, task)

@@ -1,0 +1,60 @@
+"""Stored exchanges, which are found by their request's hash, and transcripts, which are read by role and turn."""
+
+import hashlib
+import json
+from collections.abc import Iterable
+from pathlib import Path
+
+from a3d.agents.api import Json, Reply, Stopped
+from a3d.records import Stored
+
+FOLDER = "llm"
+
+
+class Exchange(Stored):
+    """`llm/exchanges/HASH.json`."""
+
+    request: Json
+    reply: Reply
+
+
+class Transcript(Stored):
+    """The replies of a run in order, by `kernel/step/role`."""
+
+    note: str = "These replies are model-written."
+    replies: dict[str, list[Reply]] = {}
+
+    def reply(self, speaker: str, turn: int) -> Reply:
+        """A speaker's reply, counted from 0."""
+        if turn >= len(self.replies.get(speaker, [])):
+            raise Stopped(f"the transcript in llm.replay has no reply {turn + 1} for {speaker}")
+        return self.replies[speaker][turn]
+
+
+class Store:
+    """A folder of exchanges."""
+
+    def __init__(self, home: Path) -> None:
+        self.folder = home / FOLDER / "exchanges"
+
+    @staticmethod
+    def key(request: Json) -> str:
+        """A request's hash."""
+        return hashlib.sha256(json.dumps(request, sort_keys=True).encode()).hexdigest()[:32]
+
+    def find(self, key: str) -> Reply | None:
+        """The reply that a request had."""
+        path = self.folder / f"{key}.json"
+        return Exchange.load(path).reply if path.exists() else None
+
+    def keep(self, request: Json, reply: Reply) -> None:
+        """Store an exchange."""
+        self.folder.mkdir(parents=True, exist_ok=True)
+        Exchange(request=request, reply=reply).save(self.folder / f"{self.key(request)}.json")
+
+    def transcript(self, turns: Iterable[tuple[str, str]]) -> Transcript:
+        """The transcript of some turns, each a speaker and a key."""
+        transcript = Transcript()
+        for speaker, key in turns:
+            transcript.replies.setdefault(speaker, []).extend(filter(None, [self.find(key)]))
+        return transcript

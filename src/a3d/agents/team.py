@@ -1,0 +1,133 @@
+"""The agent loop, and all that a job's agents share: settings, storage and a budget."""
+
+import json
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from a3d.agents import api
+from a3d.agents.api import ContextFull, Json, OutOfRoom, Reply, Stopped
+from a3d.agents.conversation import CHARACTERS_PER_TOKEN, Conversation, Turn, purpose
+from a3d.agents.ledger import LEDGER, Entry, Ledger, check_budget, dollars, read_ledgers
+from a3d.agents.settings import LlmSettings, Role
+from a3d.agents.store import Store, Transcript
+from a3d.agents.tools import Tool, trimmed, use
+
+_CUT_OFF = "Your reply reached its length limit, so none of its tool calls ran. Do the work in smaller steps."
+_MAX_CUT_OFF = 3
+
+
+@dataclass
+class Team:
+    """`folder` is the job's, `scope` names it in transcripts, and `others` gives the run's job folders."""
+
+    settings: LlmSettings
+    prompts: Path
+    store: Store
+    folder: Path
+    scope: str
+    others: Callable[[], Iterable[Path]] = list
+    plain: Callable[[str], str] = str
+    """Rewrites this machine's paths in what tools report, so that a request's hash does not depend on them."""
+    ledger: Ledger = field(default_factory=Ledger)
+
+    def prompt(self, *names: str) -> str:
+        """Some prompt files, joined."""
+        return "\n".join((self.prompts / f"{name}.md").read_text(encoding="utf-8-sig") for name in names)
+
+    def save(self) -> None:
+        """Write the ledger."""
+        (self.folder / LEDGER).parent.mkdir(parents=True, exist_ok=True)
+        self.ledger.save(self.folder / LEDGER)
+
+    def converse(self, role: Role, conversation: Conversation, endings: Sequence[Tool]) -> Any:
+        """Let an agent work until it calls one of `endings`, whose result this is, or no tool, which gives None."""
+        cut_off = 0
+        while True:
+            reply = self._next_reply(role, conversation)
+            calls = [block for block in reply.content if block.get("type") == "tool_use"]
+            said = [block for block in reply.content if block.get("type") != "text" or block.get("text", "").strip()]
+            if reply.stop_reason == "max_tokens":
+                if (cut_off := cut_off + 1) == _MAX_CUT_OFF:
+                    raise OutOfRoom(
+                        f"{cut_off} replies of the {role} were cut off at llm.reply_tokens={self.settings.reply_tokens}"
+                    )
+                conversation.turns.append(Turn([_text("[cut off]")], [_text(_CUT_OFF)], rejected=True))
+                continue
+            conversation.turns.append(turn := Turn(said or [_text("[nothing]")]))
+            ending = None
+            for call in calls:
+                ends = call.get("name") in [tool.__name__ for tool in endings]
+                if ending is not None or (ends and turn.failed):
+                    result, failed = "Not run, because of an earlier call in the same reply.", True
+                else:
+                    result, failed = use(conversation.tools, call.get("name"), call.get("input"))
+                ending, result = (result, "Received.") if ends and not failed else (ending, result)
+                answer = {
+                    "type": "tool_result",
+                    "tool_use_id": call.get("id"),
+                    "content": self.clean(result) or "(empty)",
+                }
+                turn.answers.append(answer | ({"is_error": True} if failed else {}))
+            if ending is not None or not calls:
+                return ending
+
+    def clean(self, text: str) -> str:
+        """A text as it may be sent and stored."""
+        return api.without_key(self.plain(trimmed(text)))
+
+    def _next_reply(self, role: Role, conversation: Conversation) -> Reply:
+        conversation.fit(self.settings.recent_tokens)
+        while True:
+            try:
+                return self._ask(role, conversation)
+            except ContextFull:
+                if not (conversation.fold(1) or conversation.fold(0)):
+                    raise
+
+    def _ask(self, role: Role, conversation: Conversation) -> Reply:
+        settings, speaker = self.settings.of_role(role), f"{self.scope}/{role}"
+        request = {"model": settings.model, "max_tokens": settings.reply_tokens, **conversation.request()}
+        request |= {"output_config": {"effort": settings.effort}} if settings.effort else {}
+        tokens, entries = len(json.dumps(request)) // CHARACTERS_PER_TOKEN, self.ledger.entries
+        elsewhere = read_ledgers(folder for folder in self.others() if folder != self.folder)
+        check_budget(settings, "stage", entries, tokens)
+        check_budget(settings, "run", [*entries, *(entry for ledger in elsewhere for entry in ledger.entries)], tokens)
+        key = self.store.key(request)
+        known = self.store.find(key)
+        if settings.replay:
+            known = Transcript.load(settings.replay).reply(speaker, sum(entry.speaker == speaker for entry in entries))
+        reply = known or api.send(request, settings)
+        if reply.stop_reason != "refusal":
+            self.store.keep(request, reply)
+        self._enter(role, speaker, key, conversation, reply, known is not None)
+        if reply.stop_reason == "refusal":
+            raise Stopped(f"{settings.model} refused to act as the {role}. Choose another model in llm.roles.")
+        if reply.stop_reason == "model_context_window_exceeded":
+            raise ContextFull(f"the task of the {role} does not fit in the context of {settings.model}")
+        return reply
+
+    def _enter(self, role: Role, speaker: str, key: str, asked: Conversation, reply: Reply, reused: bool) -> None:
+        usage, shares = reply.usage, asked.shares()
+        sent = usage.input_tokens + usage.cache_creation_input_tokens + usage.cache_read_input_tokens
+        categories = Counter({name: size * sent // shares.total() for name, size in shares.items()})
+        categories["overhead"] += sent - categories.total()
+        categories[purpose(Turn(reply.content), any(turn.failed for turn in asked.turns[-1:]))] += usage.output_tokens
+        entry = Entry(
+            speaker=speaker,
+            role=role,
+            key=key,
+            reused=reused,
+            input_tokens=sent,
+            output_tokens=usage.output_tokens,
+            dollars=dollars(usage, self.settings.of_role(role).prices),
+            categories=categories,
+        )
+        self.ledger.entries.append(entry)
+        self.save()
+
+
+def _text(text: str) -> Json:
+    return {"type": "text", "text": text}

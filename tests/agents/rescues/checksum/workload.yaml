@@ -1,0 +1,4 @@
+source: .
+build: $CC $CFLAGS -o app main.c $LDFLAGS
+run: ./app 1
+kernels: [checksum]
