@@ -7,9 +7,10 @@ from engine.bench import Bench, interface_of
 SOURCE = """#include "a3d_kernel.h"
 using a3d::at;
 static const uint8_t weights[5] = {9, 0, 4, 200, 31};
-extern "C" void kernel(const int a[40], const uint8_t keys[40], int out[40], int bins[7], int &found, int &last,
+extern "C" void kernel(const int a[240], const uint8_t keys[40], int out[40], int bins[7], int &found, int &last,
                        const int &n) {
-  STENCIL: for (int i = 0; i < 32; i++) out[i] = a[i] * a[i + 1] + a[i + 2] * a[i + 3] - a[i + 4] * a[i + 5];
+  STENCIL: for (int i = 0; i < 32; i++)
+    out[i] = a[i] * a[i + 41] + a[i + 82] * a[i + 123] - a[i + 164] * a[i + 205];
   SCATTER: for (int i = 0; i < 20; i++) bins[at(keys[i], 7)] += weights[keys[i + 20] & 3];
   int i = 0, sum = 0, before = 0;
   SEARCH: for (; i < 40; i++) {
@@ -30,7 +31,7 @@ extern "C" void kernel(const int a[40], const uint8_t keys[40], int out[40], int
 def image(seed, n, keys=7):
     random = np.random.default_rng(seed)
     return {
-        "a": random.integers(-(2**31), 2**31, 40, np.int32),
+        "a": random.integers(-(2**31), 2**31, 240, np.int32),
         "keys": random.integers(0, keys, 40, np.uint8),
         "out": np.zeros(40, np.int32),
         "bins": np.arange(7, dtype=np.int32),

@@ -64,11 +64,15 @@ def test_a_pipeline_does_not_wait_to_learn_whether_it_goes_on(build):
     assert (search.ii, search.depth >= 3) == (1, True)
 
 
+def test_a_stored_value_is_forwarded_to_the_next_iteration(build):
+    assert loop(build(pipeline={"SCATTER": "min"}), "SCATTER").ii == 1
+
+
 @pytest.mark.parametrize(
     ("directives", "reason"),
     [
         ({"pipeline": {"STENCIL": 2}}, "STENCIL cannot have an II of 2: a needs 6 accesses to a bank"),
-        ({"pipeline": {"SCATTER": 1}}, "SCATTER cannot have an II of 1: iterations may touch the same element of bins"),
+        ({"pipeline": {"SCATTER": 1}, "clock_ns": 2.5}, "SCATTER cannot have an II of 1: .*bins"),
         ({"pipeline": {"ROWS": 1}}, "ROWS cannot be pipelined"),
         ({"clock_ns": 1}, "a clock of 1 ns is too short"),
     ],

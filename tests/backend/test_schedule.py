@@ -19,7 +19,7 @@ def check(placement, budget_ns):
     for task in placement.graph.tasks:
         timing, start = placement.timings[task], times.start[task]
         assert all(times.ready[source] <= start for source, _ in task.sources)
-        assert all(times.start[order.first] < start + order.distance * (ii or 0) for order in task.follows)
+        assert all(times.start[o.first] + o.cycles <= start + o.distance * (ii or 0) for o in task.follows)
         assert start + timing.latency < placement.depth
         chained = [arrival[source] + timing.delays[n] for source, n in task.sources if times.ready[source] == start]
         end = max([timing.least_ns, *chained])

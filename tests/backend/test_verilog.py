@@ -1,5 +1,6 @@
 """The written Verilog passes lint, gives the native results in the estimated cycles, and synthesises as estimated."""
 
+import numpy as np
 import pytest
 
 from a3d import process
@@ -8,6 +9,7 @@ from a3d.hls.directives import Directives
 from a3d.hls.rtl.settings import TechnologySettings
 from a3d.hls.rtl.synthesise import synthesise
 from a3d.hls.rtl.technology import resolve
+from a3d.ports.image import write_image
 
 PIPELINED = dict.fromkeys(["STENCIL", "SCATTER", "SEARCH", "COLUMNS"], "min")
 POINTS = {
@@ -59,3 +61,16 @@ def test_synthesis_bears_the_estimates_out(bench, technology, tmp_path, fpga):
     mapped = synthesise(design, tmp_path, technology)
     assert design.area == pytest.approx(mapped.area, rel=0.3)
     assert mapped.clock_ns <= directives.clock_ns
+
+
+def test_energy_follows_the_work_that_a_call_does(bench, technology, tmp_path):
+    directives = POINTS["banked"].model_copy(update={"interleave": {"keys": 2}})
+    design, cycles = bench.check_verilog(directives, technology)
+    backend.build(bench.lower(**dict(directives)), directives, technology, tmp_path)
+    write_image(tmp_path / "zeros.in", bench.interface, bench.images[9] | {"a": np.zeros(240)})
+    busy, quiet = (
+        synthesise(design, tmp_path, technology, (bench.interface, call, cycles[9]))
+        for call in (bench.inputs[9], tmp_path / "zeros.in")
+    )
+    assert busy.energy_cycles == cycles[9]
+    assert busy.energy_nj > 1.3 * quiet.energy_nj > 0

@@ -8,6 +8,8 @@ from a3d.hls.operators.catalogue import Catalogue
 from a3d.hls.scheduling.bits import Bit, varying
 from a3d.hls.scheduling.timing import logic_cost
 
+_RELAXED = 0.91
+"""Operators are measured at their fastest. In a design most have time to spare, and are mapped to smaller cells."""
 _STATUS_REGISTERS = 6
 """`busy`, `done`, and the bits of `status` that a kernel typically raises."""
 
@@ -64,6 +66,8 @@ def estimate_area(netlist: Netlist, live: Counter[Net], catalogue: Catalogue) ->
                 area += logic_cost(catalogue, element.op, element.operands, element.table).area
             case Instance():
                 area += element.variant.area
+                if element.variant.registered:  # those registers are elements of their own
+                    area -= catalogue.register(sum(map(len, element.operands)), enable=False)
             case AnyOf():
                 area += gates(element.conditions)
             case Select():
@@ -71,4 +75,4 @@ def estimate_area(netlist: Netlist, live: Counter[Net], catalogue: Catalogue) ->
             case Register():
                 area += catalogue.register(bits, enable=() not in element.choice.conditions())
                 area += chooser(element.choice, bits) + gate * bits * element.control
-    return area
+    return area * (_RELAXED if catalogue.technology.liberty else 1)

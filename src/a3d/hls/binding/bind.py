@@ -95,7 +95,7 @@ class _Binder:
         if unit := placement.reservations.unit.get(task):
             result = self.units.run(unit, task, now, operands)
         elif task.role in ACCESSES:
-            result = self.memories.access(node, placement.reservations.port[task], now, operands, stage.section)
+            result = self.memories.access(task, placement.reservations.port[task], now, operands, stage.section)
         elif task.role == "check":
             self.failures.offer(resized(operands[1], self.netlist.raised.width), when(now, *operands[0]))
         elif task.role == "param":

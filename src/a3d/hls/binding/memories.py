@@ -6,8 +6,9 @@ from dataclasses import dataclass, field
 from a3d.hls.binding.netlist import AnyOf, Choice, Logic, Net, Netlist, Register, Section, Select, Signal, When, when
 from a3d.hls.design import Memory, RamPort
 from a3d.hls.facts.banks import address, static_bank
-from a3d.hls.ir.model import ACCESSES, Array, Kernel, Node
-from a3d.hls.scheduling.bits import ONE, Bit, constant, largest, resized
+from a3d.hls.ir.model import ACCESSES, Array, Kernel
+from a3d.hls.scheduling.bits import ONE, ZERO, Bit, constant, largest, resized
+from a3d.hls.scheduling.tasks import Task
 
 
 @dataclass
@@ -17,6 +18,16 @@ class _Port:
     enables: list[When] = field(default_factory=list)
     writes: list[When] = field(default_factory=list)
     read: Net | None = None
+    forwarding: "_Forwarding | None" = None
+
+
+@dataclass
+class _Forwarding:
+    """When a port is to read the word that the other port writes, it rests, and the written value takes its place."""
+
+    hit: Net
+    value: Net
+    result: Net
 
 
 class Memories:
@@ -28,8 +39,9 @@ class Memories:
         self._routed = {node.array for node in kernel.operations() if node.op in ACCESSES and static_bank(node) is None}
         """The arrays with an access whose bank is known only at run time."""
 
-    def access(self, node: Node, number: int, now: Bit[Net], operands: list[Signal], section: Section) -> Net | None:
+    def access(self, task: Task, number: int, now: Bit[Net], operands: list[Signal], section: Section) -> Net | None:
         """Put a load or a store on the port with this number, and give the net that has a load's result."""
+        node = task.node
         array, note, fixed = node.array, address(node), static_bank(node)
         index, (guard,) = operands[:2]
         bank_bits = array.banks.bit_length() - 1
@@ -48,6 +60,8 @@ class Memories:
             else:
                 name = _shape(array).prefix(RamPort(bank=bank, port=number, reads=True, writes=False))
                 results[bank] = port.read = port.read or Net(f"{name}_rdata", array.bits, "input")
+                if any(order.cycles == 0 for order in task.follows):
+                    results[bank] = self._forwarded(port, port.read, section)
         if len(results) < 2:
             return next(iter(results.values()), None)
         asked = self._netlist.net(f"{array.name}_bank", bank_bits)
@@ -55,35 +69,62 @@ class Memories:
         choice = Choice({net.bits: [_equals(asked.bits, bank)[note.low_bits :]] for bank, net in results.items()})
         return section.add(Select(self._netlist.net(node.name or array.name, array.bits), choice)).net
 
+    def _forwarded(self, port: _Port, read: Net, section: Section) -> Net:
+        if not port.forwarding:
+            stem = read.name.removesuffix("_rdata")
+            hit = self._netlist.net(f"{stem}_hit", 1)
+            value, result = (self._netlist.net(f"{stem}_{part}", read.width) for part in ("written", "fresh"))
+            section.add(Logic(result, "select", [hit.bits, value.bits, read.bits]))
+            port.forwarding = _Forwarding(hit, value, result)
+        return port.forwarding.result
+
     def connect(self) -> None:
         """Add the module's RAM ports, and describe its memories."""
         for array in self._kernel.arrays:
             if array.kind == "port" or array in self._ports:
                 memory = _shape(array)
-                for (bank, number), port in sorted(self._ports[array].items()):
-                    memory.ports.append(RamPort(bank=bank, port=number, reads=bool(port.read), writes=bool(port.data)))
-                    self._drive(memory, port)
+                for bank in sorted({bank for bank, _ in self._ports[array]}):
+                    self._drive(memory, bank, {n: p for (b, n), p in sorted(self._ports[array].items()) if b == bank})
                 self._netlist.memories.append(memory)
 
-    def _drive(self, memory: Memory, port: _Port) -> None:
-        netlist, described = self._netlist, memory.ports[-1]
-        prefix = memory.prefix(described)
-        section = netlist.section(f"{memory.name}: port {described.port} of bank {described.bank}")
-        enable = netlist.port(f"{prefix}_en", 1, "output")
-        word = section.add(Select(netlist.port(f"{prefix}_addr", memory.address_bits, "output"), port.addresses)).net
-        words = -((described.bank - memory.depth) // memory.banks)
-        if max(map(largest, port.addresses)) < words:
-            section.add(AnyOf(enable, port.enables))
-        else:
-            wanted = section.add(AnyOf(netlist.net(f"{prefix}_wanted", 1), port.enables)).net
-            inside = netlist.net(f"{prefix}_in_range", 1)
-            section.add(Logic(inside, "ult", [word.bits, constant(words, word.width)]))
-            section.add(AnyOf(enable, [(Bit(wanted), Bit(inside))]))
-        if port.read:
-            netlist.ports.append(port.read)
-        if port.data:
-            section.add(AnyOf(netlist.port(f"{prefix}_we", 1, "output"), port.writes if port.read else [(ONE,)]))
-            section.add(Select(netlist.port(f"{prefix}_wdata", memory.bits, "output"), port.data))
+    def _drive(self, memory: Memory, bank: int, ports: dict[int, _Port]) -> None:
+        netlist, words = self._netlist, -((bank - memory.depth) // memory.banks)
+        section = netlist.section(f"The RAM {memory.name}" + f", bank {bank}" * (memory.banks > 1))
+        signals: dict[int, dict[str, Net]] = {}
+        enabled: dict[int, When] = {}
+        for number, port in ports.items():
+            memory.ports.append(RamPort(bank=bank, port=number, reads=bool(port.read), writes=bool(port.data)))
+            prefix = memory.prefix(memory.ports[-1])
+            widths = {"en": 1, "addr": memory.address_bits} | ({"we": 1, "wdata": memory.bits} if port.data else {})
+            own = signals[number] = {n: netlist.port(f"{prefix}_{n}", bits, "output") for n, bits in widths.items()}
+            netlist.ports += [port.read] if port.read else []
+            section.add(Select(own["addr"], port.addresses))
+            own["wanted"] = section.add(AnyOf(netlist.net(f"{prefix}_wanted", 1), port.enables)).net
+            enabled[number] = own["wanted"].bits
+            if max(map(largest, port.addresses)) >= words:
+                bounds = [own["addr"].bits, constant(words, memory.address_bits)]
+                enabled[number] += section.add(Logic(netlist.net(f"{prefix}_in_range", 1), "ult", bounds)).net.bits
+            if port.data:
+                section.add(AnyOf(own["we"], port.writes if port.read else [(ONE,)]))
+                section.add(Select(own["wdata"], port.data))
+        for number, port in ports.items():
+            rests: When = ()
+            if forwarding := port.forwarding:
+                rests = self._forward(forwarding, signals[number], signals.get(1 - number, {}), section)
+            section.add(AnyOf(signals[number]["en"], [enabled[number] + rests]))
+
+    def _forward(self, forwarding: _Forwarding, own: dict[str, Net], other: dict[str, Net], section: Section) -> When:
+        """Drive the registers of a forwarding, and give the condition under which its port may still read."""
+        hit, written = ZERO, constant(0, forwarding.value.width)
+        if "wdata" in other:
+            stem = own["en"].name.removesuffix("_en")
+            same = Logic(self._netlist.net(f"{stem}_same", 1), "eq", [own["addr"].bits, other["addr"].bits])
+            meets = (Bit(section.add(same).net), Bit(other["wanted"]), Bit(other["we"]))
+            hit = Bit(section.add(AnyOf(self._netlist.net(f"{stem}_meets", 1), [meets])).net)
+            written = other["wdata"].bits
+        section.add(Register(forwarding.hit, Choice({(hit,): [()]})))
+        section.add(Register(forwarding.value, Choice({written: [()]})))
+        return when(~hit)
 
 
 def _shape(array: Array) -> Memory:

@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass, field
 
-from a3d.hls.binding.netlist import AnyOf, Choice, Instance, Net, Netlist, Select, Signal
+from a3d.hls.binding.netlist import AnyOf, Choice, Instance, Net, Netlist, Register, Section, Select, Signal
 from a3d.hls.operators.model import Int
 from a3d.hls.scheduling.allocation import Unit
-from a3d.hls.scheduling.bits import ONE, ZERO, Bit, resized
+from a3d.hls.scheduling.bits import ONE, ZERO, Bit, resized, varying
 from a3d.hls.scheduling.tasks import Task
 
 
@@ -32,7 +32,7 @@ class Units:
             result = self._netlist.net(full.kind, full.result.bits)
             self._jobs[unit] = _Jobs(name, result, [Choice() for _ in operands])
         jobs = self._jobs[unit]
-        if not task.operation:
+        if full.kind == "sum":
             a, b = operands
             operands = [(ONE, *a), (ONE, *(~bit for bit in b))] if task.role == "sub" else [(ZERO, *a), (ZERO, *b)]
         signed = [isinstance(own, Int) and own.signed for own in (task.operation or full).operands]
@@ -61,4 +61,11 @@ class Units:
             go = ZERO
             if variant.interval > 1:
                 go = Bit(section.add(AnyOf(netlist.net(f"{jobs.name}_go", 1), [(now,) for now in jobs.starts])).net)
+            if variant.registered:
+                *operands, (go,) = (self._delayed(jobs.name, signal, section) for signal in [*operands, (go,)])
             section.add(Instance(jobs.result, jobs.name, variant, go, operands))
+
+    def _delayed(self, name: str, signal: Signal, section: Section) -> Signal:
+        if not varying(signal):
+            return signal
+        return section.add(Register(self._netlist.net(f"{name}_r", len(signal)), Choice({signal: [()]}))).net.bits

@@ -9,10 +9,12 @@ from a3d.hls.operators import dividers, floats, multipliers
 from a3d.hls.operators.blocks import Blocks
 from a3d.hls.operators.library import module_files
 from a3d.hls.operators.model import Cost, Float, Inline, Int, Operation, Variant
-from a3d.hls.operators.pipeline import Circuit, Step, cut_circuit
+from a3d.hls.operators.pipeline import Circuit, cut_circuit
 from a3d.hls.rtl.technology import Technology
 
 WIDEST_OPERAND = 256
+_CAUTION = 0.94
+"""The share of a cycle that an operator's stages fill, unless it can only be built by filling more."""
 
 
 class Catalogue:
@@ -49,25 +51,30 @@ class Catalogue:
         Some leave time for multiplexers or other logic before and after them, at the price of a cycle or of registers.
         """
         if operation not in self._variants:
-            mux_ns, bit_area = self.mux(64, 4).delay_ns, self.register(1, enable=False)
-            half_ns = max(self.budget_ns / 2, mux_ns)
-            spares = ((0.0, 0.0), (mux_ns, 0.0), (mux_ns, mux_ns), (half_ns, mux_ns), (half_ns, half_ns))
-            found = (
-                cut_circuit(operation, circuit, self.budget_ns, spare, bit_area)
-                for circuit in self._circuits(operation)
-                for spare in spares
-            )
-            self._variants[operation] = _undominated(filter(None, found), self._blocks.passage.delay_ns / 2)
+            cautious = self._cut(operation, self.budget_ns * _CAUTION)
+            usable = any(variant.output_ns + self._blocks.passage.delay_ns <= self.budget_ns for variant in cautious)
+            self._variants[operation] = cautious if usable else self._cut(operation, self.budget_ns)
         return self._variants[operation]
 
-    def _circuits(self, operation: Operation) -> Iterator[Circuit]:
-        blocks, budget_ns, kind = self._blocks, self.budget_ns, operation.kind
+    def _cut(self, operation: Operation, budget_ns: float) -> list[Variant]:
+        mux_ns, bit_area = self.mux(64, 4).delay_ns, self.register(1, enable=False)
+        half_ns = max(budget_ns / 2, mux_ns)
+        spares = ((0.0, 0.0), (mux_ns, 0.0), (mux_ns, mux_ns), (half_ns, mux_ns), (half_ns, half_ns))
+        found = (
+            cut_circuit(operation, circuit, budget_ns, spare, bit_area)
+            for circuit in self._circuits(operation, budget_ns)
+            for spare in spares
+        )
+        return _undominated(filter(None, found), self._blocks.passage.delay_ns / 2)
+
+    def _circuits(self, operation: Operation, budget_ns: float) -> Iterator[Circuit]:
+        blocks, kind = self._blocks, operation.kind
         widest = max(number.bits for number in operation.operands)
         if widest > WIDEST_OPERAND:
             raise A3dError(f"{kind} has an operand of {widest} bits; the limit is {WIDEST_OPERAND}")
         match kind, operation.operands, operation.result:
             case "sum", (Int() as a, Int() as b), Int(bits) if a.bits == b.bits == bits + 1:
-                return iter([Circuit("a3d_sum", {"W": bits}, [Step(blocks("add", bits + 1))])])
+                return multipliers.adders(blocks, bits)
             case "mul", (Int() as a, Int() as b), Int(bits) if bits <= a.bits + b.bits:
                 return multipliers.multipliers(blocks, a, b, bits)
             case "div" | "rem", (Int() as a, Int() as b), Int(bits) if a.signed == b.signed:

@@ -106,6 +106,8 @@ class Variant:
     longest_ns: float
     """The longest logic anywhere in it."""
     area: float
+    registered: bool = False
+    """The caller puts registers in front of the module, for its operands and `go`. The figures include them."""
 
     def instance(self, name: str, go: str, operands: Sequence[str], result: str) -> str:
         """The Verilog statement that connects the module to expressions of exactly the operation's widths."""

@@ -1,4 +1,4 @@
-"""The steps of a3d_mul."""
+"""The steps of a3d_mul and a3d_sum."""
 
 import functools
 from collections.abc import Iterator
@@ -70,3 +70,9 @@ def multipliers(blocks: Blocks, a: Int, b: Int, result: int) -> Iterator[Circuit
             load = Cost(blocks("mux2", 2 * wide).delay_ns, blocks("enabled", 2 * wide + narrow).area)
             loop = chain(*(step.cost for step in tree), blocks.adder(width, fast), scaled(blocks.passage, area=0))
             yield Circuit("a3d_mul", shape | {"ROUNDS": rounds}, [Step(load, cycles=rounds), Step(loop)], rounds)
+
+
+def adders(blocks: Blocks, result: int) -> Iterator[Circuit]:
+    """The small adder and the fast one."""
+    for fast in (False, True):
+        yield Circuit("a3d_sum", {"W": result, "FAST": fast}, [Step(blocks.adder(result, fast))])

@@ -12,6 +12,8 @@ from a3d.hls.operators.model import Cost
 from a3d.hls.rtl import fpga
 from a3d.hls.rtl.technology import Technology
 
+GATES = "gates.blif"
+"""The netlist that mapping to a Liberty file leaves in the scratch folder."""
 _ABC_SCRIPT = "+strash;map;topo;buffer,-p;upsize;dnsize;stime,-p"
 """It keeps the structure of the logic, where ABC's default script turns adders into slow ripple chains."""
 _LOAD = 0.02
@@ -38,7 +40,7 @@ def measure(
     abc = f"abc -liberty cells.lib -constr abc.constr -script {_ABC_SCRIPT}"
     steps = [read, f"synth -noabc -flatten -top {top}", "dfflibmap -liberty cells.lib"]
     steps += [f"tee -q -o {number}.timing {abc} {module}" for number, module in enumerate(modules)]
-    steps += ["opt_clean -purge"]
+    steps += ["opt_clean -purge", f"write_blif -conn -impltf {GATES}"]
     steps += [f"tee -q -o {number}.area stat -liberty cells.lib {module}" for number, module in enumerate(modules)]
     _run(technology, scratch, top, steps)
     return [_read_reports(scratch / str(number)) for number in range(len(modules))]

@@ -4,7 +4,7 @@ import functools
 import math
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from a3d.hls.design import Infeasible
 from a3d.hls.operators.catalogue import WIDEST_OPERAND, Catalogue
@@ -61,6 +61,11 @@ class _Group:
     load: Counter[Graph] = field(default_factory=Counter)
 
 
+def as_sum(task: Task) -> Operation:
+    """An addition or a subtraction as a job for a library adder."""
+    return Operation("sum", (Int(task.width + 1),) * 2, Int(task.width))
+
+
 def delay_cycles(variant: Variant, catalogue: Catalogue) -> float:
     """The time through a module, with the parts of cycles at its ends."""
     ends = (variant.input_ns + variant.output_ns) / catalogue.budget_ns
@@ -68,8 +73,14 @@ def delay_cycles(variant: Variant, catalogue: Catalogue) -> float:
 
 
 def usable(operation: Operation, jobs: int, timer: Timer) -> list[Variant]:
-    """The variants that meet the clock behind their multiplexers."""
-    found = [v for v in timer.catalogue.variants(operation) if timer.fits(unit_timing(timer.catalogue, v, jobs))]
+    """The variants that meet the clock behind their multiplexers, if need be with registers between the two."""
+    catalogue, found = timer.catalogue, []
+    operands = catalogue.register(sum(number.bits for number in operation.operands), enable=False)
+    for variant in catalogue.variants(operation):
+        output_ns = variant.output_ns if variant.latency else variant.input_ns
+        later = replace(variant, latency=variant.latency + 1, input_ns=0, output_ns=output_ns, registered=True)
+        ways = (variant, replace(later, area=variant.area + operands))
+        found += [way for way in ways if timer.fits(unit_timing(catalogue, way, jobs))][:1]
     if not found:
         raise Infeasible(f"no {operation} operator meets the clock: try a longer period")
     return found
@@ -108,7 +119,7 @@ class _Grouping:
 
     def _is_large_sum(self, task: Task) -> bool:
         """Whether a shared adder is worth its multiplexers, and the register that the result may then need."""
-        if task.role not in ("add", "sub") or task.width >= WIDEST_OPERAND:
+        if task.role not in ("add", "sub") or task.operation or task.width >= WIDEST_OPERAND:
             return False
         own = logic_cost(self.catalogue, task.role, task.operands, task.node.array).area
         return task.width >= _LEAST_SUM and own > self.catalogue.register(task.width)
@@ -117,7 +128,7 @@ class _Grouping:
         jobs = [(task, task.operation) for task in demand.graph.tasks if task.operation]
         if not hurried and demand.ii != 1:
             sums = (task for task in demand.graph.tasks if task not in demand.slack and self._is_large_sum(task))
-            jobs += [(task, Operation("sum", (Int(task.width + 1),) * 2, Int(task.width))) for task in sums]
+            jobs += [(task, as_sum(task)) for task in sums]
 
         def interval(load: int) -> float:
             return demand.ii // load if demand.ii else 1 if hurried else math.inf
@@ -147,8 +158,8 @@ class _Grouping:
 
 
 def _needs_unit(group: _Group, timer: Timer) -> bool:
-    """A sum stays an expression if it has no partner, or if multiplexers would make it miss the clock."""
-    if group.operation.kind != "sum":
+    """A sum that can be an expression stays one if it has no partner, or if multiplexers would cost it a cycle."""
+    if any(task.operation for task, _ in group.tasks):
         return True
     timings = (unit_timing(timer.catalogue, v, len(group.tasks)) for v in timer.catalogue.variants(group.operation))
     return len(group.tasks) > 1 and any(map(timer.fits, timings))

@@ -2,9 +2,13 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
+from itertools import islice
 
 from a3d.hls.scheduling.tasks import Graph, Order, Task
 from a3d.hls.scheduling.timing import Timer, Timing
+
+_MOST_STEPS = 50_000
+"""The work spent on one bound. Recurrences that it does not reach still hold the schedule itself."""
 
 
 @dataclass
@@ -21,7 +25,7 @@ class Times:
         cycles = [self.ready.get(source, 0) for source, _ in task.sources]
         for order in task.follows:
             if order.first in self.start and (ii or not order.distance):
-                cycles.append(self.start[order.first] + 1 - order.distance * (ii or 0))
+                cycles.append(self.start[order.first] + order.cycles - order.distance * (ii or 0))
         return max([0, *cycles])
 
     def end_ns(self, task: Task, timing: Timing, cycle: int) -> float:
@@ -67,11 +71,11 @@ class Recurrences:
     def bound(self, timings: Mapping[Task, Timing], timer: Timer) -> tuple[int, Order | None]:
         """The least II, and the order that sets it."""
         least, cause = 1, None
-        for head, chain in self._chains.items():
+        for head, chain in islice(self._chains.items(), _MOST_STEPS // (len(self.tasks) + 1) + 1):
             start = soonest(chain, timings, timer).start
             for order in head.follows:
                 if order.distance and order.first in start:
-                    ii = -(-(start[order.first] + 1) // order.distance)
+                    ii = -(-(start[order.first] + order.cycles) // order.distance)
                     if ii > least:
                         least, cause = ii, order
         return least, cause

@@ -109,7 +109,7 @@ def _by_height(graph: Graph, timings: Mapping[Task, Timing], urgent: Container[T
     height: dict[Task, tuple[bool, float]] = {}
     for task in reversed(graph.tasks):
         later = [height[user] for user, _ in task.users]
-        later += [(height[o.then][0], height[o.then][1] + 1) for o in task.precedes if not o.distance]
+        later += [(height[o.then][0], height[o.then][1] + o.cycles) for o in task.precedes if not o.distance]
         own = timings[task].latency + timings[task].least_ns / cycle_ns
         height[task] = (task in urgent or any(u for u, _ in later), own + max((h for _, h in later), default=0))
     return [*sorted(graph.tasks[:-1], key=height.__getitem__, reverse=True), graph.leave]

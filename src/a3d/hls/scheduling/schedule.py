@@ -1,5 +1,6 @@
 """Schedules a whole kernel: finds each pipeline's II, allocates units and places every block."""
 
+import contextlib
 from dataclasses import dataclass
 
 from a3d.hls.design import Infeasible
@@ -7,7 +8,7 @@ from a3d.hls.directives import MAX_II, Directives
 from a3d.hls.ir.cfg import Flow
 from a3d.hls.ir.model import ACCESSES, Block, Kernel, Node
 from a3d.hls.operators.catalogue import Catalogue
-from a3d.hls.scheduling.allocation import Demand, Unit, allocate, delay_cycles, usable
+from a3d.hls.scheduling.allocation import Demand, Unit, allocate, as_sum, delay_cycles, usable
 from a3d.hls.scheduling.paths import Recurrences, soonest
 from a3d.hls.scheduling.placement import Placement, Problem, place
 from a3d.hls.scheduling.reservations import PORTS, port_turns
@@ -39,7 +40,7 @@ def schedule(kernel: Kernel, directives: Directives, catalogue: Catalogue) -> Sc
         raise Infeasible(f"a clock of {directives.clock_ns:g} ns is too short for the RAMs and registers")
     asked = {loop.header: ii for loop in Flow(kernel).loops if (ii := directives.pipeline.get(loop.header.label))}
     wiring, timer = Wiring(kernel), Timer(kernel, catalogue)
-    plans = [_Plan(Graph(block, wiring, block in asked), asked.get(block), timer) for block in kernel.blocks]
+    plans = [_plan(block, asked.get(block), wiring, timer) for block in kernel.blocks]
     plans.sort(key=lambda plan: (plan.ii is None, -plan.graph.block.count))
     other_area = sum(_rough_area(task, catalogue) for plan in plans for task in plan.graph.tasks)
     placed: dict[Block, Placement] = {}
@@ -69,13 +70,13 @@ class _Plan:
         self.ii = 1 if asked == "min" else int(asked) if asked else None
         self.private = False
         self.limit = "" if asked == "min" or self.ii == 1 else "the directive"
-        if self.ii:
-            bounds = [(self.recurrence_ii, _describe(cause, self.recurrence_ii))] if cause else []
-            for array, accesses in graph.accesses().items():
-                turns = len(port_turns(accesses))
-                reason = f"{array.name} needs {turns} accesses to a bank, which has {PORTS} ports"
-                bounds.append((-(-turns // PORTS), reason))
-            self._needs(*max(bounds, default=(1, "")))
+        bounds = [(self.recurrence_ii, _describe(cause, self.recurrence_ii))] if cause else []
+        for array, accesses in graph.accesses().items() if asked else ():
+            turns = len(port_turns(accesses))
+            reason = f"{array.name} needs {turns} accesses to a bank, which has {PORTS} ports"
+            bounds.append((-(-turns // PORTS), reason))
+        self.bound = max(bounds, default=(1, ""))
+        """The least II that ports and recurrences allow, and why."""
 
     def demand(self) -> Demand:
         jobs = sum(1 for task in self.recurrences.tasks if task.operation)
@@ -90,17 +91,17 @@ class _Plan:
         if self.ii and least > self.ii * (_SHARING_LOSS if self.asked == "min" else 1) and not self.private:
             self.private = True
             return None
-        if cause and self._needs(least, _describe(cause, least)):
+        if cause and self.needs(least, _describe(cause, least)):
             return None
         result = place(Problem(self.graph, self.ii, timings, units, self.recurrences.tasks, settled), self.timer)
         if isinstance(result, Placement):
             return result
         assert self.ii, result
         subject = f"the accesses to {result.node.array.name}" if result.role in ACCESSES else "its recurrences"
-        self._needs(self.ii + 1 + self.ii // 8, f"no schedule with an II of {self.ii} was found for {subject}")
+        self.needs(self.ii + 1 + self.ii // 8, f"no schedule with an II of {self.ii} was found for {subject}")
         return None
 
-    def _needs(self, ii: int, reason: str) -> bool:
+    def needs(self, ii: int, reason: str) -> bool:
         """Raise the II to a bound, and say whether it was lower."""
         assert self.ii
         if ii < self.ii or ii == 1:
@@ -113,6 +114,8 @@ class _Plan:
 
     def _fastest(self, task: Task) -> Timing:
         catalogue = self.timer.catalogue
+        if task.role in ("add", "sub") and not self.timer.fits(self.timer(task, self.graph)):
+            task.operation = as_sum(task)
         if task.operation:
             variant = min(usable(task.operation, 1, self.timer), key=lambda variant: delay_cycles(variant, catalogue))
             return unit_timing(catalogue, variant, 1)
@@ -122,6 +125,19 @@ class _Plan:
             bits = max(map(len, task.operands))
             raise Infeasible(f"a {bits}-bit {task.role}{_at(task)} needs a clock of at least {needed + 0.05:.1f} ns")
         return timing
+
+
+def _plan(block: Block, asked: int | str | None, wiring: Wiring, timer: Timer) -> _Plan:
+    """A pipeline forwards stored values to loads if it needs a lower II, and that gives one."""
+    plan = _Plan(Graph(block, wiring, bool(asked)), asked, timer)
+    if plan.ii and plan.ii < plan.recurrence_ii == plan.bound[0]:
+        updated = {task.node.array for task in plan.recurrences.tasks if task.role == "store"}
+        with contextlib.suppress(Infeasible):  # comparing addresses may miss the clock
+            forwarding = _Plan(Graph(block, wiring, True, updated), asked, timer) if updated else plan
+            plan = forwarding if forwarding.bound[0] < plan.bound[0] else plan
+    if asked:
+        plan.needs(*plan.bound)
+    return plan
 
 
 def _at(task: Task) -> str:

@@ -48,12 +48,12 @@ class _Sinker:
     def _needed_by(self, task: Task, cycle: int) -> float:
         timings, start = self.placement.timings, self.times.start
         chained = (self.deadline[user] - timings[user].delays[n] for user, n in task.users if start[user] == cycle)
-        return min([self.timer.limit_ns, *chained])
+        return min([self.timer.limit(self.placement.timings[task]), *chained])
 
     def _move(self, task: Task) -> None:
         start, timing = self.times.start, self.placement.timings[task]
         last = min(start[user] for user, _ in task.users) - timing.latency
-        last = min([last, *(start[order.then] - 1 + order.distance * (self.ii or 0) for order in task.precedes)])
+        last = min([last, *(start[o.then] - o.cycles + o.distance * (self.ii or 0) for o in task.precedes)])
         for cycle in range(last, max(start[task], last - _TRIES), -1):
             ready_ns = timing.output_ns if timing.latency else timing.least_ns
             if ready_ns > self._needed_by(task, cycle + timing.latency) or self._added_bits(task, cycle) > 0:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass, field
 from itertools import combinations
 from typing import Literal
@@ -37,6 +37,8 @@ class Task:
     users: list[tuple[Task, int]] = field(default_factory=list)
     follows: list[Order] = field(default_factory=list)
     precedes: list[Order] = field(default_factory=list)
+    forwarded: bool = False
+    """A load that takes its value from a store of the same cycle, if their addresses are equal."""
 
     def __repr__(self) -> str:
         return f"<task {self.role} {self.node}>"
@@ -44,17 +46,18 @@ class Task:
 
 @dataclass(frozen=True)
 class Order:
-    """`then`, of the iteration that is `distance` later, starts at least a cycle after `first`."""
+    """`then`, of the iteration that is `distance` later, starts at least `cycles` after `first`."""
 
     first: Task
     then: Task
     distance: int
+    cycles: int
 
 
 class Graph:
     """The tasks of a block. Within an iteration, each depends only on those listed before it."""
 
-    def __init__(self, block: Block, wiring: Wiring, pipelined: bool) -> None:
+    def __init__(self, block: Block, wiring: Wiring, pipelined: bool, forwarding: Container[Array] = ()) -> None:
         self.block, self.pipelined = block, pipelined
         self.exits: list[Exit] = [way for way in block.exits if not (pipelined and way.target is block)]
         """Those that `leave` takes."""
@@ -65,7 +68,7 @@ class Graph:
         for node in block.ops:
             if work := wiring.work.get(node):
                 self.of[node] = self._add(Task(node.op, node, work.operands, work.width, work.operation))
-        self._order_accesses()
+        self._order_accesses(forwarding)
         self.carries: dict[Task, Task] = {}
         """By parameter."""
         self.decide: Task | None = None
@@ -106,8 +109,10 @@ class Graph:
         self.tasks.append(task)
         return task
 
-    def _order_accesses(self) -> None:
-        for tasks in self.accesses().values():
+    def _order_accesses(self, forwarding: Container[Array]) -> None:
+        for array, tasks in self.accesses().items():
+            for task in tasks:
+                task.forwarded = task.role == "load" and array in forwarding
             for a, b in combinations(tasks, 2):
                 if "store" not in (a.role, b.role):
                     continue
@@ -131,6 +136,6 @@ class Graph:
 
 
 def _order(first: Task, then: Task, distance: int) -> None:
-    order = Order(first, then, distance)
+    order = Order(first, then, distance, 0 if then.forwarded and first.role == "store" else 1)
     first.precedes.append(order)
     then.follows.append(order)

@@ -1,5 +1,6 @@
 """How long each task takes, multiplexers included, and the area of the logic that is written as expressions."""
 
+import functools
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -13,7 +14,8 @@ from a3d.hls.scheduling.tasks import Graph, Task
 
 _CONSTANT_TEST = 0.25
 """The share of a comparator that is left when one side is constant."""
-_TABLE_BIT = 0.2
+_MARGIN = 0.17
+_TABLE_BIT = 0.11
 """The multiplexers that one bit of a constant table takes."""
 
 
@@ -34,10 +36,9 @@ def logic_cost[T](catalogue: Catalogue, op: str, operands: Sequence[Bits[T]], ta
     """An operator that is a Verilog expression. Constant bits make it cheaper."""
     a, b = operands[0], operands[-1]
     if op == "lookup":
-        entry = catalogue.mux(1).area * _TABLE_BIT * table.bits
-        return Cost(
-            catalogue.mux(table.bits * table.depth).delay_ns + _levels(catalogue, table.depth), entry * table.depth
-        )
+        size = _table_bits(table.contents)
+        delay = catalogue.mux(max(size, 1)).delay_ns + _levels(catalogue, table.depth)
+        return Cost(delay, catalogue.mux(1).area * _TABLE_BIT * size)
     if op in SHIFTS:
         levels = len(a).bit_length()
         shift = catalogue.inline("shift", len(a))
@@ -65,6 +66,13 @@ def logic_cost[T](catalogue: Catalogue, op: str, operands: Sequence[Bits[T]], ta
     return Cost((full if both else half).delay_ns, share * full.area + (1 - share) * half.area)
 
 
+@functools.cache
+def _table_bits(contents: tuple[int, ...]) -> int:
+    """Those of the columns that differ from one another."""
+    width = max(contents, default=0).bit_length()
+    return len(contents) * len(set(zip(*(f"{value:0{width}b}" for value in contents), strict=True)))
+
+
 def unit_timing(catalogue: Catalogue, variant: Variant, jobs: int) -> Timing:
     """A library module behind multiplexers that choose among some jobs."""
     operands = variant.operation.operands
@@ -84,6 +92,8 @@ class Timer:
         self.catalogue = catalogue
         self.limit_ns = catalogue.budget_ns - _levels(catalogue, 2)
         """When a result must be there to reach a register through its enable."""
+        self.margin_ns = min(_MARGIN * catalogue.budget_ns, catalogue.technology.register_ns)
+        """What chains leave unused, since logic is slower inside a design than it is when measured alone."""
         self._kernel = kernel
         self._checks = sum(node.op == "check" for node in kernel.operations())
         self._ways_in = Counter(way.target for block in kernel.blocks for way in block.exits)
@@ -92,12 +102,15 @@ class Timer:
         )
 
     def limit(self, timing: Timing) -> float:
-        """The latest end of a task's first cycle."""
-        return self.catalogue.budget_ns if timing.latency else self.limit_ns
+        """The latest end of a task's first cycle. The margin holds back only what is chained to it."""
+        return max(self._end(timing) - self.margin_ns, timing.least_ns)
 
     def fits(self, timing: Timing) -> bool:
         """Whether a task meets the clock when nothing is chained to it."""
-        return timing.least_ns <= self.limit(timing) and timing.output_ns <= self.limit_ns
+        return timing.least_ns <= self._end(timing) and timing.output_ns <= self.limit_ns
+
+    def _end(self, timing: Timing) -> float:
+        return self.catalogue.budget_ns if timing.latency else self.limit_ns
 
     def __call__(self, task: Task, graph: Graph) -> Timing:
         catalogue = self.catalogue
@@ -127,6 +140,9 @@ class Timer:
         users = routed + (max(self._port_users[array, n] for n in range(array.banks)) if routed else 0)
         users = users or self._port_users[array, bank]
         in_range = catalogue.inline("reduce", array.index_bits).delay_ns * 2
+        forwards = any(order.cycles == 0 for order in (*task.follows, *task.precedes))
+        if forwards:
+            in_range = catalogue.inline("equal", array.index_bits).delay_ns + catalogue.inline("reduce", 4).delay_ns
         selected = catalogue.mux(array.index_bits + (array.bits if task.role == "store" else 0), users).delay_ns
         passed = _levels(catalogue, users)
         if routed:
@@ -134,7 +150,8 @@ class Timer:
         delays = (passed + in_range, passed + in_range, _levels(catalogue, users))[: len(task.operands)]
         if task.role == "store":
             return Timing(delays, selected + in_range)
-        return Timing(delays, selected + in_range, 1, catalogue.mux(array.bits, array.banks).delay_ns * (bank is None))
+        choices = (array.banks if bank is None else 1) * (2 if forwards else 1)
+        return Timing(delays, selected + in_range, 1, catalogue.mux(array.bits, choices).delay_ns)
 
     def _leave(self, task: Task, graph: Graph) -> Timing:
         def bits(target: Block | None) -> int:
