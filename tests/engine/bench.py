@@ -63,17 +63,17 @@ class Bench:
 
     def check_general_passes(self):
         kernel = read_kernel(self.source, self.interface)
-        self._check_passes(kernel, [lambda _: None, *GENERAL])
+        self._check_passes(kernel, [lambda _: None, *GENERAL], checks_in_order=True)
         return kernel
 
     def check_directed_passes(self, directives):
         kernel = StoredKernel.load(self.folder / "analysis" / engine.KERNEL).kernel()
-        self._check_passes(kernel, directed(directives))
+        self._check_passes(kernel, directed(directives), checks_in_order=False)
         return kernel
 
-    def check_interpreted(self, kernel, where="in the interpreter"):
+    def check_interpreted(self, kernel, where="in the interpreter", checks_in_order=False):
         assert not problems(kernel), (where, problems(kernel))
-        self._compare([interpret(kernel, image) for image in self.images], where)
+        self._compare([interpret(kernel, image) for image in self.images], where, checks_in_order)
 
     def check_counted(self, kernel):
         runs = run_counted(kernel, self.interface, self.inputs)
@@ -90,13 +90,15 @@ class Bench:
         self._compare(results, f"in Verilog, with {directives}", checks_in_order=False)
         return design, [outcome.cycles for outcome in outcomes]
 
-    def _check_passes(self, kernel, passes):
+    def _check_passes(self, kernel, passes, checks_in_order):
         for number, step in enumerate(passes):
             step(kernel)
-            self.check_interpreted(kernel, f"after pass {number}, {getattr(step, 'func', step).__name__}")
+            self.check_interpreted(
+                kernel, f"after pass {number}, {getattr(step, 'func', step).__name__}", checks_in_order
+            )
 
     def _compare(self, results, where, checks_in_order=True):
-        """Hardware may run checks in any order, so of several that fail it need not report the first."""
+        """Fused loops and hardware reorder checks, so of several that fail they need not report the first."""
         for number, (expected, (status, image)) in enumerate(zip(self.expected, results, strict=True)):
             message = f"call {number} {where}"
             if checks_in_order or not expected.status:

@@ -27,6 +27,7 @@ class Program:
         self.counters, self.jumps, self.weight = [], [], 1
         self.real = [None, None, "fixed", r.choice(["float32", "float64"])][seed % 4]
         self.arrays = {name: (r.choice(INTEGERS), r.choice([5, 8, 16, 23])) for name in "abc"}
+        self.arrays |= {name: (r.choice(INTEGERS), 64) for name in "gh"}
         ports = [self._port(name, kind, depth) for name, (kind, depth) in self.arrays.items()]
         self.variables = {f"v{n}": r.choice(INTEGERS) for n in range(4)}
         lines = [f"{kind}_t {name} = {r.choice(['n', 'm', r.choice(EDGES)])};" for name, kind in self.variables.items()]
@@ -78,6 +79,7 @@ class Program:
     def directives(self, analysis):
         r = self.random
         unroll = {loop.label: r.choice([2, 3, 4, loop.trip_count or 2]) for loop in analysis.loops if r.random() < 0.3}
+        unroll |= {loop.label: r.choice([1, 2, 4]) for loop in analysis.loops if loop.label.startswith("ROWS")}
         whole = {
             loop.label for loop in analysis.loops if loop.innermost and unroll.get(loop.label, 0) == loop.trip_count
         }
@@ -86,7 +88,9 @@ class Program:
             goal=r.choice(["area", "latency"]),
             clock_ns=r.choice([6, 9, 15]),
             unroll=unroll,
-            pipeline={loop.label: "min" for loop in analysis.loops if loop.label not in kept and r.random() < 0.6},
+            pipeline={
+                loop.label: "min" for loop in analysis.loops if r.random() < (0.15 if loop.label in kept else 0.6)
+            },
             interleave={array.name: r.choice([2, 4]) for array in analysis.arrays if r.random() < 0.3},
         )
 
@@ -115,7 +119,7 @@ class Program:
         return f"at((unsigned){self._value(nesting)} % {depth}, {depth} - strict)"
 
     def _element(self, nesting=1):
-        name = self.random.choice("aabbcst")
+        name = self.random.choice("aabbcsth")
         return f"{name}[{self._index(self.arrays[name][1], nesting)}]"
 
     def _condition(self, nesting=1):
@@ -171,6 +175,7 @@ class Program:
         forms = [self._assignment] * 6 + [self._jump] * bool(depth)
         if depth < 4 and self.budget > 0:
             forms += [self._branch] * 2 + [self._loop] * (5 - depth) * (self.weight < 60) + [self._rarity]
+            forms += [self._nest] * 2 * (self.weight < 9)
         return r.choice(forms)(depth)
 
     def _assignment(self, _):
@@ -214,6 +219,47 @@ class Program:
             "goto": (f"int {i} = 0; {label}: {{", f"}} if (++{i} < {bound}) goto {label};"),
         }[form]
         return ["{ " + head, *body, tail + f" }} {done}:;"]
+
+    def _nest(self, _):
+        """Constant loops over regular indices, whose copies may or may not be free to fuse."""
+        r, y, x, total = self.random, self._fresh("y"), self._fresh("x"), self._fresh("sum")
+        rows, columns, pitch, step = (
+            r.choice([2, 4]),
+            r.choice([3, 4, 6]),
+            r.choice([0, 1, 8, 8]),
+            r.choice([1, 1, 2, -1]),
+        )
+        kind = r.choice(INTEGERS) + "_t"
+
+        def cell(name, inner=True):
+            if r.random() < 0.07:
+                return f"{name}[{self._index(64, 1)}]"
+            column = f"{step} * {x}" if inner and r.random() < 0.85 else "0"
+            index = f"{pitch} * {y} + {column} + {8 + r.choice([0, 0, 0, 1, 2, 3, 8])}"
+            return f"{name}[at({index}, 64 - 40 * strict)]" if r.random() < 0.3 else f"{name}[{index}]"
+
+        def terms():
+            parts = [r.choice([cell("g"), cell("g"), cell("g"), cell("h"), x]) for _ in range(r.randint(1, 5))]
+            return "".join(f" {r.choice('++-^')} {part}" for part in parts)[2:]
+
+        def statement():
+            target = r.choice([total, total, r.choice(list(self.variables))])
+            return r.choice(
+                [
+                    f"{cell('h')} {r.choice(['=', '+='])} {terms()};",
+                    f"{target} {r.choice(['+=', '-=', '^='])} {terms()};",
+                    f"{{ {kind} term = {terms()}; if (term {r.choice('<>')} {target}) {target} = term; }}",
+                    f"if ({cell('g')} & 1) {cell('h')} = {r.choice([total, x])};",
+                ]
+            )
+
+        return [
+            f"{{ {kind} {total} = m; {self._fresh('ROWS_')}: for (int {y} = 0; {y} < {rows}; {y}++) {{",
+            r.choice(["", f"{total} = 0;", f"{total} = {cell('h', inner=False)};"]),
+            f"{self._fresh('COLUMNS_')}: for (int {x} = 0; {x} < {columns}; {x}++) {{",
+            *(statement() for _ in range(r.randint(1, 3))),
+            f"}} {r.choice(['', '', cell('h', inner=False) + f' = {total};'])} }} v1 += {total}; }}",
+        ]
 
     def _rarity(self, depth):
         r, name = self.random, self._fresh("k")

@@ -4,8 +4,6 @@ import pytest
 from engine.bench import Bench
 from engine.programs import Program
 
-from a3d.hls.design import Infeasible
-
 
 def seeds(quick, slow):
     return [*quick, *(pytest.param(seed, marks=pytest.mark.slow) for seed in slow)]
@@ -21,13 +19,8 @@ def test_every_pass_keeps_the_native_result(seed, tmp_path):
     program, bench = prepared(seed, tmp_path)
     bench.check_general_passes()
     analysis = bench.analyse()
-    lowered = []
     for _ in range(3):
-        try:
-            lowered.append(bench.check_directed_passes(program.directives(analysis)))
-        except Infeasible as infeasible:
-            assert "cannot be pipelined unless" in infeasible.reason
-    assert lowered
+        bench.check_directed_passes(program.directives(analysis))
 
 
 @pytest.mark.parametrize("seed", seeds(range(100, 104), range(104, 200)))

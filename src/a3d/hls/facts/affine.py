@@ -1,8 +1,10 @@
 """Indices as sums of unknown values. The arithmetic is modulo the index's width, so it holds despite any overflow."""
 
+from functools import cached_property
 from typing import NamedTuple
 
 from a3d.hls.facts.low_bits import LowBits
+from a3d.hls.facts.ranges import Ranges
 from a3d.hls.ir.cfg import Loop
 from a3d.hls.ir.interval import as_signed
 from a3d.hls.ir.model import Kernel, Node
@@ -21,8 +23,9 @@ class Affine:
     """Sums for the values of a kernel, which must not change meanwhile."""
 
     def __init__(self, kernel: Kernel) -> None:
-        self.low = LowBits(kernel)
+        self._kernel, self.low = kernel, LowBits(kernel)
         self._sums: dict[tuple[Node, int], Sum] = {}
+        self._first_seen: dict[Node, int] = {}
 
     def index(self, access: Node) -> Sum:
         """The index of a load or a store."""
@@ -39,6 +42,10 @@ class Affine:
             elif (waiting.pop(), bits) not in self._sums:
                 self._sums[top, bits] = self._combined(top, parts, bits)
         return self._sums[node, bits]
+
+    def terms(self, index: Sum) -> list[tuple[Node, int]]:
+        """The terms of a sum, in an order that is the same on every run."""
+        return sorted(index.base, key=lambda term: self._first_seen[term[0]])
 
     def stride(self, access: Node, loop: Loop, inside: set[Node]) -> int | None:
         """What an index gains per iteration of a loop that defines the values `inside`, if that is a constant."""
@@ -73,12 +80,23 @@ class Affine:
             return [(a, 1), (b, 1 if node.op == "add" else -1)]
         if b.op == "const" and node.op in ("mul", "shl"):
             return [(a, b.value if node.op == "mul" else 1 << min(b.value, bits))]
-        if b.op == "const" and node.op == "or" and b.value >> self.low[a].zeros == 0:
+        if node.op == "or" and (self._lies_below(b, a) or self._lies_below(a, b)):
             return [(a, 1), (b, 1)]
         return []
 
+    def _lies_below(self, low: Node, high: Node) -> bool:
+        """Whether one value fits in the zeros at the bottom of another, so that their `or` is their sum."""
+        zeros = self.low[high].zeros
+        largest = low.value if low.op == "const" or not zeros else self._ranges.of(low).unsigned(low.width).hi
+        return zeros > 0 and largest >> zeros == 0
+
+    @cached_property
+    def _ranges(self) -> Ranges:
+        return Ranges(self._kernel)
+
     def _combined(self, node: Node, parts: list[tuple[Node, int]], bits: int) -> Sum:
         modulus = 1 << bits
+        self._first_seen.setdefault(node, len(self._first_seen))
         if node.op == "const":
             return Sum(frozenset(), node.value % modulus)
         terms: dict[Node, int] = {}

@@ -4,12 +4,10 @@ from collections import Counter, defaultdict
 
 from a3d.hls.analysis import ArrayInfo, LoopInfo
 from a3d.hls.facts.banks import address
-from a3d.hls.facts.recurrences import recurrence_ii
+from a3d.hls.facts.recurrences import PORTS, recurrence_ii
 from a3d.hls.facts.trips import trip_count
 from a3d.hls.ir.cfg import Flow, Loop
 from a3d.hls.ir.model import ACCESSES, Kernel
-
-_PORTS = 2
 
 
 def survey_loops(kernel: Kernel) -> list[LoopInfo]:
@@ -38,7 +36,7 @@ def _loop(copies: list[Loop], flow: Flow) -> LoopInfo:
         trip_count=trips.pop() if len(trips) == 1 else None,
         reads=Counter(node.array.name for node in accesses if node.op == "load"),
         writes=Counter(node.array.name for node in accesses if node.op == "store"),
-        port_ii={name: -(-count // _PORTS) for name, count in Counter(node.array.name for node in accesses).items()},
+        port_ii={name: -(-count // PORTS) for name, count in Counter(node.array.name for node in accesses).items()},
         recurrence_ii=1 if busiest.children else recurrence_ii(busiest),
         strides={name: strides.pop() if len(strides) == 1 else None for name, strides in steps.items()},
     )

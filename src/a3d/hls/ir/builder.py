@@ -1,5 +1,6 @@
 """Appending operations to a block, with constants folded, identities applied and repeats shared."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from operator import is_
 
@@ -96,12 +97,17 @@ class Builder:
         return self.binary(op, self.tree(op, terms[:half]), self.tree(op, terms[half:])) if half else terms[0]
 
     def choose(self, cases: Sequence[tuple[Node, Node]]) -> Node:
-        """The value whose condition holds. At most one does; if none, the result does not matter."""
-        half = len(cases) // 2
-        if all(value is cases[0][1] for _, value in cases):
+        """The value whose condition holds. At most one does; if none, the result does not matter.
+
+        The result does not depend on the conditions of the value that has the most.
+        """
+        uses = Counter(value for _, value in cases)
+        if len(uses) == 1:
             return cases[0][1]
-        first = self.tree("or", [condition for condition, _ in cases[:half]])
-        return self.select(first, self.choose(cases[:half]), self.choose(cases[half:]))
+        rarer = set(sorted(uses, key=uses.__getitem__)[: len(uses) // 2])
+        some, others = ([case for case in cases if (case[1] in rarer) == side] for side in (True, False))
+        first = self.tree("or", [condition for condition, _ in some])
+        return self.select(first, self.choose(some), self.choose(others))
 
     def _simplified(self, op: Op, width: int, args: tuple[Node, ...]) -> Node | None:
         if op == "select":

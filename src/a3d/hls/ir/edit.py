@@ -4,8 +4,8 @@ from collections.abc import Callable, Collection, Mapping
 from dataclasses import replace
 
 from a3d.hls.ir.builder import Builder
-from a3d.hls.ir.cfg import Flow
-from a3d.hls.ir.model import TRUE, Array, Block, Exit, Kernel, Node
+from a3d.hls.ir.cfg import Flow, Loop
+from a3d.hls.ir.model import NO_ARRAY, TRUE, Array, Block, Exit, Kernel, Node
 
 Visit = Callable[[Builder, Node, list[Node]], Node | None]
 
@@ -92,3 +92,16 @@ def add_preheaders(kernel: Kernel) -> Flow:
         if len(loop.entries) > 1 or len(loop.entries[0][0].exits) > 1:
             split(kernel, [way for _, way in loop.entries], f"before_{loop.header.label}")
     return Flow(kernel)
+
+
+def become(node: Node, value: Node) -> None:
+    """Make an operation give another value, without visiting its readers. The next `rewrite` folds it away."""
+    node.op, node.args, node.array, node.address = "or", (value, value), NO_ARRAY, None
+
+
+def carry(loop: Loop, param: Node, first: Node, following: Node) -> None:
+    """Give a loop one more parameter."""
+    loop.header.params.append(param)
+    for edges, value in ((loop.entries, first), (loop.latches, following)):
+        for _, way in edges:
+            way.args = [*way.args, value]

@@ -8,18 +8,22 @@ from a3d.hls.ir.cfg import Flow
 from a3d.hls.ir.model import Kernel
 from a3d.hls.passes.accumulators import keep_accumulators
 from a3d.hls.passes.addresses import note_addresses
+from a3d.hls.passes.balance import balance_trees
 from a3d.hls.passes.bounds import record_bounds
 from a3d.hls.passes.fit_tests import read_top_bits
+from a3d.hls.passes.flatten import flatten_nests
 from a3d.hls.passes.forward import forward_memory
 from a3d.hls.passes.hoist import hoist_invariants
 from a3d.hls.passes.narrow import narrow
 from a3d.hls.passes.regions import form_regions
 from a3d.hls.passes.rotate import rotate_loops
+from a3d.hls.passes.shadows import shadow_elements
 from a3d.hls.passes.simplify import simplify
 from a3d.hls.passes.small_arrays import dissolve_small_arrays
 from a3d.hls.passes.strength import reduce_strength
 from a3d.hls.passes.unroll import unroll_loops
 from a3d.hls.passes.variables import promote_variables
+from a3d.hls.passes.windows import slide_windows
 
 Pass = Callable[[Kernel], None]
 
@@ -48,6 +52,7 @@ def loop_passes(directives: Directives) -> list[Pass]:
         partial(hoist_invariants, pipelined=_pipelined(directives)),
         partial(keep_accumulators, pipelined=_pipelined(directives)),
         forward_memory,
+        partial(slide_windows, pipelined=_pipelined(directives)),
         interleave,
         note_addresses,
     ]
@@ -62,7 +67,16 @@ def directed(directives: Directives) -> list[Pass]:
         for_speed = directives.goal == "latency"
         reduce_strength(kernel, lambda block: block in in_pipeline or (for_speed and block.count > 1))
 
-    return [*loop_passes(directives), narrow, cheapen, narrow, partial(form_regions, pipelined=pipelined)]
+    return [
+        *loop_passes(directives),
+        balance_trees,
+        narrow,
+        cheapen,
+        narrow,
+        partial(flatten_nests, pipelined=pipelined),
+        partial(form_regions, pipelined=pipelined),
+        partial(shadow_elements, pipelined=pipelined),
+    ]
 
 
 def _pipelined(directives: Directives) -> set[str]:

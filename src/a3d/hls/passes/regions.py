@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Collection
 
-from a3d.hls.design import Infeasible
 from a3d.hls.facts.banks import speculable
 from a3d.hls.ir.builder import Builder
 from a3d.hls.ir.cfg import Flow
@@ -23,10 +22,6 @@ _ROUGH_CYCLES = (
 def form_regions(kernel: Kernel, pipelined: Collection[str]) -> None:
     """Afterwards a pipelined loop is one block with one exit per target, and elsewhere cheap branches are gone."""
     flow = Flow(kernel)
-    for loop in flow.loops:
-        if loop.header.label in pipelined and loop.children:
-            inner = loop.children[0].header.label
-            raise Infeasible(f"{loop.header.label} cannot be pipelined unless {inner}, inside it, is fully unrolled")
     head_of: dict[Block, Block] = {}
     regions: defaultdict[Block, list[Block]] = defaultdict(list)
     for block in kernel.blocks:

@@ -8,6 +8,7 @@ from a3d.hls.facts.trips import trip_count
 from a3d.hls.ir.cfg import Flow, Loop
 from a3d.hls.ir.edit import clone, export
 from a3d.hls.ir.model import FALSE, TRUE, Block, Kernel
+from a3d.hls.passes.fuse import fuse_copies
 from a3d.hls.passes.simplify import simplify
 from a3d.hls.passes.variables import promote_variables
 
@@ -18,7 +19,7 @@ def unroll_loops(kernel: Kernel, factors: Mapping[str, int]) -> None:
     """Afterwards each named loop's body is there that many times, or the loop is gone.
 
     Every copy keeps the loop's exits, so any trip count works; a constant one shows which exits are never taken.
-    Outer loops go first, since that can make inner trip counts constant.
+    Outer loops go first, since that can make inner trip counts constant, and the copies of an inner loop are fused.
     """
 
     def waiting(loop: Loop | None) -> bool:
@@ -32,6 +33,7 @@ def unroll_loops(kernel: Kernel, factors: Mapping[str, int]) -> None:
             _unroll(kernel, loop, factors[loop.header.label], trips)
         promote_variables(kernel)
         simplify(kernel)
+        fuse_copies(kernel)
 
 
 def _unroll(kernel: Kernel, loop: Loop, factor: int, trips: int | None) -> None:
