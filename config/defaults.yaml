@@ -33,8 +33,10 @@ extract:
   max_snapshot_mb: 256.0
 
 numerics:
-  # `search` looks for narrow fixed-point formats; `exact` keeps IEEE arithmetic and its order.
+  # `search` looks for narrow formats; `exact` keeps IEEE arithmetic and its order.
   mode: search
+  # Whether groups may be narrow floating point. `always` prefers it for every group that can be.
+  narrow_floats: if_cheaper
   # One call's error is kept at least this many times below the tolerance, since an application compounds errors.
   error_margin: 128.0
   # A format holds values at least this many times larger than any that was seen.

@@ -51,9 +51,10 @@ class Prepared:
         write_image(self.folder / "trial.in", self.interface, self.image(values))
         return run_library(self.folder / library, self.interface, [self.folder / "trial.in"])[0]
 
-    def choose(self, tolerance=TOLERANCE, **settings):
-        formats = stage.run(self.folder / "prepare", tolerance, NumericsSettings(**settings), self.folder / "numerics")
-        convert.native_library(self.folder / "numerics", None, self.folder)
+    def choose(self, tolerance=TOLERANCE, price=None, **settings):
+        out = self.folder / "numerics"
+        formats = stage.run(self.folder / "prepare", tolerance, NumericsSettings(**settings), out, price)
+        convert.native_library(out, None, self.folder)
         return formats
 
     def offload(self, **values):

@@ -148,7 +148,9 @@ def test_whole_powers_and_logarithms_are_exact(machine):
         assert (run("pow", 10, k), run("log10", 10**k), run("log2", 2**k), run("pow", k * k, 0.5)) == (10**k, k, k, k)
 
 
-@pytest.mark.parametrize("name", ["narrow", "wide", "ieee", "mixed", "guarded"])
+@pytest.mark.parametrize(
+    "name", ["wide", "ieee", *(pytest.param(name, marks=pytest.mark.slow) for name in ("narrow", "mixed", "guarded"))]
+)
 def test_ac_types_give_the_same_bits(machine, name):
     thin, real = machine(name), machine(name, ac_types=True)
     for operation in OPERATIONS:

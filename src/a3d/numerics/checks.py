@@ -9,7 +9,7 @@ import numpy as np
 
 from a3d.numerics.flow import Does, Kind, Site
 from a3d.numerics.judge import deviation
-from a3d.numerics.probe import Observation, Probe
+from a3d.numerics.probe import Observation, Probe, Rounding
 from a3d.numerics.survey import Survey
 
 SAFETY = 4
@@ -56,9 +56,15 @@ def decision(survey: Survey, site: Site) -> Check:
 class Bench:
     """Emulates formats on a fixed set of calls, and counts the work."""
 
-    def __init__(self, probe: Probe, survey: Survey, calls: list[Observation], target: float) -> None:
+    def __init__(
+        self, probe: Probe, survey: Survey, calls: list[Observation], target: float, floating: Set[str]
+    ) -> None:
+        self.floating = floating
+        """The groups that are narrow floats, unless they stay IEEE."""
         self.probe, self.survey, self.calls, self.target = probe, survey, list(calls), target
         self.work = 0
+        # The host's guard has one threshold, so where floats can cancel, a large call's error must suit a small one.
+        self._may_cancel = survey.flow.downstream(floating) - survey.signed
         self._costs = {call: call.work + _RUN_OVERHEAD for call in calls}
         # Disturbing the inputs does not move what is computed from integers and constants alone.
         computed = {site.target for site in survey.flow.sites if site.operands or site.does & Does.WHOLE}
@@ -98,16 +104,23 @@ class Bench:
         survey, names = self.survey, self.probe.names
         steps = {g: 2.0 ** -fractions[g] if g in fractions else 0.0 for g in names if g not in self.ieee}
         least = [0 if g in self.faithful else steps.get(g) or _last_bit(survey.largest.get(g, 0)) for g in names]
-        errors = np.array(least, float)
+        roundings = {
+            g: Rounding(0, survey.mantissa_bits(g, fractions[g])) if step and g in self.floating else Rounding(step)
+            for g, step in steps.items()
+        }
+        errors, smallest = np.array(least, float), dict.fromkeys(survey.kernel.outputs, math.inf)
         relative, absolute = dict.fromkeys(survey.kernel.outputs, 0.0), dict.fromkeys(survey.kernel.outputs, 0.0)
         measurement = Measurement({}, dict(zip(names, least, strict=True)), absolute)
         for number, call in enumerate(self.calls):
             self.work += self._costs[call]
-            emulated, sample = self.probe.emulate(call.sample, steps, self._shifts[call]), call.sample
+            emulated, sample = self.probe.emulate(call.sample, roundings, self._shifts[call]), call.sample
             errors = np.maximum(errors, emulated.errors)
             for name, port in survey.kernel.outputs.items():
                 found = deviation(port, sample.before[name], sample.after[name], emulated.outputs[name])
                 relative[name], absolute[name] = max(relative[name], found.relative), max(absolute[name], found.error)
+                smallest[name] = min(smallest[name], found.scale or math.inf)
+                if port.group in self._may_cancel:
+                    relative[name] = max(relative[name], absolute[name] / smallest[name])
             bounds = dict(zip(names, errors.tolist(), strict=True))
             measurement = Measurement({c: self._ratio(c, relative, bounds) for c in self.checks}, bounds, absolute)
             if stop_early and measurement.worst > 1:

@@ -57,7 +57,7 @@ def _row(number: int, port: Port, formats: Formats) -> str:
     """A `Port` of convert.cpp."""
     group, guard = formats.groups[port.group or ""], formats.ports.get(port.name, PortGuard())
     flags = (group.native == "float32", port.direction != "out", port.direction != "in", port.accumulates)
-    wholes = (number, port.depth or 1, *flags, group.width if formats.coded(port) else 0)
+    wholes = (number, port.depth or 1, *flags, group.kind == "float", group.width if formats.coded(port) else 0)
     reals = (group.step, group.limit, guard.least_input, guard.least_output)
     cells = [*(str(int(x)) for x in wholes), *(float(x).hex() for x in reals), str(int(guard.may_be_zero))]
     return f"{{{', '.join(cells)}}},\n"

@@ -13,16 +13,17 @@ Native = Literal["float32", "float64"]
 Trait = Literal["EXACT", "PORT", "SIGN"]
 RECORD = "formats.json"
 HEADER = "formats.h"
+EXPONENT_BITS = 8
 
 
 class Format(Record):
     """The type of one group. `native/a3d_types.h` defines each kind and trait."""
 
     native: Native
-    kind: Literal["fixed", "ieee", "zero", "unreached"]
+    kind: Literal["fixed", "float", "ieee", "zero", "unreached"]
     width: int
     integer: int = 2
-    """The bits before the point of a fixed-point format, with the sign."""
+    """The bits before the point, with the sign, of the largest value."""
     traits: list[Trait] = []
     error: int | None = None
     """A decision within 2 to this power of a tie raises the status."""
@@ -36,14 +37,33 @@ class Format(Record):
         return cls(native=native, kind="ieee", width=8 * np.dtype(native).itemsize, reason=reason)
 
     @property
+    def mantissa(self) -> int:
+        """The bits of a narrow float's mantissa, with the sign."""
+        return self.width - EXPONENT_BITS
+
+    @property
     def step(self) -> float:
-        """The value of the lowest bit."""
-        return 2.0 ** (self.integer - self.width)
+        """The value of the lowest bit, at the lowest exponent."""
+        return 2.0 ** (self.integer - (self.mantissa + 255 if self.kind == "float" else self.width))
+
+    @property
+    def resolution(self) -> float:
+        """The largest error of a tiny value."""
+        return {"fixed": self.step, "float": self.limit * 2.0**-255}.get(self.kind, 0.0)
 
     @property
     def limit(self) -> float:
         """Any input but zero must be smaller than this."""
-        return 2.0 ** (self.integer - 1) if self.kind == "fixed" else 0.0
+        return 2.0 ** (self.integer - 1) if self.kind in ("fixed", "float") else 0.0
+
+    def encode(self, values: NDArray[np.float64]) -> NDArray[np.int64]:
+        """The codes of values that are within the limit."""
+        if self.kind != "float":
+            return round_to_odd(values, self.step)
+        mantissas, exponents = np.frexp(values)
+        halves = mantissas == -0.5
+        codes = round_to_odd(np.where(halves, -1, mantissas), 2.0 ** (1 - self.mantissa)) << EXPONENT_BITS
+        return np.where(values == 0, 0, codes + (exponents - halves - self.integer + 256).clip(0))
 
     @property
     def cpp(self) -> str:
@@ -51,10 +71,11 @@ class Format(Record):
         guards = ["a3d::NONE" if guard is None else str(guard) for guard in (self.error, self.floor)]
         guards = guards[: 2 if self.floor is not None else self.error is not None]
         match self.kind:
-            case "fixed":
+            case "fixed" | "float":
+                size, guards = (self.width, guards) if self.kind == "fixed" else (self.mantissa, guards[1:])
                 traits = " | ".join(f"a3d::{trait}" for trait in self.traits) or "a3d::PLAIN"
                 rest = [traits, *guards] if self.traits or guards else []
-                return f"a3d::Fixed<{', '.join([str(self.width), str(self.integer), *rest])}>"
+                return f"a3d::{self.kind.title()}<{', '.join([str(size), str(self.integer), *rest])}>"
             case "ieee":
                 return f"a3d::Ieee<{', '.join(['float' if self.native == 'float32' else 'double', *guards])}>"
             case _:
@@ -79,12 +100,21 @@ class Coupling(Record):
     groups: list[str]
 
 
+class Price(Record):
+    """The HLS engine's estimate for one choice of formats, with every inner loop pipelined."""
+
+    area: float
+    cycles: int
+
+
 class Formats(Stored):
     """What the numerics stage chose, and what it measured with the compiled kernel."""
 
     groups: dict[str, Format]
     ports: dict[str, PortGuard] = {}
     coupled: list[Coupling] = []
+    prices: dict[str, Price] = {}
+    """The choices that were compared, cheapest first."""
     error: float = 0
     """The largest relative error on any recorded call."""
     held_out: list[str] = []
@@ -95,6 +125,11 @@ class Formats(Stored):
     """Altered calls that were made after the search and came out within tolerance."""
     unseen_fallbacks: int = 0
     """Altered calls that a guard stopped."""
+
+    @classmethod
+    def ieee(cls, groups: dict[str, Native], reason: str) -> "Formats":
+        """The application's own types throughout."""
+        return cls(groups={name: Format.ieee(native, reason) for name, native in groups.items()})
 
     def header(self) -> str:
         """The text of `formats.h`."""
@@ -124,7 +159,7 @@ class Formats(Stored):
             if coded := self.coded(port):
                 values = widened(image[port.name])
                 fits = ((values == 0) | (abs(values) < coded.limit)) & (port.direction != "out")
-                codes = round_to_odd(np.where(fits, values, 0), coded.step)
+                codes = coded.encode(np.where(fits, values, 0))
                 sent[port.name] = np.where(fits, codes, -(1 << (coded.width - 1)))
         return sent
 

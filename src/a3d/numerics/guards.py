@@ -6,7 +6,7 @@ import numpy as np
 
 from a3d.numerics.checks import Measurement, decision
 from a3d.numerics.flow import Kind
-from a3d.numerics.formats import Format, Formats, PortGuard, Trait, widened
+from a3d.numerics.formats import EXPONENT_BITS, Format, Formats, PortGuard, Trait, widened
 from a3d.numerics.judge import produced
 from a3d.numerics.search import Search
 from a3d.ports.interface import Port
@@ -23,12 +23,12 @@ def guarded_formats(search: Search) -> Formats:
     groups = {group: _format(search, group) for group in search.survey.kernel.groups}
     inexact = {group for group, error in measured.errors.items() if 0 < error < math.inf}
     for group, chosen in groups.items():
-        if group in inexact and chosen.kind in ("fixed", "ieee"):
+        if group in inexact and chosen.kind in ("fixed", "float", "ieee"):
             chosen.error, chosen.floor = _error(search, group, measured), _floor(search, group, measured)
     ports = {
         name: _port_guard(search, port, groups[port.group], measured)
         for name, port in search.survey.kernel.reals.items()
-        if port.group in inexact and groups[port.group].kind in ("fixed", "ieee")
+        if port.group in inexact and groups[port.group].kind in ("fixed", "float", "ieee")
     }
     return Formats(groups=groups, ports=ports, coupled=search.coupled())
 
@@ -48,11 +48,12 @@ def _format(search: Search, group: str) -> Format:
         survey.is_sign_test(s, search.ieee.keys()) for s in survey.flow.consumers[group] if s.kind == Kind.DECIDE
     )
     traits: dict[Trait, bool] = {"EXACT": group in survey.exact, "PORT": group in survey.on_ports, "SIGN": tested}
+    floats = group in search.bench.floating
     return Format(
         native=native,
-        kind="fixed",
-        width=min(max(integer + fraction, 2), 63),
-        integer=min(max(integer, 2 - fraction), 63 - fraction),
+        kind="float" if floats else "fixed",
+        width=survey.mantissa_bits(group, fraction) + EXPONENT_BITS if floats else min(max(integer + fraction, 2), 63),
+        integer=integer if floats else min(max(integer, 2 - fraction), 63 - fraction),
         traits=[trait for trait, holds in traits.items() if holds],
         reason=f"up to {survey.largest[group]:.3g}" + (", with room for longer arrays" * (group in survey.growing)),
     )
@@ -84,11 +85,13 @@ def _port_guard(search: Search, port: Port, chosen: Format, measured: Measuremen
     def least(error: float, sizes: list[float]) -> float:
         return min([_RESERVE * error / search.tolerance, *(size / _SHRINK for size in sizes if size)])
 
-    if chosen.kind == "fixed" and port.direction != "out" and not port.accumulates:
+    if chosen.kind != "ieee" and port.direction != "out" and not port.accumulates:
         inputs = [abs(widened(sample.before[port.name])) for sample in samples]
-        guard.least_input = least(chosen.step, [float(np.max(x, where=x < chosen.limit, initial=0)) for x in inputs])
+        guard.least_input = least(
+            chosen.resolution, [float(np.max(x, where=x < chosen.limit, initial=0)) for x in inputs]
+        )
     if port.direction != "in":
         sizes = [produced(port, sample.before[port.name], sample.after[port.name]) for sample in samples]
-        error = max(measured.output_errors[port.name], chosen.step if chosen.kind == "fixed" else 0)
+        error = max(measured.output_errors[port.name], chosen.resolution)
         guard.least_output, guard.may_be_zero = least(error, sizes), not all(sizes)
     return guard

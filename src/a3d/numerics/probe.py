@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,7 +19,14 @@ from a3d.numerics.kernel import SOURCE, Kernel, Sample
 from a3d.ports import library
 from a3d.ports.image import Image
 
-_STEP, _IEEE_BYTES, _SHIFT, _ERROR, _LARGEST, _FINEST = range(6)
+_ERROR, _LARGEST, _FINEST, _COLUMNS = range(4, 8)
+
+
+class Rounding(NamedTuple):
+    """A fixed-point step, or the bits of a mantissa, or neither for endless precision."""
+
+    step: float = 0
+    mantissa: int = 0
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,7 +61,7 @@ class _Ports:
 
     def __init__(self, kernel: Kernel, before: Image) -> None:
         self.kernel, self.before = kernel, before
-        self.steps: dict[str, float] = {}
+        self.roundings: dict[str, Rounding] = {}
         self.buffers = {
             port.name: np.zeros((port.depth or 1, 2)) if port.group else np.zeros(port.depth or 1, port.dtype)
             for port in kernel.interface.ports
@@ -62,13 +69,13 @@ class _Ports:
         self.loaded: Image = {}
         self.pointers = (ctypes.c_void_p * len(self.buffers))(*(each.ctypes.data for each in self.buffers.values()))
 
-    def fill(self, steps: Mapping[str, float]) -> None:
+    def fill(self, roundings: Mapping[str, Rounding]) -> None:
         for port in self.kernel.interface.ports:
-            step = steps.get(port.group or "", 0)
-            if self.steps.get(port.name) != step:
+            rounding = roundings.get(port.group or "", Rounding())
+            if self.roundings.get(port.name) != rounding:
                 values = self.before[port.name]
-                self.loaded[port.name] = _paired(values, step, port.direction == "out") if port.group else values
-                self.steps[port.name] = step
+                self.loaded[port.name] = _paired(values, rounding, port.direction == "out") if port.group else values
+                self.roundings[port.name] = rounding
             elif port.direction == "in":
                 continue
             self.used(port.name)[:] = self.loaded[port.name]
@@ -83,11 +90,15 @@ class _Ports:
             return np.where(trial == self.loaded[name][:, 1], before, trial.astype(before.dtype))
 
 
-def _paired(values: NDArray[Any], step: float, unread: bool) -> NDArray[np.float64]:
+def _paired(values: NDArray[Any], rounding: Rounding, unread: bool) -> NDArray[np.float64]:
     exact = trial = widened(values)
-    if step and unread:
+    if any(rounding) and unread:
         trial = np.full_like(exact, 2.0**1000)
-    elif step:
+    elif rounding.mantissa:
+        mantissas, exponents = np.frexp(np.where(np.isfinite(exact), exact, 0))
+        codes = round_to_odd(mantissas, 2.0 ** (1 - rounding.mantissa))
+        trial = np.ldexp(codes.astype(np.float64), exponents + 1 - rounding.mantissa)
+    elif step := rounding.step:
         fits = abs(exact) < step * 2.0**62
         trial = np.where(fits, round_to_odd(np.where(fits, exact, 0), step) * step, exact)
     return np.column_stack([exact, trial])
@@ -112,7 +123,9 @@ class Probe:
         self._library = ctypes.CDLL(str(built))
         self._library.a3d_probe_prepare.restype = ctypes.POINTER(ctypes.c_double)
         self._library.a3d_probe_sites.restype = ctypes.c_char_p
-        self.states = np.ctypeslib.as_array(self._library.a3d_probe_prepare(ctypes.c_uint64(0)), (len(self.names), 6))
+        self.states = np.ctypeslib.as_array(
+            self._library.a3d_probe_prepare(ctypes.c_uint64(0)), (len(self.names), _COLUMNS)
+        )
 
     def observe(self, name: str, before: Image, work_limit: int = 2**63) -> Observation | None:
         """Run a call as the application would, unless it fails a guard or passes the limit."""
@@ -130,20 +143,22 @@ class Probe:
         largest, finest = ({group: row[column] for group, row in used} for column in (_LARGEST, _FINEST))
         return Observation(Sample(name, before, after), largest, finest, self._distances())
 
-    def emulate(self, sample: Sample, steps: Mapping[str, float], shifts: Mapping[str, float]) -> Emulation:
-        """Run an observed call with some groups in fixed point. A step of 0 stands for endless precision."""
+    def emulate(self, sample: Sample, roundings: Mapping[str, Rounding], shifts: Mapping[str, float]) -> Emulation:
+        """Run an observed call with some groups rounded, and the others IEEE."""
         if sample not in self._ports:
             self._ports[sample] = _Ports(self.kernel, sample.before)
         ports = self._ports[sample]
-        self._run(ports, steps, shifts, 0)
+        self._run(ports, roundings, shifts, 0)
         return Emulation({name: ports.result(name) for name in self.kernel.outputs}, self.states[:, _ERROR].copy())
 
-    def _run(self, ports: _Ports, steps: Mapping[str, float], shifts: Mapping[str, float], work_limit: int) -> int:
+    def _run(
+        self, ports: _Ports, roundings: Mapping[str, Rounding], shifts: Mapping[str, float], work_limit: int
+    ) -> int:
         self.states[:] = [
-            (steps.get(name, 0), 0 if name in steps else size, shifts.get(name, 0), 0, -1, math.inf)
+            (*roundings.get(name, Rounding()), 0 if name in roundings else size, shifts.get(name, 0), 0, -1, math.inf)
             for name, size in zip(self.names, self._sizes, strict=True)
         ]
-        ports.fill(steps)
+        ports.fill(roundings)
         self._library.a3d_probe_prepare(ctypes.c_uint64(work_limit))
         return int(self._library.a3d_run(ports.pointers, None, None))
 

@@ -9,6 +9,7 @@ from a3d.numerics.formats import Coupling
 
 WIDEST = {"float32": 44, "float64": 60}
 """Past these widths IEEE arithmetic is the cheaper."""
+LONGEST_MANTISSA = {"float32": 22, "float64": 46}
 _TRIM_WORK = 1_500_000_000
 
 
@@ -41,6 +42,12 @@ class Search:
                     phase()
         self._trim()
 
+    def width_alone(self, group: str) -> float:
+        """The width, or the mantissa, that a group needs when no other rounds. It is infinite if none will do."""
+        if group not in self._alone and group not in self.ieee:
+            self._size(group)
+        return self._width(group, self._alone[group].bits) if group in self._alone else math.inf
+
     def coupled(self) -> list[Coupling]:
         """The checks that several groups share, where that made one of them wider."""
         found = {}
@@ -54,7 +61,13 @@ class Search:
         survey = self.survey
         return [g for g in survey.largest if g not in self.ieee and g not in survey.exact and g not in survey.zero]
 
+    def _width(self, group: str, fraction: int) -> int:
+        floats = group in self.bench.floating
+        return self.survey.mantissa_bits(group, fraction) if floats else self.survey.integer_bits(group) + fraction
+
     def _most(self, group: str) -> int:
+        if group in self.bench.floating:
+            return LONGEST_MANTISSA[self.survey.kernel.groups[group]] - 1 - math.frexp(self.survey.largest[group])[1]
         return WIDEST[self.survey.kernel.groups[group]] - self.survey.integer_bits(group)
 
     def _fewest(self, group: str) -> int:
@@ -62,8 +75,12 @@ class Search:
         return min(math.ceil(-math.log2(self.survey.largest[group] * min(self.tolerance, 1 / 4))), self._most(group))
 
     def _cost(self, group: str) -> int:
-        """The rough price of a bit."""
-        return 4 if any(group in site.multiplied for site in self.survey.flow.consumers[group]) else 1
+        """The rough price of a bit: a row of each multiplier or divider that it enters, against one adder cell."""
+        sites = [site for site in self.survey.flow.consumers[group] if group in site.multiplied]
+        constants = self.survey.exact.keys() | self.survey.zero
+        return 1 + sum(
+            1 if site.multiplied - {group} <= constants and len(site.multiplied) > 1 else 12 for site in sites
+        )
 
     def _give_up(self, check: Check) -> None:
         problem = "has ties" if check.kind == "decision" and not check.allowed else "needs the application's rounding"
@@ -95,27 +112,27 @@ class Search:
 
     def _size_alone(self) -> None:
         for group in self._rounding():
-            if group in self._alone:
-                continue
-            fewest, most = self._fewest(group), self._most(group)
-            failed, bits = fewest - 1, min(fewest + 10, most)
-            while True:
-                measured = self.bench.measure({group: bits})
-                if measured.worst <= 1:
-                    self._alone[group] = _Alone(bits, measured.ratios)
-                else:
-                    failed = bits
-                # Errors halve with each bit, which predicts the answer.
-                bits += math.ceil(math.log2(min(max(measured.worst, 2.0**-60), 2.0**12)))
-                bits = min(max(bits, failed + 1), most)
-                if failed >= most or (group in self._alone and bits >= self._alone[group].bits):
-                    break
-            if group not in self._alone:
-                worst = max(measured.ratios, key=measured.ratios.__getitem__)
-                self.ieee[group] = f"{worst} needs more than {most + self.survey.integer_bits(group)} bits of it"
-                if worst.kind == "value":
-                    return self._give_up(worst)
-        return None
+            self.width_alone(group)
+
+    def _size(self, group: str) -> None:
+        fewest, most = self._fewest(group), self._most(group)
+        failed, bits = fewest - 1, min(fewest + 10, most)
+        while True:
+            measured = self.bench.measure({group: bits})
+            if measured.worst <= 1:
+                self._alone[group] = _Alone(bits, measured.ratios)
+            else:
+                failed = bits
+            # Errors halve with each bit, which predicts the answer.
+            bits += math.ceil(math.log2(min(max(measured.worst, 2.0**-60), 2.0**12)))
+            bits = min(max(bits, failed + 1), most)
+            if failed >= most or (group in self._alone and bits >= self._alone[group].bits):
+                break
+        if group not in self._alone:
+            worst = max(measured.ratios, key=measured.ratios.__getitem__)
+            self.ieee[group] = f"{worst} needs more than {self._width(group, most)} bits of it"
+            if worst.kind == "value":
+                self._give_up(worst)
 
     def _widen_together(self) -> None:
         self.fractions = {group: self._alone[group].bits for group in self._rounding()}

@@ -11,7 +11,9 @@ class NumericsSettings(Record):
     """The `numerics` section of the configuration."""
 
     mode: Literal["search", "exact"] = "search"
-    """`search` looks for narrow fixed-point formats; `exact` keeps IEEE arithmetic and its order."""
+    """`search` looks for narrow formats; `exact` keeps IEEE arithmetic and its order."""
+    narrow_floats: Literal["if_cheaper", "never", "always"] = "if_cheaper"
+    """Whether groups may be narrow floating point. `always` prefers it for every group that can be."""
     error_margin: float = Field(default=128, ge=16, le=1e9)
     """One call's error is kept at least this many times below the tolerance, since an application compounds errors."""
     range_margin: float = Field(default=4, ge=1, le=1e9)

@@ -59,6 +59,16 @@ class Survey:
         headroom = self.settings.range_margin * (self.growth if group in self.growing else 1)
         return math.frexp(self.largest[group] * headroom)[1] + 1
 
+    def mantissa_bits(self, group: str, fraction: int) -> int:
+        """The mantissa that has so many fraction bits at the group's largest value."""
+        return max(fraction + math.frexp(self.largest[group])[1] + 1, 3)
+
+    def may_float(self) -> set[str]:
+        """The groups that can be narrow floats: those that meet only arithmetic and roots."""
+        special = [s for s in self.distances if s.kind == Kind.DECIDE or s.does & (Does.MATH | Does.SELECTS)]
+        used = {group for group, top in self.largest.items() if top}
+        return used.difference(self.ieee, self.exact, *({site.target, *site.operands} for site in special))
+
     def faithful(self, ieee: Set[str]) -> set[str]:
         """The groups whose values equal the application's bit for bit, when those given stay IEEE."""
         return self.zero | self.flow.closed(

@@ -1,6 +1,5 @@
 """The checks of this stage. They run compiled kernels, and take nothing from the search on trust."""
 
-import shutil
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -61,7 +60,6 @@ def install(
 def write_calls(kernel: Kernel, formats: Formats, out: Path, scratch: Path) -> None:
     """Store the recorded calls on the hardware's ports, with the outputs that the Verilog must give bit for bit."""
     hardware, folder = formats.hardware_interface(kernel.interface), out / "calls"
-    shutil.rmtree(folder, ignore_errors=True)
     folder.mkdir()
     for call in kernel.calls:
         if call.name not in formats.fallbacks:

@@ -1,4 +1,4 @@
-// Elementary functions in fixed point: a range reduction, then as many terms of a series as the result's format needs.
+// Elementary functions in fixed point: a range reduction, then a table of polynomials sized to the result's format.
 // Results are within two units in the last place, for formats of up to about 50 significant bits.
 #pragma once
 #include "a3d_ieee_math.h"
@@ -6,26 +6,47 @@
 namespace a3d::core::elementary {
 
 // The fraction bits to work with, for a result that needs so many.
-constexpr int working(int bits) { return min(max(bits + 5, 8), 57); }
+constexpr int working(int bits) { return min(max(bits + 4, 8), 57); }
 
-// How many terms of a series in x, where |x| <= reach, matter at P fraction bits.
-constexpr int terms(double term(int), double reach, int P) {
-  int n = 1;
-  for (double size = reach * (1ull << P); size * term(n) > 2 || size * term(n) < -2; size *= reach) n++;
-  return n;
+// A function on [0, 1), as the coefficient of (x - centre)^n in its Taylor series. Its values stay below 2.
+using Taylor = double(double centre, int n);
+
+// Term N of the polynomials on 2^K equal pieces, in a variable that runs from -1 to 1 across a piece.
+template <Taylor Function, int P, int K, int N> struct Column {
+  int64_t codes[1 << K];
+  int integer;  // the bits before the point that this term and all later ones need
+
+  constexpr Column() : codes(), integer(-P) {
+    for (int piece = 0; piece < 1 << K; piece++) {
+      double steps = Function((piece + 0.5) / (1 << K), N) * (1ull << P);
+      for (int n = 0; n < N; n++) steps /= 2 << K;
+      codes[piece] = steps + (steps < 0 ? -0.5 : 0.5);
+      double room = (steps < 0 ? -steps : steps) * (N ? 1.25 : 1);
+      while (room > 1 && (room + 4) * 2 >= 1ull << (P + integer)) integer++;
+    }
+    if (!N) integer = 2;
+  }
+};
+template <Taylor Function, int P, int K, int N> constexpr Column<Function, P, K, N> column;
+
+// Horner's rule. Later terms are smaller, so their multipliers are narrower.
+template <Taylor Function, int P, int K, int N = 0, int W> auto polynomial(int piece, Exact<W, 1> u) {
+  constexpr int integer = column<Function, P, K, N>.integer, next = column<Function, P, K, N + 1>.integer;
+  auto term = from_code<P + integer, integer>(column<Function, P, K, N>.codes[piece]);
+  if constexpr (next == -P) {
+    return term;
+  } else {
+    auto later = cut<min(P + next, W - 1)>(u) * polynomial<Function, P, K, N + 1>(piece, u);
+    return truncate<P + integer, integer>(term + cut<P>(later));
+  }
 }
 
-// A series whose partial sums stay below 2, and whose later terms have leading zeros that are left out.
-template <double Term(int), int Terms, int P, int N = 0, int W, int I> auto series(Exact<W, I> x) {
-  constexpr double coefficient = Term(N);
-  constexpr int integer = [] {
-    int bits = 2;
-    for (double limit = 0.5; N && -limit < coefficient && coefficient < limit && bits > 3 - P; limit /= 2) bits--;
-    return bits;
-  }();
-  auto sum = fit<P + integer, integer>(D(coefficient));
-  if constexpr (N + 1 == Terms) return sum;
-  else return truncate<P + integer, integer>(sum + cut<P>(x * series<Term, Terms, P, N + 1>(x)));
+// The function of x's fraction, to P fraction bits.
+template <Taylor Function, int P, int W, int I> Exact<P + 2, 2> piecewise(Exact<W, I> x) {
+  constexpr int K = min(P / 4, 6);
+  int piece = code_of(truncate<K + 1, 1>(x)) & ((1 << K) - 1);
+  auto within = from_code<P - K, 1>(code_of(truncate<P - K, -K>(x)) ^ (~0ull << (P - K - 1)));
+  return polynomial<Function, P, K>(piece, within);
 }
 
 // x times a constant below 2, to P fraction bits.
@@ -34,28 +55,29 @@ template <int P, int W, int I> auto times(Exact<W, I> x, double factor) {
 }
 
 template <int W, int I, int W1, int I1> Exact<W, I> inexact(Exact<W1, I1> x, bool nonzero = true) {
-  return with_low_bit(fit<W, I>(cut<W - I>(x)), nonzero);
+  auto result = with_low_bit(fit<W, I>(cut<W - I>(x)), true);
+  return nonzero ? result : from_code<W, I>(0);
 }
 
-// sin(t pi / 2) / t, in powers of t^2.
-constexpr double quarter_sin_term(int n) {
-  double term = sin_term(n);
-  for (int i = 0; i <= 2 * n; i++) term *= PI / 2;
-  return term;
+constexpr double whole_power(double x, int n) { return n ? x * whole_power(x, n - 1) : 1; }
+
+// sin(x pi / 2).
+constexpr double quarter_sin_series(double centre, int n) {
+  double sum = 0, x = centre * PI / 2;
+  for (int k = 12; k >= 0; k--) sum = sum * x * x + (n % 2 ? cos_term(k) : x * sin_term(k));
+  return (n % 4 < 2 ? sum : -sum) * whole_power(PI / 2, n) * inverse_factorial(n);
 }
 
 // The sine of so many quarter turns. Whole turns fall off the top of the word.
 template <int P, int W, int I> auto quarter_sin(Exact<W, I> quarters) {
-  auto t = truncate<P + 2, 2>(quarters);
-  t = reaches<0>(t) ? truncate<P + 2, 2>(power<1>() - t) : t;
-  auto square = truncate<P + 2, 2>(t * t);
-  return truncate<P + 2, 2>(t * series<quarter_sin_term, terms(quarter_sin_term, 1, P), P>(square));
+  int64_t code = code_of(truncate<P + 2, 2>(quarters));
+  int64_t size = code_of(piecewise<quarter_sin_series, P>(from_code<P + 2, 2>(code >> P & 1 ? ~code : code)));
+  return from_code<P + 2, 2>(code < 0 ? ~size : size);
 }
 
 template <int W, int I, int W1, int I1> Exact<W, I> sin(Exact<W1, I1> x) {
   constexpr int P = working(W - I);
-  auto sine = quarter_sin<P>(times<P>(x, 2 / PI));
-  return inexact<W, I>(sine, !is_zero(x));
+  return inexact<W, I>(quarter_sin<P>(times<P>(x, 2 / PI)), !is_zero(x));
 }
 
 template <int W, int I, int W1, int I1> Exact<W, I> cos(Exact<W1, I1> x) {
@@ -63,18 +85,17 @@ template <int W, int I, int W1, int I1> Exact<W, I> cos(Exact<W1, I1> x) {
   return inexact<W, I>(quarter_sin<P>(times<P>(x, 2 / PI) + power<0>()));
 }
 
-// 2^f, in powers of f.
-constexpr double exp2_term(int n) {
-  double term = inverse_factorial(n);
-  while (n--) term *= LN2;
-  return term;
+// 2^(x - 1).
+constexpr double exp2_series(double centre, int n) {
+  double sum = 0;
+  for (int k = 20; k >= 0; k--) sum = sum * (centre - 1) * LN2 + inverse_factorial(k);
+  return sum * whole_power(LN2, n) * inverse_factorial(n);
 }
 
 template <int W, int I, int W1, int I1> Exact<W, I> exp2(Exact<W1, I1> x) {
   constexpr int P = working(W);
-  auto whole = cut<0>(x + power<-1>());
-  auto f = truncate<P, 0>(x);
-  int64_t mantissa = code_of(series<exp2_term, terms(exp2_term, 0.5, P), P>(f));
+  auto whole = cut<0>(x) + power<0>();
+  int64_t mantissa = code_of(piecewise<exp2_series, P>(x));
   auto right = from_code<16, 16>(I) - whole;
   require(!is_negative(right), OVERFLOW);
   int shift = right < power<6>() ? code_of(truncate<8, 8>(right)) & 63 : 63;
@@ -85,8 +106,13 @@ template <int W, int I, int W1, int I1> Exact<W, I> exp(Exact<W1, I1> x) {
   return exp2<W, I>(times<working(W)>(x, LOG2E));
 }
 
-// log2(m / sqrt(2)) / z, where z = (m - sqrt(2)) / (m + sqrt(2)), halved and in powers of z^2.
-constexpr double log2_term(int n) { return LOG2E * atanh_term(n); }
+// log2(1 + x).
+constexpr double log2_series(double centre, int n) {
+  if (n) return -LOG2E / n * whole_power(-1 / (1 + centre), n);
+  double sum = 0, z = centre / (2 + centre);
+  for (int k = 20; k >= 0; k--) sum = sum * z * z + atanh_term(k);
+  return 2 * LOG2E * z * sum;
+}
 
 template <int P, int W, int I> auto binary_logarithm(Exact<W, I> x) {
   require(!is_negative(x) & !is_zero(x), PRECISION);
@@ -95,10 +121,7 @@ template <int P, int W, int I> auto binary_logarithm(Exact<W, I> x) {
 #pragma unroll
   for (int step = 32; step; step /= 2)
     if (step < W && !(word >> (64 - step))) word <<= step, exponent -= step;
-  auto m = cut<P>(from_code<64, 2>(word >> 1)), middle = fit<P + 2, 2>(D(0x1.6a09e667f3bcdp0));
-  auto z = quotient<P - 1, -1>(m - middle, m + middle);
-  auto half = cut<P>(z * series<log2_term, terms(log2_term, 0.03, P), P>(cut<P>(z * z)));
-  return from_code<10, 10>(exponent) + power<-1>() + scale<1>(half);
+  return from_code<12, 12>(exponent) + piecewise<log2_series, P>(from_code<64, 2>(word >> 1));
 }
 
 template <int W, int I, int W1, int I1> Exact<W, I> log2(Exact<W1, I1> x) {
@@ -119,7 +142,5 @@ template <int W, int I, int W1, int I1> Exact<W, I> tanh(Exact<W1, I1> x) {
   auto size = quotient<P + 2, 2>(magnitude(power<0>() - e), power<0>() + e);
   return inexact<W, I>(negate_if(is_negative(x), size), !is_zero(x));
 }
-
-template <int W, int I, int W1, int I1> Exact<W, I> sqrt(Exact<W1, I1> x) { return root<W, I>(x); }
 
 }  // namespace a3d::core::elementary

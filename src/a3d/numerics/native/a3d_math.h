@@ -17,6 +17,7 @@ template <class A> auto operand(const A &x) {
   else return x.value();
 }
 
+template <int W> bool is_zero(Scaled<W> x) { return is_zero(x.mantissa); }
 template <class T> bool is_zero(Ieee<T> x) { return x.value == binary<T>(0); }
 template <class T> bool is_negative(Ieee<T> x) { return x.value < binary<T>(0); }
 template <class T> Ieee<T> magnitude(Ieee<T> x) { return fabs(x.value); }
@@ -104,17 +105,29 @@ template <class Integer, class A, core::AnyGroup<A> = 0> Integer to_int(const A 
 }
 
 namespace core::elementary {
-inline Double sqrt(Double x) { return core::sqrt(x); }
-inline Binary<float> sqrt(Binary<float> x) { return core::sqrt(x); }
-
-// Only the square root has a version in single precision.
+// Single precision is rounded from double.
 #define A3D_DEFINE(name) \
   inline Binary<float> name(Binary<float> x) { return binary<float>(name(binary<double>(x))); }
 A3D_UNARY_FUNCTIONS(A3D_DEFINE)
 #undef A3D_DEFINE
 }  // namespace core::elementary
 
-// Functions with a fixed-point version.
+template <class A, core::AnyGroup<A> = 0> auto sqrt(const A &x) {
+  core::guard_size(x);
+  if constexpr (core::any_ieee<A>)
+    return Ieee<core::Wider<A>>(core::sqrt(x.value));
+  else if constexpr (core::is_floating<A>)
+    return core::scaled_root<core::term_bits<decltype(x.value())> + 2>(x.value());
+  else
+    return core::defer([x = x.value()](auto to) {
+      using To = decltype(to);
+      if constexpr (__is_same(To, core::ToIeee)) return core::sqrt(core::to_double(x));
+      else if constexpr (To::integer != NONE) return core::root<To::width, To::integer>(x);
+      else return core::scaled_root<To::width>(core::scaled<To::width + 2>(x));
+    });
+}
+
+// Functions with a fixed-point version. Like those below, they neither take nor give a Float.
 #define A3D_DEFINE(name, guard)                                                                       \
   template <class A, core::AnyGroup<A> = 0> auto name(const A &x) {                                   \
     core::guard(x);                                                                                   \
@@ -127,7 +140,6 @@ A3D_UNARY_FUNCTIONS(A3D_DEFINE)
         else return core::elementary::name<To::width, To::integer>(x);                                \
       });                                                                                             \
   }
-A3D_DEFINE(sqrt, guard_size)
 A3D_DEFINE(sin, no_guard)
 A3D_DEFINE(cos, no_guard)
 A3D_DEFINE(exp, no_guard)

@@ -8,11 +8,18 @@
 
 namespace {
 
+int64_t round_to_odd(double x, double step) {
+  double steps = __builtin_fabs(x) / step;
+  int64_t code = (int64_t)steps;
+  code |= code != steps || (x != 0 && !code);
+  return x < 0 ? -code : code;
+}
+
 // A real-valued port that is converted or guarded; formats.py says what the limits mean.
 struct Port {
   int number;
   uint64_t depth;
-  bool single, read, written, accumulates;
+  bool single, read, written, accumulates, floating;
   int width;  // 0 for IEEE
   double step, limit;
   double least_input, least_output;
@@ -26,14 +33,17 @@ struct Port {
     else ((double *)data)[i] = x;
   }
 
-  // Rounds to odd. An element that does not fit may be one that the kernel never reads, so it is only marked.
+  // An element that does not fit may be one that the kernel never reads, so it is only marked.
   int64_t encode(double x) const {
     if (!read || !(x == 0 || __builtin_fabs(x) < limit)) return marker();
-    double steps = __builtin_fabs(x) / step;
-    int64_t code = (int64_t)steps;
-    code |= code != steps || (x != 0 && !code);
-    return x < 0 ? -code : code;
+    if (!floating || x == 0) return round_to_odd(x, step);
+    int exponent;
+    double mantissa = __builtin_frexp(x, &exponent);
+    exponent -= __builtin_ilogb(limit);
+    if (mantissa == -0.5) mantissa = -1, exponent--;
+    return round_to_odd(mantissa, __builtin_ldexp(1, 9 - width)) * 256 + (exponent < -255 ? 0 : exponent + 255);
   }
+  double decode(int64_t code) const { return floating ? __builtin_ldexp((code >> 8) * step, code & 255) : code * step; }
 };
 
 // Defines HARDWARE (a library's path), PORT_COUNT and PORTS, whose last row has the number -1.
@@ -60,7 +70,7 @@ bool receive(const Port &port, void *native, const void *hardware, uint64_t coun
     if (port.width) {
       int64_t code = ((int64_t *)hardware)[i];
       if (code == port.encode(before)) continue;
-      port.put(native, i, after = code * port.step);
+      port.put(native, i, after = port.decode(code));
     } else {
       after = port.get(hardware, i);
       if (after == before || (after != after && before != before)) continue;

@@ -11,6 +11,7 @@ namespace a3d::probe {
 // A row of `Probe.states`.
 struct State {
   double step;        // 0 for no rounding
+  double mantissa;    // its bits, in a Float
   double ieee_bytes;  // 0 for fixed point
   double shift;       // moves the rounding grid by part of a step, so that no value fits by luck
   double error;       // the largest difference from the application's value
@@ -54,13 +55,22 @@ template <Kind K, int Target, int F, int... G> inline Site *site = add_site<K, T
   if (lowest > 0 && lowest < state.finest) state.finest = lowest;
 }
 
+// Rounds to odd at so many bits with the sign, or not at all for 0.
+inline double shortened(double x, int mantissa) {
+  if (!mantissa || mantissa > 53) return x;
+  uint64_t bits = __builtin_bit_cast(uint64_t, x), last = 1ull << (54 - mantissa);
+  return __builtin_bit_cast(double, bits % last ? (bits & -last) | last : bits);
+}
+
 [[gnu::noinline]] inline double store(State &state, double reference, double trial, bool inexact) {
   if (observing) observe(state, reference);
+  double binade = __builtin_bit_cast(double, __builtin_bit_cast(uint64_t, trial) & 2047ull << 52);
+  double step = state.mantissa ? binade / (1ll << (int)(state.mantissa - 2)) : state.step;
   if (state.ieee_bytes == 4) {
     trial = (float)trial;
-  } else if (double steps = state.step ? trial / state.step : 0; steps && __builtin_fabs(steps) < 0x1p52) {
+  } else if (double steps = step ? trial / step : 0; steps && __builtin_fabs(steps) < 0x1p52) {
     int64_t code = (int64_t)(steps += state.shift);
-    if (code != steps || inexact) trial = (((code - (steps < code)) | 1) - state.shift) * state.step;
+    if (code != steps || inexact) trial = (((code - (steps < code)) | 1) - state.shift) * step;
   }
   double error = __builtin_fabs(trial - reference);
   if (error > state.error) state.error = error;
@@ -72,11 +82,17 @@ template <Kind K, int Target, int F, int... G> inline Site *site = add_site<K, T
 template <class T, int F, int... G> struct Value {
   T reference;
   double trial;
-  int ieee_bytes;
+  int ieee_bytes, mantissa = 0;
 
   Value get() const { return *this; }
   template <int More> auto mixed(T reference, double trial) const {
+    if (mantissa && !ieee_bytes) trial = shortened(trial, mantissa + 2);
     return Value<T, F | More, (G < 0 ? G : ~G)...>{reference, ieee_bytes == 4 ? (float)trial : trial, ieee_bytes};
+  }
+  // A fixed-point operand of a floating product or quotient is shortened first.
+  template <class Other> Value beside(Other other) const {
+    bool shorten = other.mantissa && !mantissa && !ieee_bytes;
+    return {reference, shorten ? shortened(trial, other.mantissa + 1) : trial, ieee_bytes, mantissa};
   }
   template <Kind K> void note(double distance) const {
     if (observing) count(site<K, -1, 0, G...>, distance);
@@ -98,7 +114,7 @@ template <int Id, class T> struct Group {
   }
   Value<T, 0, Id> get() const {
     if (observing) observe(states[Id], reference);
-    return {(T)reference, trial, (int)states[Id].ieee_bytes};
+    return {(T)reference, trial, (int)states[Id].ieee_bytes, (int)states[Id].mantissa};
   }
 
  private:
@@ -114,19 +130,29 @@ auto apply(Value<A, FA, GA...> a, Value<B, FB, GB...> b, Op op) {
   int bytes = core::max(a.ieee_bytes, b.ieee_bytes);
   using T = decltype(A() + B());
   double trial = bytes == 4 ? op((float)a.trial, (float)b.trial) : op(a.trial, b.trial);
-  return Value<T, FA | FB | More, GA..., GB...>{op((T)a.reference, (T)b.reference), trial, bytes};
+  return Value<T, FA | FB | More, GA..., GB...>{op((T)a.reference, (T)b.reference), trial, bytes,
+                                                core::max(a.mantissa, b.mantissa)};
 }
-template <int More, class V> auto mixed(V x) { return x.template mixed<More>(x.reference, x.trial); }
+template <int More, class A, class B, class Op> auto multiply(A a, B b, Op op) {
+  auto x = apply<0>(a.beside(b), b.beside(a), op);
+  return x.template mixed<More>(x.reference, x.trial);
+}
 
-#define A3D_APPLY(op, flags) apply<flags>(a.get(), b.get(), [](auto x, auto y) { return x op y; })
-template <Real A, Real B> auto operator+(const A &a, const B &b) { return A3D_APPLY(+, ADDS); }
-template <Real A, Real B> auto operator-(const A &a, const B &b) { return A3D_APPLY(-, ADDS); }
-template <Real A, Real B> auto operator*(const A &a, const B &b) { return mixed<0>(A3D_APPLY(*, 0)); }
+#define A3D_LAMBDA(op) [](auto x, auto y) { return x op y; }
+template <Real A, Real B> auto operator+(const A &a, const B &b) {
+  return apply<ADDS>(a.get(), b.get(), A3D_LAMBDA(+));
+}
+template <Real A, Real B> auto operator-(const A &a, const B &b) {
+  return apply<ADDS>(a.get(), b.get(), A3D_LAMBDA(-));
+}
+template <Real A, Real B> auto operator*(const A &a, const B &b) {
+  return multiply<0>(a.get(), b.get(), A3D_LAMBDA(*));
+}
 template <Real A, Real B> auto operator/(const A &a, const B &b) {
   b.get().template note<DIVISOR>(b.reference);
-  return mixed<ROUNDS>(A3D_APPLY(/, 0));
+  return multiply<ROUNDS>(a.get(), b.get(), A3D_LAMBDA(/));
 }
-#undef A3D_APPLY
+#undef A3D_LAMBDA
 
 template <Real A> auto operator-(const A &a) {
   auto x = a.get();
@@ -225,7 +251,7 @@ template <probe::Real A, probe::Real B> auto fmin(const A &a, const B &b) { retu
 template <probe::Real A, probe::Real B> auto fmax(const A &a, const B &b) { return A3D_CALL(fmax, probe::SELECTS); }
 template <probe::Real A, probe::Real B> auto copysign(const A &a, const B &b) {
   b.get().template note<probe::DECIDE>(b.reference);
-  auto result = A3D_CALL(copysign, 0);
+  auto result = A3D_CALL(copysign, probe::SELECTS);
   return result.trial = libm::copysign(result.trial, b.reference), result;
 }
 
