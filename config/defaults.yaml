@@ -66,15 +66,34 @@ dse:
   # Your own design space, in place of the generated one. A workload's `dse:` line sets this too.
   space: null
   # The most points in a generated space.
-  points: 48
+  points: 100
+  # A generated space unrolls no further than this logic area, counted in one-bit, two-way multiplexers. The default is
+  # 5 mm2 in osu018, which takes a minute or two to synthesise.
+  max_area: 110000.0
   # The most dual-port RAMs that one array is spread over.
   max_banks: 16
+  # `grid` runs every point, `adaptive` runs those that an optimiser picks, and `auto` decides by `grid_points`.
+  search: auto
+  # The largest space that `auto` runs in full.
+  grid_points: 200
+  # The share of a space's points that the adaptive search runs.
+  budget: 0.15
+  # The rounds that the adaptive search spreads those over.
+  batches: 8
+  # The seed of the adaptive search.
+  seed: 0
   # The most designs that one round simulates and synthesises in full.
   candidates: 6
   # Another round follows while the measured front is shorter than this and other designs could join it.
   min_designs: 5
   # The most rounds.
   rounds: 3
+  # What a RAM bank adds to a design's area in the ranking, in the same unit as `max_area`.
+  ram_bank_cost: 200.0
+  # The same for each port that is in use.
+  ram_port_cost: 40.0
+  # The same for each bit of the kernel's own arrays. Those of its arguments are equal in all designs.
+  ram_bit_cost: 0.2
 
 retrieval:
   # Folders or files of PDF, HTML or text to search, beside the manuals of ac_types, ac_math and a3d.

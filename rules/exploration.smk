@@ -1,15 +1,27 @@
-"""Estimates every point of the design space, then verifies those on the front in rounds."""
+"""Estimates points of the design space in batches, then verifies those on the front in rounds."""
 
 import itertools
 
 
-def end_of_round(wildcards, number):
-    """The stamps that end a round of verification. Round 0 is the estimates."""
+def end_of_batch(wildcards, number):
+    """The stamps that end a batch of the search. Batch 0 is the expansion of the space."""
     if number == 0:
         wait_for(wildcards.workload, "gen_dse", wildcards.kernel)
     else:
-        wait_for(wildcards.workload, "candidates", wildcards.kernel, str(number))
-    return [str(job.stamp) for job in RUN[wildcards.workload].round_jobs(wildcards.kernel, number)]
+        wait_for(wildcards.workload, "search", wildcards.kernel, str(number))
+    return [str(job.stamp) for job in RUN[wildcards.workload].batch_jobs(wildcards.kernel, number)]
+
+
+def end_of_round(wildcards, number):
+    """The stamps that end a round of verification. Round 0 is the search."""
+    results = RUN[wildcards.workload]
+    if number == 0:
+        for batch in itertools.count(1):
+            stamps = end_of_batch(wildcards, batch)
+            if results.batch(wildcards.kernel, batch).last:
+                return stamps
+    wait_for(wildcards.workload, "candidates", wildcards.kernel, str(number))
+    return [str(job.stamp) for job in results.round_jobs(wildcards.kernel, number)]
 
 
 def end_of_rounds(wildcards):
@@ -45,6 +57,20 @@ checkpoint gen_dse:
         KERNEL + "gen_dse.log",
     params:
         fingerprint("gen_dse"),
+    shell:
+        JOB
+
+
+checkpoint search:
+    """Choose a batch of points, leaving out those that cannot be scheduled or that repeat another."""
+    input:
+        lambda wildcards: end_of_batch(wildcards, int(wildcards.item) - 1),
+    output:
+        KERNEL + "search/{item}/job.passed",
+    log:
+        KERNEL + "search/{item}.log",
+    params:
+        fingerprint("search"),
     shell:
         JOB
 

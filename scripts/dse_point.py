@@ -7,4 +7,4 @@ from a3d.workflow.context import running
 
 with running() as job:
     point = Point.load(directive_file(job.folder("gen_dse"), job.item))
-    estimate(point, job.analysis_folder, job.technology(), job.out)
+    estimate(point, job.analysis_folder, job.technology(), job.config.dse, job.out)

@@ -4,4 +4,5 @@ from a3d.dse.verify import measure
 from a3d.workflow.context import running
 
 with running() as job:
-    measure(job.folder("dse_point", job.item), job.folder("cosimulation", job.item), job.technology(), job.out)
+    design, simulated = job.folder("dse_point", job.item), job.folder("cosimulation", job.item)
+    measure(design, simulated, job.folder("numerics"), job.technology(), job.out)

@@ -22,11 +22,6 @@ def _loop(label, parent=None, *, innermost=True, iterations=1000, trip_count=Non
 
 
 @pytest.fixture
-def loop():
-    return _loop
-
-
-@pytest.fixture
 def analysis():
     """A stencil under a loop over rows, and a short loop that hardly runs."""
     loops = [

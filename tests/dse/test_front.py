@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from a3d.dse.front import choose, front, verified_front
 from a3d.dse.measurement import Measurement
-from a3d.dse.point import Figures, Point, PointResult
+from a3d.dse.point import Figures, Point, PointResult, Rams
 from a3d.dse.settings import DseSettings
 from a3d.errors import A3dError
 from a3d.hls.directives import Directives
@@ -47,12 +47,19 @@ def test_rounds_end_and_verify_no_design_twice(pairs, random):
         if chosen.last:
             break
     assert chosen.last
-    assert all(each.figures == tried[each.id].figures for each in verified_front(results, tried))
+    assert all(each.figures == tried[each.id].figures for each in verified_front(results, tried, []))
 
 
-def test_the_first_round_takes_both_ends_and_then_the_middle():
-    results = estimated(a=(10, 900), b=(11, 800), c=(100, 90), d=(900, 11), e=(1000, 10), beaten=(1000, 900))
-    assert choose(results, {}, 1, DseSettings(candidates=3)).designs == ["a", "e", "c"]
+def test_rams_count_in_the_ranking():
+    designs = {"banked": figures(10, 50), "buffered": figures(12, 60), "slow": figures(20, 55)}
+    assert front(designs) == ["banked"]
+    designs["banked"].rams, designs["slow"].rams = Rams(cost=40), Rams(cost=10)
+    assert front(designs) == ["banked", "buffered"]
+
+
+def test_the_first_round_takes_both_ends_the_most_efficient_and_then_the_widest_gap():
+    results = estimated(a=(10, 900), b=(11, 700), c=(100, 90), d=(900, 11), e=(1000, 10), beaten=(1000, 900))
+    assert choose(results, {}, 1, DseSettings(candidates=4)).designs == ["a", "e", "b", "c"]
 
 
 def test_points_with_the_same_verilog_are_verified_once():
@@ -70,5 +77,5 @@ def test_another_round_follows_when_measurement_shortens_the_front():
 def test_having_no_feasible_point_is_an_error_with_the_reasons():
     results = {name: PointResult(point=POINT, reason="the clock is too fast") for name in "ab"}
     assert choose(results, {}, 1, DseSettings()).last
-    with pytest.raises(A3dError, match=r"none of the 2 design points is feasible:\n  2 times: the clock is too fast"):
-        verified_front(results, {})
+    with pytest.raises(A3dError, match=r"none of the 3 design points is feasible:\n  2 times: the clock is too fast"):
+        verified_front(results, {}, ["too few ports"])

@@ -1,55 +1,45 @@
 import pytest
 
 from a3d.dse.expand import expand
-from a3d.dse.propose import propose
-from a3d.dse.settings import DseSettings
+from a3d.dse.propose import Options, propose
+from a3d.hls.plans import Plan
 
-CLOCKS = (4.0, 6.0, 9.0)
+CLOCKS = [2.5, 3.3, 5.0, 7.5, 11.0]
+PLANS = [
+    Plan({}, {}, ["LOOP_COLUMN"], ii=2),
+    Plan({}, {"grid": 2}, ["LOOP_COLUMN"], ii=1),
+    Plan({"LOOP_COLUMN": 2}, {"grid": 4}, ["LOOP_COLUMN"], ii=1, flatten=["LOOP_ROW"]),
+]
 
 
-def directives(analysis, **settings):
-    settings = DseSettings(**settings)
-    space = propose("smooth", analysis, CLOCKS, settings)
-    return [point.directives for point in expand(space, analysis, settings.max_banks)]
+def directives(analysis, limit=100, plans=PLANS, safe_ii=3):
+    return [
+        point.directives for point in expand(propose("smooth", Options(CLOCKS, plans, safe_ii), limit), analysis, 16)
+    ]
 
 
 @pytest.mark.parametrize("limit", [1, 2, 7, 48, 10_000])
 def test_a_proposed_space_fits_its_limit_and_reads_back(analysis, points_of, limit):
-    space = propose("smooth", analysis, CLOCKS, DseSettings(points=limit))
+    space = propose("smooth", Options(CLOCKS, PLANS, 3), limit)
     points = points_of(space.to_yaml())
     assert points == expand(space, analysis, 16)
-    assert min(limit, 48) / 2 <= len(points) <= limit
+    assert min(limit, 70) / 2 <= len(points) <= min(limit, 70)
 
 
-def test_only_hot_loops_get_directives(analysis):
-    assert {label for each in directives(analysis) for label in each.unroll | each.pipeline} == {"LOOP_COLUMN"}
+def test_the_smallest_space_has_the_fastest_plan_and_no_pipeline(analysis):
+    assert [(each.unroll, each.interleave, each.pipeline) for each in directives(analysis, 2)] == [
+        ({"LOOP_COLUMN": 2}, {"grid": 4}, {"LOOP_COLUMN": "min", "LOOP_ROW": "min"}),
+        ({}, {}, {}),
+    ]
 
 
-def test_an_unrolled_loop_gets_the_banks_that_feed_it(analysis):
-    unrolled = [each for each in directives(analysis) if each.unroll == {"LOOP_COLUMN": 2}]
-    assert {each.interleave["grid"] for each in unrolled} == {4}
-    assert not any(each.interleave for each in directives(analysis, max_banks=1))
-
-
-def test_an_array_that_is_read_through_an_index_gets_no_banks(analysis, loop):
-    analysis.loops = [loop("LOOP_J", reads={"grid": 4, "edge": 2}, strides={"grid": None, "edge": 1})]
-    assert not any(each.interleave for each in directives(analysis))
-
-
-def test_a_loop_is_not_unrolled_when_a_recurrence_or_its_ports_set_its_pace(analysis):
-    assert not any(each.unroll for each in directives(analysis, max_banks=1))
-    analysis.loops[1].recurrence_ii = 4
-    assert not any(each.unroll for each in directives(analysis))
-    assert {each.pipeline.get("LOOP_COLUMN") for each in directives(analysis)} == {None, "min", 8, 16, 32}
-
-
-def test_a_short_constant_loop_is_unrolled_so_that_its_parent_pipelines(analysis, loop):
-    analysis.loops = [loop("LOOP_I", innermost=False), loop("LOOP_AXIS", "LOOP_I", trip_count=3, reads={"grid": 1})]
-    pipelined = [each for each in directives(analysis) if each.pipeline]
-    assert {(*each.pipeline, each.unroll["LOOP_AXIS"]) for each in pipelined} == {("LOOP_I", 3)}
+@pytest.mark.parametrize(("safe_ii", "intervals"), [(3, {4, 8, 16}), (7, {7, 14, 28}), (600, {600})])
+def test_longer_intervals_hold_at_every_clock_and_spend_no_banks(analysis, safe_ii, intervals):
+    relaxed = [each for each in directives(analysis, safe_ii=safe_ii) if set(each.pipeline.values()) - {"min"}]
+    assert {each.pipeline["LOOP_COLUMN"] for each in relaxed} == intervals
+    assert not any(each.interleave for each in relaxed)
 
 
 def test_a_kernel_without_loops_still_has_goals_and_clocks(analysis):
-    analysis.loops = []
-    found = {(each.goal, each.clock_ns) for each in directives(analysis)}
-    assert found == {(goal, clock) for goal in ("area", "latency") for clock in CLOCKS}
+    found = [(each.goal, each.clock_ns) for each in directives(analysis, plans=[])]
+    assert found == [(goal, clock) for goal in ("latency", "area") for clock in CLOCKS]

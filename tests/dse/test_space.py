@@ -3,6 +3,7 @@ import csv
 import pytest
 
 from a3d.dse.point import Point
+from a3d.dse.propose import Options
 from a3d.dse.settings import DseSettings
 from a3d.dse.space import read_spaces
 from a3d.dse.spec import write_space
@@ -117,7 +118,9 @@ def _settle(text, analysis, folder):
         for n, name in enumerate(["Grid::smooth", "other"])
     ]
     (folder / "own.yaml").write_text(text)
-    write_space(kernels[0], kernels, analysis, (4, 6, 9), DseSettings(space=folder / "own.yaml"), folder)
+    write_space(
+        kernels[0], kernels, analysis, lambda: Options([5], [], 1), DseSettings(space=folder / "own.yaml"), folder
+    )
     return read_spaces(folder / "space.yaml")[0]
 
 

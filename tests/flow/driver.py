@@ -66,7 +66,10 @@ class Flow:
     def verified_front(self):
         """The first kernel's designs, once it is checked that they are a front and have their files."""
         front = self.kernel["pareto"]
-        latencies, areas = [each["cycles"] * each["clock_ns"] for each in front], [each["area"] for each in front]
+        latencies, areas = (
+            [each["cycles"] * each["clock_ns"] for each in front],
+            [each["area"] + each["ram_cost"] for each in front],
+        )
         assert latencies == sorted(set(latencies))
         assert areas == sorted(set(areas), reverse=True)
         for design in front:

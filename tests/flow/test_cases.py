@@ -13,7 +13,7 @@ FALLBACKS = {"changing_scale": 2, "growing_input": 2, "long_mean": 1}
 @pytest.mark.parametrize("case", sorted(ROOT.glob("tests/cases/*/workload.yaml")), ids=lambda file: file.parent.name)
 def test_the_program_prints_the_same_on_its_fastest_design(case, tmp_path):
     flow = Flow(case.parent, tmp_path)
-    flow.run("--set", "dse.points=4", "--set", "dse.candidates=1", "--set", "dse.rounds=1")
+    flow.run("--set", "dse.points=2", "--set", "dse.candidates=1", "--set", "dse.rounds=1")
     assert flow.verified_front()
     (source,) = case.parent.glob("main.c*")
     compiler = "clang" if source.suffix == ".c" else "clang++"

@@ -19,7 +19,8 @@ def test_a_run_ends_with_a_summary_a_table_and_a_plot(finished):
     assert finished.kernel["points"]["enumerated"] == finished.kernel["points"]["run"] == 4
     front = finished.verified_front()
     assert front
-    assert all(design["cycles"] >= 24 for design in front)
+    assert all(design["cycles"] >= 24 / 4 and design["energy_nj"] > 0 and design["ram_cost"] > 0 for design in front)
+    assert front[0]["limit"].startswith("LOOP_I starts an iteration in every cycle")
     rows = csv.DictReader((finished.folder / "pareto.csv").read_text().splitlines())
     assert [(row["id"], int(row["cycles"])) for row in rows] == [(each["id"], each["cycles"]) for each in front]
     assert (finished.folder / "pareto.png").stat().st_size > 10_000
@@ -38,6 +39,21 @@ def test_the_users_space_runs_only_its_new_points_and_an_infeasible_one_is_a_res
     rows = list(csv.DictReader((flow.folder / "points.csv").read_text().splitlines()))
     assert [row["status"] for row in rows] == ["infeasible", "pareto"]
     assert "0.1" in rows[0]["reason"]
+
+
+def test_the_adaptive_search_runs_in_batches_and_skips_impossible_points(flow):
+    (flow.home / "space.yaml").write_text(
+        "dimensions:\n"
+        "- {id: clock, type: CLOCK_PERIOD, values: [4, 8]}\n"
+        "- {id: unroll, type: UNROLL, target_hls_path: LOOP_I, values: [no, 4]}\n"
+        "- {id: ii, type: PIPELINE_II, target_hls_path: LOOP_I, values: [1, 2]}\n"
+    )
+    settings = ["space=space.yaml", "search=adaptive", "budget=1", "batches=2"]
+    done = flow.run("--until", "dse_point", *(f"--set=dse.{setting}" for setting in settings))
+    assert rules_run(done).count("search") == 2
+    assert flow.kernel["points"] == {"enumerated": 8, "dropped": 2, "merged": 0, "run": 6, "feasible": 6, "verified": 0}
+    dropped = [row for row in csv.DictReader((flow.folder / "points.csv").open()) if row["status"] == "dropped"]
+    assert all("needs 4 accesses to a bank, which has 2 ports" in row["reason"] for row in dropped)
 
 
 def test_an_edited_file_is_never_overwritten(flow):

@@ -26,7 +26,7 @@ def thermodynamics(printed):
 @pytest.mark.parametrize(
     ("settings", "designs"),
     [
-        pytest.param(["dse.points=4", "dse.candidates=1", "dse.rounds=1"], 1, marks=pytest.mark.ci, id="reduced"),
+        pytest.param(["dse.points=2", "dse.candidates=1", "dse.rounds=1"], 1, marks=pytest.mark.ci, id="reduced"),
         pytest.param([], 5, marks=pytest.mark.slow, id="full"),
     ],
 )

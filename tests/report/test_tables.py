@@ -16,9 +16,7 @@ NAME = 'Map<a$b, "c">::at$'
 def explored():
     point = Point(directives=Directives(clock_ns=5))
     guess, real = Figures(cycles=90, clock_ns=5, area=1000), Figures(cycles=100, clock_ns=4.5, area=1200)
-    best = ParetoDesign(
-        id="a", **dict(real), latency_ns=450, area_um2=1200, ram_bits=0, ram_banks=0, settings="", top="t", verilog=[]
-    )
+    best = ParetoDesign(id="a", **real.flat(), area_um2=1200, limit="", settings="", top="t", verilog=[])
     kernel = KernelSummary(name=NAME, file="a.c", line=1, share=1, amdahl=9, folder=".", stages={}, pareto=[best])
     estimates = {name: PointResult(point=point, estimate=guess) for name in "abcd"}
     estimates["e"] = PointResult(point=point, reason="=1+1 needs 3 ports")

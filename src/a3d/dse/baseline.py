@@ -1,4 +1,4 @@
-"""The clocks that suit a technology, and the plain design that comes before any exploration."""
+"""The clocks and the unit of area that suit a technology, and the plain design that comes before any exploration."""
 
 from pathlib import Path
 
@@ -10,11 +10,15 @@ from a3d.hls.rtl.technology import Technology
 from a3d.ports.interface import Interface
 
 
-def clocks(technology: Technology) -> tuple[float, float, float]:
-    """A fast, a middling and a slow period: room for about two, three and five 64-bit additions, to 0.5 ns."""
+def clocks(technology: Technology) -> list[float]:
+    """Five periods, each about half as long again as the last. The first is that of the RAMs or of a 64-bit adder."""
     add_ns = Catalogue(technology, Directives().clock_ns).inline("add", 64).delay_ns
-    fast, middle, slow = (round(2 * technology.period(depth * add_ns) + 0.5) / 2 for depth in (2, 3, 5))
-    return fast, middle, slow
+    return [round(factor * max(technology.period(0), add_ns), 2) for factor in (1, 1.32, 2, 3, 4.4)]
+
+
+def unit_area(technology: Technology) -> float:
+    """The area of a one-bit, two-way multiplexer. Settings count in these, and so hold in any technology."""
+    return Catalogue(technology, Directives().clock_ns).mux(64).area / 64
 
 
 def make_baseline(numerics: Path, technology: Technology, analysis: Path, out: Path) -> None:

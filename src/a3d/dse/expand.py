@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from a3d.application.yamlfile import suggestion
-from a3d.dse.manifest import write_points
+from a3d.dse.manifest import GRID, Grid, write_points
 from a3d.dse.point import Point
 from a3d.dse.settings import MAX_POINTS
 from a3d.dse.space import Dimension, Space, Value, Variant, read_spaces, usable_banks
@@ -55,6 +55,7 @@ def _choice(dimension: Dimension, variant: Variant, names: _Names) -> Choice:
     choice: Choice = {}
     for kind, factors in (("INTERLEAVE", variant.interleave), ("UNROLL", variant.unroll)):
         choice |= {(kind, name): factor for pattern, factor in factors.items() for name in names.match(kind, pattern)}
+    choice |= {("PIPELINE_II", name): "min" for loop in variant.flatten for name in names.match("PIPELINE_II", loop)}
     if not dimension.targets:
         choice[dimension.type, ""] = variant.value
     for pattern in dimension.targets:
@@ -86,8 +87,8 @@ def _point(choices: tuple[Choice, ...], max_banks: int) -> Point:
     return Point(directives=directives)
 
 
-def expand(space: Space, analysis: Analysis | None, max_banks: int) -> list[Point]:
-    """The distinct points of a space, in its order."""
+def _cells(space: Space, analysis: Analysis | None, max_banks: int) -> list[Point]:
+    """The point of each combination of values."""
     size = math.prod(len(dimension.values) for dimension in space.dimensions)
     if size > MAX_POINTS:
         raise A3dError(f"the design space has {size:,} points, and the limit is {MAX_POINTS:,}")
@@ -106,8 +107,16 @@ def expand(space: Space, analysis: Analysis | None, max_banks: int) -> list[Poin
                     )
                 owners[key] = dimension.id
     banks = usable_banks(max_banks)
-    points = (_point(choices, banks) for choices in itertools.product(*axes))
+    return [_point(choices, banks) for choices in itertools.product(*axes)]
+
+
+def _distinct(points: list[Point]) -> list[Point]:
     return list({point.id: point for point in points}.values())
+
+
+def expand(space: Space, analysis: Analysis | None, max_banks: int) -> list[Point]:
+    """The distinct points of a space, in its order."""
+    return _distinct(_cells(space, analysis, max_banks))
 
 
 def gen_dse(path: Path, analysis: Analysis | None, max_banks: int, out: Path) -> list[Point]:
@@ -116,8 +125,10 @@ def gen_dse(path: Path, analysis: Analysis | None, max_banks: int, out: Path) ->
     if len(spaces) != 1:
         raise A3dError(f"{path} holds {len(spaces)} spaces, and only one can be expanded at a time")
     try:
-        points = expand(spaces[0], analysis, max_banks)
+        cells = _cells(spaces[0], analysis, max_banks)
     except A3dError as error:
         raise A3dError(f"{path}: {error}") from None
-    write_points(points, out)
+    write_points(points := _distinct(cells), out)
+    sizes = [len(dimension.values) for dimension in spaces[0].dimensions]
+    Grid(sizes=sizes, cells=[point.id for point in cells]).save(out / GRID)
     return points

@@ -1,4 +1,4 @@
-"""Pareto fronts in latency and area, and the choice of the designs that are worth verifying."""
+"""Pareto fronts in latency and cost, and the choice of the designs that are worth verifying."""
 
 import math
 import statistics
@@ -15,21 +15,27 @@ NEAR = 1.1
 
 
 def front(designs: Mapping[str, Figures]) -> list[str]:
-    """The designs that no other equals or beats in both latency and area, fastest first; of equals, one."""
+    """The designs that no other equals or beats in both latency and cost, fastest first; of equals, one."""
     kept: list[str] = []
-    for name in sorted(designs, key=lambda name: (designs[name].latency_ns, designs[name].area, name)):
-        if not kept or designs[name].area < designs[kept[-1]].area:
+    for name in sorted(designs, key=lambda name: (designs[name].latency_ns, designs[name].cost, name)):
+        if not kept or designs[name].cost < designs[kept[-1]].cost:
             kept.append(name)
     return kept
 
 
 def _place(figures: Figures) -> tuple[float, float]:
-    return math.log1p(figures.latency_ns), math.log1p(figures.area)
+    return math.log1p(figures.latency_ns), math.log1p(figures.cost)
 
 
 def _spread(offered: list[str], taken: list[str], designs: Mapping[str, Figures], count: int) -> list[str]:
-    """Up to `count` designs, each as far as can be from those before it. With none taken, the first offered starts."""
+    """Up to `count` designs, each as far as can be from those before it.
+
+    With none taken, the fastest, the smallest and the one with the least product of latency and area come first.
+    """
     chosen: list[str] = []
+    if offered and not taken:
+        efficient = min(offered, key=lambda name: designs[name].latency_ns * designs[name].area)
+        chosen = list(dict.fromkeys([offered[0], offered[-1], efficient]))[: max(count, 0)]
 
     def gap(name: str) -> float:
         return min((math.dist(_place(designs[name]), _place(designs[other])) for other in taken + chosen), default=0)
@@ -45,9 +51,15 @@ def _corrected(estimates: Mapping[str, Figures], measured: Mapping[str, Figures]
     time = statistics.median([real.latency_ns / guess.latency_ns for guess, real in pairs if guess.latency_ns] or [1])
     area = statistics.median([real.area / guess.area for guess, real in pairs if guess.area] or [1])
     return {
-        name: Figures(cycles=guess.cycles, clock_ns=guess.clock_ns * time, area=guess.area * area)
+        name: Figures(cycles=guess.cycles, clock_ns=guess.clock_ns * time, area=guess.area * area, rams=guess.rams)
         for name, guess in estimates.items()
     }
+
+
+def _beats_clearly(one: Figures, other: Figures) -> bool:
+    if one.latency_ns > other.latency_ns or one.cost > other.cost:
+        return False
+    return NEAR * one.latency_ns < other.latency_ns or NEAR * one.cost < other.cost
 
 
 def choose(
@@ -65,30 +77,20 @@ def choose(
     best = front(designs)
     offered = [name for name in best if name not in tried]
     if not offered:
-        offered = [
-            name
-            for name in front({name: figures for name, figures in designs.items() if name not in tried})
-            if not any(
-                (
-                    designs[name].latency_ns >= designs[other].latency_ns
-                    and designs[name].area > NEAR * designs[other].area
-                )
-                or (
-                    designs[name].latency_ns > NEAR * designs[other].latency_ns
-                    and designs[name].area >= designs[other].area
-                )
-                for other in best
-            )
-        ]
+        others = front({name: figures for name, figures in designs.items() if name not in tried})
+        offered = [name for name in others if not any(_beats_clearly(designs[each], designs[name]) for each in best)]
     chosen = _spread(offered, verified, designs, wanted)
     return Round(designs=chosen, last=not chosen or number >= settings.rounds)
 
 
-def verified_front(results: Mapping[str, PointResult], tried: Mapping[str, Measurement]) -> list[Verified]:
-    """The front among the measured designs. It is an error to have none."""
+def verified_front(
+    results: Mapping[str, PointResult], tried: Mapping[str, Measurement], dropped: list[str]
+) -> list[Verified]:
+    """The front among the measured designs. Having none is an error. `dropped` says why points did not run."""
     measured = {name: each.figures for name, each in tried.items() if each.figures}
     if not measured:
-        reasons = Counter(each.reason for each in (tried or results).values()).most_common(3)
-        problem = "no candidate could be verified" if tried else f"none of the {len(results)} design points is feasible"
-        raise A3dError("\n  ".join([f"{problem}:", *(f"{count} times: {reason}" for reason, count in reasons)]))
-    return [Verified(id=name, figures=measured[name]) for name in front(measured)]
+        reasons = [each.reason for each in (tried or results).values()] + ([] if tried else dropped)
+        problem = "no candidate could be verified" if tried else f"none of the {len(reasons)} design points is feasible"
+        commonest = (f"{count} times: {reason}" for reason, count in Counter(reasons).most_common(3))
+        raise A3dError("\n  ".join([f"{problem}:", *commonest]))
+    return [Verified(id=name, figures=measured[name], energy_nj=tried[name].energy_nj) for name in front(measured)]

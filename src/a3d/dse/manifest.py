@@ -4,8 +4,18 @@ import csv
 from pathlib import Path
 
 from a3d.dse.point import Point
+from a3d.records import Stored
 
-MANIFEST = "manifest.csv"
+MANIFEST, GRID = "manifest.csv", "grid.json"
+
+
+class Grid(Stored):
+    """`grid.json`: where each point lies in its space."""
+
+    sizes: list[int]
+    """The number of values in each dimension."""
+    cells: list[str]
+    """The id of each combination, with the last dimension changing fastest. An id may stand in several."""
 
 
 def directive_file(folder: Path, point_id: str) -> Path:
@@ -23,9 +33,3 @@ def write_points(points: list[Point], folder: Path) -> None:
             path, given = directive_file(Path(), point.id), point.directives
             point.save(folder / path)
             manifest.writerow([point.id, path, given.goal, given.clock_ns, point.describe()])
-
-
-def read_manifest(folder: Path) -> list[str]:
-    """The ids of the points."""
-    with (folder / MANIFEST).open(encoding="utf-8-sig", newline="") as file:
-        return [row["id"] for row in csv.DictReader(file)]

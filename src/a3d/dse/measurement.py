@@ -25,6 +25,7 @@ class Measurement(Stored):
     """`synthesis.json`: simulated cycles with the synthesised clock and area, or why there are none."""
 
     figures: Figures | None = None
+    energy_nj: float | None = None
     reason: str = ""
 
 
@@ -33,6 +34,7 @@ class Verified(Record):
 
     id: str
     figures: Figures
+    energy_nj: float | None
 
 
 class Front(Stored):

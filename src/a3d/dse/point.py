@@ -1,6 +1,7 @@
 """One point of a design space, and what the engine made of it."""
 
 import json
+from typing import Any
 
 from a3d.cache import digest
 from a3d.hls.directives import Directives
@@ -29,17 +30,38 @@ class Point(Stored):
         return " ".join(words)
 
 
+class Rams(Record):
+    """The RAMs outside a design."""
+
+    bits: int = 0
+    banks: int = 0
+    ports: int = 0
+    cost: float = 0
+    """What they add to its area in the ranking."""
+
+
 class Figures(Record):
     """The speed and size of a design, estimated or measured."""
 
     cycles: int
     clock_ns: float
     area: float
+    rams: Rams = Rams()
+
+    @property
+    def cost(self) -> float:
+        """The size that designs are ranked by."""
+        return self.area + self.rams.cost
 
     @property
     def latency_ns(self) -> float:
         """The time that the largest recorded call takes."""
         return self.cycles * self.clock_ns
+
+    def flat(self) -> dict[str, Any]:
+        """The figures as a report names and rounds them."""
+        own = self.model_dump(exclude={"rams"}) | {"latency_ns": self.latency_ns}
+        return {name: round(value, 2) for name, value in own.items()} | {f"ram_{name}": n for name, n in self.rams}
 
 
 class PointResult(Stored):
@@ -48,5 +70,7 @@ class PointResult(Stored):
     point: Point
     estimate: Figures | None = None
     reason: str = ""
+    limit: str = ""
+    """What keeps the design from being faster."""
     verilog_digest: str = ""
     """Equal for points that give the same hardware."""

@@ -1,141 +1,105 @@
 """Proposes a design space from a kernel's loops and access patterns."""
 
+import itertools
 import math
-from collections import Counter
+import tempfile
+from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
 
+from a3d.dse.baseline import clocks, unit_area
 from a3d.dse.settings import DseSettings
 from a3d.dse.space import Dimension, Kind, Space, Variant, usable_banks
-from a3d.hls.analysis import Analysis, LoopInfo
-from a3d.hls.directives import MAX_II
-
-HOT_SHARE = 0.02
-"""The least share of the kernel's work for which a loop gets directives."""
-SHORT_NEST = 9
-"""The most iterations of constant inner loops that are unrolled so that the loop around them can be pipelined."""
-PORTS = 2
+from a3d.hls import engine
+from a3d.hls.design import Design, Infeasible
+from a3d.hls.directives import MAX_II, Directives
+from a3d.hls.plans import Plan, ladder
+from a3d.hls.rtl.technology import Technology
 
 
 @dataclass(frozen=True)
-class _Body:
-    """A loop that can be pipelined once the short constant loops inside it are unrolled."""
+class Options:
+    """What the scheduler says that a kernel can do."""
 
-    loop: LoopInfo
-    flattened: dict[str, int]
-    accesses: Counter[str]
-    """By array, in one iteration."""
-
-    @property
-    def work(self) -> int:
-        return self.loop.iterations * (1 + self.accesses.total())
-
-    def least_ii(self, unroll: int, max_banks: int) -> int:
-        """The bound that ports and recurrences set. Banks help only where the index advances regularly."""
-        needs = [
-            math.ceil(unroll * count / (PORTS * (max_banks if self.loop.strides.get(name) else 1)))
-            for name, count in self.accesses.items()
-        ]
-        return max([1, *needs, unroll * self.loop.recurrence_ii if self.loop.recurrence_ii > 1 else 1])
-
-    def banks(self, unroll: int, max_banks: int) -> dict[str, int]:
-        """The banks that let each array keep up with that bound."""
-        ports = PORTS * self.least_ii(unroll, max_banks)
-        return {
-            name: 1 << (math.ceil(unroll * count / ports) - 1).bit_length() for name, count in self.accesses.items()
-        }
+    clocks: list[float]
+    """Periods that it can meet, shortest first."""
+    plans: list[Plan]
+    """Ways to pipeline its hot loops, from the plainest to the fastest. There may be none."""
+    safe_ii: int
+    """An interval that the plainest meets at every one of the clocks."""
 
 
-def _flatten(loop: LoopInfo, analysis: Analysis) -> _Body | None:
-    flattened: dict[str, int] = {}
-    accesses = Counter(loop.reads) + Counter(loop.writes)
-    for inner in analysis.loops:
-        if inner.parent == loop.label:
-            body = _flatten(inner, analysis)
-            if body is None or not inner.trip_count:
-                return None
-            if inner.trip_count * math.prod(body.flattened.values()) > SHORT_NEST:
-                return None
-            flattened |= body.flattened | {inner.label: inner.trip_count}
-            accesses += Counter({name: count * inner.trip_count for name, count in body.accesses.items()})
-    return _Body(loop, flattened, accesses)
+def survey(analysis: Path, technology: Technology, settings: DseSettings) -> Options:
+    """Try the kernel in the folder `analysis` on the scheduler."""
+
+    def trial(plan: Plan, goal: Literal["area", "latency"], clock_ns: float) -> Design | None:
+        shape = Directives(unroll=plan.unroll, interleave=plan.interleave, pipeline=dict.fromkeys(plan.pipeline, "min"))
+        directives = shape.model_copy(update={"goal": goal, "clock_ns": clock_ns})
+        with tempfile.TemporaryDirectory() as scratch, suppress(Infeasible):
+            return engine.schedule(analysis, directives, technology, Path(scratch))
+        return None
+
+    def fits(plan: Plan) -> bool:
+        design = trial(plan, "latency", middle)
+        return design is not None and design.area <= settings.max_area * unit_area(technology)
+
+    periods = clocks(technology)
+    middle = periods[len(periods) // 2]
+    plans = ladder(analysis, usable_banks(settings.max_banks), technology, middle)
+    plans[1:] = itertools.takewhile(fits, plans[1:])
+    for start, period in enumerate(periods):
+        if design := trial(plans[0] if plans else Plan({}, {}, []), "area", period):
+            return Options(periods[start:], plans, max((loop.ii or 1 for loop in design.loops), default=1))
+    return Options(periods[-1:], [], 1)
 
 
-def _hot_bodies(analysis: Analysis) -> list[_Body]:
-    bodies: list[_Body] = []
-    for loop in analysis.loops:
-        inside = any(loop.label in body.flattened for body in bodies)
-        if not inside and (found := _flatten(loop, analysis)):
-            bodies.append(found)
-    total = sum(body.work for body in bodies)
-    return [body for body in bodies if body.work and body.work >= HOT_SHARE * total]
+def _pipelines(options: Options) -> tuple[list[Variant], list[Variant]]:
+    """Each plan at its least II, fastest first; and the plainest at three longer intervals, which share operators."""
+    if not options.plans:
+        return [], []
+    plain = options.plans[0]
+    least = [
+        Variant(value="min", unroll=plan.unroll, interleave=plan.interleave, flatten=list(plan.flatten))
+        for plan in reversed(options.plans)
+    ]
+    first = max(2 * plain.ii, options.safe_ii)
+    return least, [Variant(value=first << n, unroll=plain.unroll) for n in range(3) if first << n <= MAX_II]
 
 
-def _banks(bodies: list[_Body], unroll: int, limit: int) -> dict[str, int]:
-    most: Counter[str] = Counter()
-    for body in bodies:
-        most |= Counter(body.banks(unroll, limit))
-    return {name: banks for name, banks in sorted(most.items()) if banks > 1}
+def propose(name: str, options: Options, limit: int) -> Space:
+    """A space of at most `limit` points.
 
-
-def _useful_factors(bodies: list[_Body], max_banks: int) -> list[int]:
-    """The unroll factors that would each cut the pipelined loops' cycles by a fifth or more."""
-
-    def cycles(unroll: int) -> float:
-        return sum(body.loop.iterations * body.least_ii(unroll, max_banks) / unroll for body in bodies)
-
-    return [factor for factor in (2, 4, 8) if cycles(factor) <= 0.8 * cycles(factor // 2)]
-
-
-def propose(name: str, analysis: Analysis, clocks: tuple[float, float, float], settings: DseSettings) -> Space:
-    """A space of at most `settings.points` points. `clocks` is a fast, a middling and a slow period.
-
-    Values join in the order of how much they usually widen the front, while they fit. All hot loops take a value
-    together, which keeps the space small however many there are.
+    Values join in the order of how much they usually widen the front, while they fit. Unrolling and banks come with
+    the interval that they serve, and all hot loops take a value together, so that few points are wasted.
     """
-    fast, middle, slow = clocks
-    bodies = _hot_bodies(analysis)
-    labels = [body.loop.label for body in bodies]
-    flattened = {label: count for body in bodies for label, count in body.flattened.items()}
-    bound = max((body.least_ii(1, 1) for body in bodies), default=1)
-    max_banks = usable_banks(settings.max_banks)
-    useful = _useful_factors(bodies, max_banks)
-
-    def unrolled(factor: int) -> Variant | None:
-        return Variant(value=factor, interleave=_banks(bodies, factor, max_banks)) if factor in useful else None
-
-    def pipelined(ii: int) -> Variant:
-        return Variant(value=min(ii, MAX_II), unroll=flattened)
-
-    least = Variant(value="min", unroll=flattened, interleave=_banks(bodies, 1, max_banks))
-    offers: list[tuple[Kind, Variant | None]] = [
-        ("DESIGN_GOAL", Variant(value="latency")),
-        ("CLOCK_PERIOD", Variant(value=middle)),
-        ("UNROLL", Variant(value=None)),
-        ("PIPELINE_II", least),
-        ("PIPELINE_II", Variant(value=None)),
-        ("DESIGN_GOAL", Variant(value="area")),
-        ("UNROLL", unrolled(2)),
-        ("CLOCK_PERIOD", Variant(value=slow)),
-        ("PIPELINE_II", pipelined(2 * bound)),
-        ("CLOCK_PERIOD", Variant(value=fast)),
-        ("PIPELINE_II", pipelined(4 * bound)),
-        ("UNROLL", unrolled(4)),
-        ("PIPELINE_II", pipelined(8 * bound)),
-        ("UNROLL", unrolled(8)),
+    least, relaxed = _pipelines(options)
+    middle = len(options.clocks) // 2
+    periods = [Variant(value=period) for period in options.clocks]
+    unpipelined = [Variant(value=None)] if least else []
+    order: list[tuple[Kind, list[Variant]]] = [
+        ("DESIGN_GOAL", [Variant(value="latency")]),
+        ("CLOCK_PERIOD", [periods[middle]]),
+        ("PIPELINE_II", least[:1] + unpipelined),
+        ("DESIGN_GOAL", [Variant(value="area")]),
+        ("PIPELINE_II", least[1:][-1:] + relaxed[:1]),
+        ("CLOCK_PERIOD", periods[:middle][:1] + periods[middle + 1 :]),
+        ("PIPELINE_II", least[1:-1] + relaxed[1:]),
+        ("CLOCK_PERIOD", periods[1:middle]),
     ]
     values: dict[Kind, list[Variant]] = {}
-    for kind, variant in offers:
-        if variant and (labels or kind in ("DESIGN_GOAL", "CLOCK_PERIOD")):
+    for kind, variants in order:
+        for variant in variants:
             grown = values | {kind: [*values.get(kind, []), variant]}
-            if math.prod(map(len, grown.values())) <= settings.points:
+            if math.prod(map(len, grown.values())) <= limit:
                 values = grown
-    values["CLOCK_PERIOD"].sort(key=lambda variant: float(variant.value or 0))
+    listed = [Variant(value="latency"), Variant(value="area"), *periods, *least, *relaxed, *unpipelined]
     dimensions = [
         Dimension(
             id=kind.lower(),
             type=kind,
-            target_hls_path=labels if kind in ("UNROLL", "PIPELINE_II") else [],
-            values=variants,
+            target_hls_path=options.plans[0].pipeline if kind == "PIPELINE_II" else [],
+            values=sorted(variants, key=listed.index),
         )
         for kind, variants in values.items()
     ]

@@ -61,6 +61,8 @@ class Variant(Record):
     """Banks by array."""
     unroll: dict[str, Unroll] = {}
     """Factors by loop."""
+    flatten: list[str] = []
+    """Outer loops to join with the pipelined loop inside them."""
 
     @field_validator("interleave")
     @classmethod

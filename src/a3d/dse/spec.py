@@ -1,10 +1,11 @@
 """The dse_spec stage: settles a kernel's design space, the user's own or a proposed one."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 from a3d.application.yamlfile import suggestion
 from a3d.dse.expand import expand
-from a3d.dse.propose import propose
+from a3d.dse.propose import Options, propose
 from a3d.dse.settings import DseSettings
 from a3d.dse.space import SPACE, Space, read_spaces
 from a3d.errors import A3dError
@@ -34,7 +35,7 @@ def write_space(
     kernel: Kernel,
     kernels: list[Kernel],
     analysis: Analysis,
-    clocks: tuple[float, float, float],
+    options: Callable[[], Options],
     settings: DseSettings,
     out: Path,
 ) -> None:
@@ -45,5 +46,5 @@ def write_space(
             expand(space, analysis, settings.max_banks)
         except A3dError as error:
             raise A3dError(f"{settings.space}: {error}") from None
-    space = space or propose(kernel.name, analysis, clocks, settings)
+    space = space or propose(kernel.name, options(), settings.points)
     (out / SPACE).write_text(space.to_yaml(), encoding="utf-8")

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from a3d.dse.measurement import COSIMULATION, SYNTHESIS, Cosimulation, Measurement
-from a3d.dse.point import Figures
+from a3d.dse.point import RESULT, Figures, PointResult
 from a3d.hls.analysis import Analysis
 from a3d.hls.design import Design
 from a3d.hls.rtl import simulate
@@ -26,14 +26,18 @@ def cosimulate(folder: Path, numerics: Path, analysis: Analysis, out: Path) -> N
     Cosimulation(cycles=cycles, largest_call=analysis.largest_call).save(out / COSIMULATION)
 
 
-def measure(folder: Path, simulated: Path, technology: Technology, out: Path) -> None:
+def measure(folder: Path, simulated: Path, numerics: Path, technology: Technology, out: Path) -> None:
     """Synthesise the design in `folder` in full. One that takes too long is left off the front, with that reason."""
     simulation = Cosimulation.load(simulated / COSIMULATION)
+    cycles = simulation.cycles[simulation.largest_call]
+    call = Interface.load(numerics / "interface.json"), numerics / "calls" / f"{simulation.largest_call}.in", cycles
     try:
-        mapped = synthesise(Design.load(folder / "design.json"), folder, technology)
+        mapped = synthesise(Design.load(folder / "design.json"), folder, technology, call)
     except ToolTimedOut:
         limit = f"technology.synthesis_seconds={technology.synthesis_seconds:g}"
         Measurement(reason=f"full synthesis did not end within {limit}").save(out / SYNTHESIS)
     else:
-        figures = Figures(cycles=simulation.cycles[simulation.largest_call], clock_ns=mapped.clock_ns, area=mapped.area)
-        Measurement(figures=figures).save(out / SYNTHESIS)
+        estimate = PointResult.load(folder / RESULT).estimate
+        assert estimate, "only a feasible point is a candidate"
+        figures = Figures(cycles=cycles, clock_ns=mapped.clock_ns, area=mapped.area, rams=estimate.rams)
+        Measurement(figures=figures, energy_nj=mapped.energy_nj).save(out / SYNTHESIS)

@@ -5,8 +5,10 @@ from pathlib import Path
 from typing import Literal
 
 from a3d.agents.ledger import LEDGER
+from a3d.dse.manifest import GRID, Grid, directive_file
 from a3d.dse.measurement import SYNTHESIS, Front, Measurement, Verified
-from a3d.dse.point import RESULT, PointResult
+from a3d.dse.point import RESULT, Point, PointResult
+from a3d.dse.search import BATCH, Batch
 from a3d.hls.design import Design
 from a3d.profiling.model import Kernel
 from a3d.report.summary import KernelSummary, ParetoDesign, PointCounts, StageResult, Summary
@@ -18,6 +20,21 @@ def estimates(states: list[State]) -> dict[str, PointResult]:
     """The points that have run, by id."""
     done = (state.job for state in states if state.passed and state.job.step == "dse_point")
     return {job.item: PointResult.load(job.folder / RESULT) for job in done}
+
+
+def batches(states: list[State]) -> list[Batch]:
+    """The rounds of the search that have run."""
+    return [Batch.load(state.job.folder / BATCH) for state in states if state.passed and state.job.step == "search"]
+
+
+def skipped(states: list[State]) -> list[tuple[Point, str, str]]:
+    """The points that the search looked at and did not run, each with its status and the reason."""
+    found = []
+    for batch in batches(states):
+        found += [(name, "dropped", reason) for name, reason in batch.dropped.items()]
+        found += [(name, "merged", f"the same design as {same}") for name, same in batch.merged.items()]
+    folders = [state.job.folder for state in states if state.job.step == "gen_dse"]
+    return [(Point.load(directive_file(folders[0], name)), status, reason) for name, status, reason in found]
 
 
 def measurements(states: list[State]) -> dict[str, Measurement]:
@@ -71,13 +88,14 @@ def _stages(results: Results, states: list[State]) -> dict[Stage, StageResult]:
 
 def _kernel(results: Results, kernel: Kernel, states: list[State]) -> KernelSummary:
     passed = {state.job.step for state in states if state.passed}
-    points = estimates(states)
+    points, searched = estimates(states), batches(states)
     summary = KernelSummary(
         **kernel.model_dump(include={"name", "file", "line", "share", "amdahl"}),
         folder=_relative(results, results.kernel_folder(kernel.slug)),
         stages=_stages(results, states),
         points=PointCounts(
-            enumerated=sum(state.job.step == "dse_point" for state in states),
+            dropped=sum(len(batch.dropped) for batch in searched),
+            merged=sum(len(batch.merged) for batch in searched),
             run=len(points),
             feasible=sum(point.estimate is not None for point in points.values()),
             verified=sum(each.figures is not None for each in measurements(states).values()),
@@ -87,6 +105,8 @@ def _kernel(results: Results, kernel: Kernel, states: list[State]) -> KernelSumm
         summary.prepared = _relative(results, results.job("prepare", kernel.slug).folder / "kernel.cpp")
     if "numerics" in passed:
         summary.formats = _relative(results, results.job("numerics", kernel.slug).folder / "formats.json")
+    if "gen_dse" in passed:
+        summary.points.enumerated = len(set(Grid.load(results.job("gen_dse", kernel.slug).folder / GRID).cells))
     if "pareto" in passed:
         front = results.front(kernel.slug)
         summary.technology, summary.area_unit = front.technology, front.area_unit
@@ -97,14 +117,13 @@ def _kernel(results: Results, kernel: Kernel, states: list[State]) -> KernelSumm
 def _design(results: Results, kernel: str, front: Front, verified: Verified, point: PointResult) -> ParetoDesign:
     folder, figures = results.job("dse_point", kernel, verified.id).folder, verified.figures
     design = Design.load(folder / "design.json")
-    rams = [memory for memory in design.memories if memory.ports]
     return ParetoDesign(
         id=verified.id,
-        **figures.model_dump(),
-        latency_ns=round(figures.latency_ns, 2),
+        **figures.flat(),
         area_um2=figures.area if front.area_unit == "um2" else None,
-        ram_bits=sum(memory.banks * memory.words * memory.bits for memory in rams),
-        ram_banks=sum(memory.banks for memory in rams),
+        energy_nj=verified.energy_nj,
+        edp_nj_us=verified.energy_nj and float(f"{verified.energy_nj * figures.latency_ns / 1e3:.4g}"),
+        limit=point.limit,
         settings=point.point.describe(),
         top=design.top,
         verilog=[_relative(results, folder / name) for name in design.verilog],

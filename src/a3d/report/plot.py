@@ -15,7 +15,7 @@ _GREEN = "#1b7837"
 
 def _places(designs: Iterable[Figures | None]) -> tuple[list[float], list[float]]:
     known = [figures for figures in designs if figures]
-    return [figures.latency_ns * 1e-9 for figures in known], [figures.area for figures in known]
+    return [figures.latency_ns * 1e-9 for figures in known], [figures.cost for figures in known]
 
 
 def _draw(explored: Explored, axes: Axes) -> None:
@@ -32,7 +32,7 @@ def _draw(explored: Explored, axes: Axes) -> None:
     for design, place in zip(kernel.pareto, zip(*_places(front), strict=True), strict=True):
         axes.annotate(design.id, place, xytext=(5, 5), textcoords="offset points", fontsize=8, color=_GREEN)
     axes.set_xscale("log")
-    axes.set_yscale("log" if all(design.area for design in kernel.pareto) else "linear")
+    axes.set_yscale("log" if all(design.area + design.ram_cost for design in kernel.pareto) else "linear")
     for axis, unit in ((axes.xaxis, "s"), (axes.yaxis, "")):
         low, high = axis.get_view_interval()
         if axis.get_scale() == "log":
@@ -41,7 +41,7 @@ def _draw(explored: Explored, axes: Axes) -> None:
         axis.set_minor_formatter(NullFormatter())
     axes.set_title(kernel.name, parse_math=False)
     axes.set_xlabel("Latency of the largest recorded call")
-    axes.set_ylabel(f"Area without RAMs ({kernel.area_unit}, {kernel.technology})", parse_math=False)
+    axes.set_ylabel(f"Logic area plus RAM cost ({kernel.area_unit}, {kernel.technology})", parse_math=False)
     axes.margins(0.15)
     axes.grid(color="0.92")
     axes.legend(fontsize=8)

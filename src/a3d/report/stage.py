@@ -16,7 +16,9 @@ def run(results: Results) -> Summary:
     explored = []
     for kernel in summary.kernels:
         own = [state for state in states if state.job.folder.is_relative_to(folder / kernel.folder)]
-        explored.append(tables.Explored(kernel, collect.estimates(own), collect.measurements(own)))
+        explored.append(
+            tables.Explored(kernel, collect.estimates(own), collect.measurements(own), collect.skipped(own))
+        )
     spending.write_ledger(results, states, summary)
     summary.save(folder / SUMMARY)
     tables.write_pareto(summary.kernels, folder / PARETO)

@@ -24,6 +24,10 @@ class PointCounts(Record):
     """How far the design space was explored."""
 
     enumerated: int = 0
+    dropped: int = 0
+    """Not run, since they cannot meet a port or recurrence bound."""
+    merged: int = 0
+    """Not run, since another point gives the same design."""
     run: int = 0
     feasible: int = 0
     verified: int = 0
@@ -31,7 +35,7 @@ class PointCounts(Record):
 
 
 class ParetoDesign(Record):
-    """A verified design that no other verified design beats in both latency and area."""
+    """A verified design that no other verified design beats in both latency and `area + ram_cost`."""
 
     id: str
     cycles: int
@@ -44,8 +48,17 @@ class ParetoDesign(Record):
     """Synthesised, without RAMs, in the kernel's `area_unit`."""
     area_um2: float | None
     """The same, or null on an FPGA."""
+    energy_nj: float | None = None
+    """For that call, from simulated switching and the Liberty data, without RAMs or wires. It is null on an FPGA."""
+    edp_nj_us: float | None = None
+    """Energy times latency."""
     ram_bits: int
     ram_banks: int
+    ram_ports: int
+    ram_cost: float
+    """What the ranking adds to `area` for the RAMs. It comes from the `dse` settings, and is no measurement."""
+    limit: str
+    """What keeps it from being faster."""
     settings: str
     """Its directives."""
     top: str

@@ -6,14 +6,18 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from a3d.dse.measurement import Measurement
-from a3d.dse.point import PointResult
+from a3d.dse.point import Point, PointResult
 from a3d.report.summary import KernelSummary
 
+_RAMS = ("ram_bits", "ram_banks", "ram_ports", "ram_cost")
 _PARETO = (
-    *("kernel", "id", "cycles", "clock_ns", "latency_ns", "area_um2", "area", "area_unit", "technology"),
-    *("ram_bits", "ram_banks", "cosim", "obtained", "settings", "top", "verilog"),
+    *("kernel", "id", "cycles", "clock_ns", "latency_ns", "area_um2", "area", "area_unit", "technology", *_RAMS),
+    *("energy_nj", "edp_nj_us", "cosim", "obtained", "settings", "limit", "top", "verilog"),
 )
-_POINTS = ("kernel", "id", "status", "cycles", "clock_ns", "latency_ns", "area", "obtained", "settings", "reason")
+_POINTS = (
+    *("kernel", "id", "status", "cycles", "clock_ns", "latency_ns", "area", *_RAMS),
+    *("obtained", "settings", "limit", "reason"),
+)
 _MEASURED = "cycles simulated; clock and area synthesised"
 
 
@@ -24,6 +28,8 @@ class Explored:
     kernel: KernelSummary
     estimates: Mapping[str, PointResult]
     measurements: Mapping[str, Measurement]
+    skipped: Iterable[tuple[Point, str, str]] = ()
+    """Those that the search looked at and did not run, each with its status and the reason."""
 
 
 def _cell(value: object) -> object:
@@ -59,12 +65,15 @@ def _point_rows(explored: Explored) -> Iterator[dict[str, object]]:
         row: dict[str, object] = {"kernel": explored.kernel.name, "id": name, "settings": result.point.describe()}
         row |= {"status": "infeasible", "reason": result.reason or measurement.reason}
         if figures := measurement.figures or result.estimate:
-            row |= {key: round(value, 2) for key, value in (*figures, ("latency_ns", figures.latency_ns))}
+            row |= figures.flat() | {"limit": result.limit}
             row["status"] = "pareto" if name in front else "verified" if measurement.figures else "feasible"
             row["obtained"] = _MEASURED if measurement.figures else "estimated"
         yield row
+    for point, status, reason in explored.skipped:
+        row = {"kernel": explored.kernel.name, "id": point.id, "settings": point.describe()}
+        yield row | {"status": status, "reason": reason}
 
 
 def write_points(kernels: list[Explored], path: Path) -> None:
-    """One row for each point that has run, with the reason if it is infeasible."""
+    """One row for each point that the search looked at, with the reason if it gave no design."""
     _write(path, _POINTS, (row for explored in kernels for row in _point_rows(explored)))

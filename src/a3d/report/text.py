@@ -12,13 +12,14 @@ def _kernel(kernel: KernelSummary) -> list[str]:
     if kernel.pareto:
         counts, area = kernel.points, f"area ({kernel.area_unit})"
         lines += [
-            f"  {counts.run} points, {counts.feasible} feasible, {counts.verified} verified; "
+            f"  {counts.enumerated} points, {counts.run} run, {counts.feasible} feasible, {counts.verified} verified; "
             f"on the front in {kernel.technology}:",
-            f"  {'design':8} {'cycles':>12} {'clock (ns)':>11} {'latency (us)':>13} {area:>12}",
+            f"  {'design':8} {'cycles':>12} {'clock (ns)':>11} {'latency (us)':>13} {area:>12} {'RAM cost':>10}  limit",
         ]
     for each in kernel.pareto:
         lines.append(
             f"  {each.id:8} {each.cycles:12,} {each.clock_ns:11.2f} {each.latency_ns / 1e3:13,.2f} {each.area:12,.0f}"
+            f" {each.ram_cost:10,.0f}  {each.limit}"
         )
     return lines
 

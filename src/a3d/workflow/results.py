@@ -7,9 +7,9 @@ from pathlib import Path
 
 from a3d.agents.ledger import LEDGER
 from a3d.cache import digest
-from a3d.dse.manifest import read_manifest
 from a3d.dse.measurement import FRONT, ROUND, SYNTHESIS, Front, Measurement, Round
 from a3d.dse.point import RESULT, PointResult
+from a3d.dse.search import BATCH, Batch
 from a3d.profiling.model import Kernel, Profile
 from a3d.workflow.job import Job, JobRecord
 from a3d.workflow.plan import BUILDS, Plan
@@ -66,13 +66,28 @@ class Results:
         """Those that the profile chose."""
         return self.profile().kernels
 
-    def points(self, kernel: str) -> list[Job]:
-        """One job for each point of the space."""
-        return [self.job("dse_point", kernel, name) for name in read_manifest(self.job("gen_dse", kernel).folder)]
+    def batch(self, kernel: str, number: int) -> Batch:
+        """A round of the search, counted from 1."""
+        return Batch.load(self.job("search", kernel, str(number)).folder / BATCH)
 
-    def point_results(self, kernel: str) -> dict[str, PointResult]:
-        """By id."""
-        return {job.item: PointResult.load(job.folder / RESULT) for job in self.points(kernel)}
+    def batches(self, kernel: str, count: int | None = None) -> list[Batch]:
+        """The first rounds of the search, or all of them once they have run."""
+        found: list[Batch] = []
+        while len(found) != count and not (found and found[-1].last):
+            found.append(self.batch(kernel, len(found) + 1))
+        return found
+
+    def batch_jobs(self, kernel: str, number: int) -> list[Job]:
+        """The jobs that end a round of the search. Round 0 is the expansion of the space."""
+        if number == 0:
+            return [self.job("gen_dse", kernel)]
+        points = [self.job("dse_point", kernel, name) for name in self.batch(kernel, number).launched]
+        return [self.job("search", kernel, str(number)), *points]
+
+    def point_results(self, kernel: str, batches: list[Batch] | None = None) -> dict[str, PointResult]:
+        """Those of some batches or of all, by id."""
+        names = [name for batch in (self.batches(kernel) if batches is None else batches) for name in batch.launched]
+        return {name: PointResult.load(self.job("dse_point", kernel, name).folder / RESULT) for name in names}
 
     def round(self, kernel: str, number: int) -> Round:
         """The candidates of a round, counted from 1."""
@@ -95,9 +110,9 @@ class Results:
         return Front.load(self.job("pareto", kernel).folder / FRONT)
 
     def round_jobs(self, kernel: str, number: int) -> list[Job]:
-        """The jobs that end a round. Round 0 is the estimates."""
+        """The jobs that end a round. Round 0 is the search."""
         if number == 0:
-            return [self.job("gen_dse", kernel), *self.points(kernel)]
+            return self.batch_jobs(kernel, len(self.batches(kernel)))
         measuring = [self.job("full_synthesis", kernel, name) for name in self.round(kernel, number).designs]
         return [self.job("candidates", kernel, str(number)), *measuring]
 
@@ -108,6 +123,8 @@ class Results:
 
     def upstream(self, job: Job) -> list[Job]:
         """The jobs that must pass first."""
+        if job.step == "search":
+            return self.batch_jobs(job.kernel, int(job.item) - 1)
         if job.step == "candidates":
             return self.round_jobs(job.kernel, int(job.item) - 1)
         if job.step == "pareto":
@@ -132,7 +149,11 @@ class Results:
     def _together(self, kernel: str) -> Iterator[list[Job]]:
         """A kernel's jobs in groups. What is in a group can be known only when those before it have passed."""
         yield from ([self.job(step, kernel)] for step in CHAIN)
-        yield self.points(kernel)
+        for number in range(1, self.plan.config.dse.batches + 1):
+            yield [self.job("search", kernel, str(number))]
+            yield self.batch_jobs(kernel, number)[1:]
+            if self.batch(kernel, number).last:
+                break
         for number in range(1, self.plan.config.dse.rounds + 1):
             yield [self.job("candidates", kernel, str(number))]
             chosen = self.round(kernel, number)

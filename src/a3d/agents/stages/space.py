@@ -1,10 +1,12 @@
 """The design-space enumerator."""
 
+from functools import partial
+
 from a3d.agents.rounds import Task
 from a3d.agents.stages.setting import Setting, tools_first
 from a3d.agents.stages.synthesis import describe_loops
-from a3d.dse.baseline import clocks
 from a3d.dse.expand import expand
+from a3d.dse.propose import survey
 from a3d.dse.space import SPACE, read_spaces
 from a3d.dse.spec import write_space
 from a3d.errors import A3dError
@@ -22,9 +24,8 @@ def write_design_space(job: Context) -> None:
 
 def _propose(setting: Setting) -> None:
     job = setting.job
-    write_space(
-        job.kernel(), job.results.kernels(), job.analysis(), clocks(job.technology()), job.config.dse, setting.out
-    )
+    options = partial(survey, job.analysis_folder, job.technology(), job.config.dse)
+    write_space(job.kernel(), job.results.kernels(), job.analysis(), options, job.config.dse, setting.out)
 
 
 def space_task(setting: Setting, failure: str) -> Task:
