@@ -23,7 +23,7 @@ class Program:
 
     def __init__(self, seed, size=14):
         self.random = r = random.Random(seed)
-        self.count, self.budget = 0, size
+        self.count, self.budget = 1000 * seed, size
         self.counters, self.jumps, self.weight = [], [], 1
         self.real = [None, None, "fixed", r.choice(["float32", "float64"])][seed % 4]
         self.arrays = {name: (r.choice(INTEGERS), r.choice([5, 8, 16, 23])) for name in "abc"}
@@ -51,8 +51,9 @@ class Program:
         lines.append(f"total += {' + '.join(self.variables)} + s[1] + t[(unsigned)m % 2];")
         lines += ["x[1] = r0, x[2] = r1;"] if self.real else []
         self.interface = Interface(top="kernel", ports=ports)
-        parameters = ", ".join(map(self._parameter, ports))
-        self.source = "\n".join([PRELUDE, f'extern "C" void kernel({parameters}) {{', *lines, "}\n"])
+        parameters = ", ".join(map(self.parameter, ports))
+        self.definition = "\n".join([f"({parameters}) {{", *lines, "}\n"])
+        self.source = f'{PRELUDE}extern "C" void kernel{self.definition}'
 
     def images(self):
         """The last one ends at once if the kernel is in fixed point, so that some call has a clean status."""
@@ -98,9 +99,9 @@ class Program:
     def _port(name, kind, depth=None, bits=None):
         return Port(name=name, direction="inout", element=kind, bits=bits or 8 * np.dtype(kind).itemsize, depth=depth)
 
-    def _parameter(self, port):
+    def parameter(self, port, suffix=""):
         kind = f"{port.element}_t" if port.name != "x" else "X" if self.real == "fixed" else f"a3d::{self.real}"
-        return f"{kind} {port.name}[{port.depth}]" if port.depth else f"{kind} &{port.name}"
+        return f"{kind} {port.name}{suffix}[{port.depth}]" if port.depth else f"{kind} &{port.name}{suffix}"
 
     def _fresh(self, prefix):
         self.count += 1
@@ -281,3 +282,37 @@ class Program:
         like = [other for other, (kind, _) in self.arrays.items() if kind == self.arrays[array][0]]
         start = f"auto *{name} = {self._condition()} ? &{array}[0] : &{r.choice(like)}[0];"
         return [f"{{ {start} for (auto *end = {name} + 2; {name} != end; {name}++) *{name} += {self._value(1)}; }}"]
+
+
+class Batch:
+    """Several programs as one kernel, which spreads the tools' start-up time. Bit N of `which` runs program N."""
+
+    def __init__(self, seeds, size):
+        self.programs = [Program(seed, size) for seed in seeds]
+        self.directives = self.programs[0].directives
+        ports = [Port(name="which", direction="in", element="uint64", bits=64)]
+        parameters, definitions, calls = ["const uint64_t &which"], [], []
+        for n, program in enumerate(self.programs):
+            own = program.interface.ports
+            ports += [port.model_copy(update={"name": f"{port.name}_{n}"}) for port in own]
+            parameters += [program.parameter(port, f"_{n}") for port in own]
+            definitions.append(f"static void program_{n}{program.definition}")
+            calls.append(f"if (which >> {n} & 1) program_{n}({', '.join(f'{port.name}_{n}' for port in own)});")
+        self.interface = Interface(top="kernel", ports=ports)
+        self.source = "\n".join(
+            [PRELUDE, *definitions, f'extern "C" void kernel({", ".join(parameters)}) {{', *calls, "}"]
+        )
+
+    def images(self):
+        """Each program alone on each of its inputs, and two calls that run them all and so give the branch counts."""
+        own = [
+            [{f"{name}_{n}": values for name, values in image.items()} for image in program.images()]
+            for n, program in enumerate(self.programs)
+        ]
+        firsts = {name: values for images in own for name, values in images[0].items()}
+        safe = {name: values for images in own for image in images[6:] for name, values in image.items()}
+        alone = [(1 << n, image) for n, images in enumerate(own) for image in images]
+        return [
+            firsts | image | {"which": np.array([which], np.uint64)}
+            for which, image in [*alone, (2**64 - 1, {}), (2**64 - 1, safe)]
+        ]
