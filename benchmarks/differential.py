@@ -23,7 +23,7 @@ def main() -> int:
     parser.add_argument("--programs", type=int, default=2000)
     parser.add_argument("--first", type=int, default=0, help="the first program's seed")
     parser.add_argument("--batch", type=int, default=10, choices=range(1, 65), metavar="N", help="programs per design")
-    parser.add_argument("--size", type=int, default=6, help="the least number of statements in a program")
+    parser.add_argument("--size", type=int, default=4, help="the least number of statements in a program")
     options = parser.parse_args()
     technology, totals = resolve(TechnologySettings(), binary_package), Counter[str]()
     seeds = range(options.first, options.first + options.programs)
