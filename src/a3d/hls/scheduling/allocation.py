@@ -18,6 +18,8 @@ _HOT_SHARE = 0.02
 """Under the latency goal, a block with this share of the cycles gets units for tasks that can run side by side."""
 _LEAST_SUM = 16
 """The bits of the narrowest addition that shares an adder."""
+_LEAST_SUM_II = 3
+"""In a faster pipeline, the registers that sums need while they wait their turn cost more than adders do."""
 _NEAREST = 4
 """How many units are considered for a task."""
 
@@ -126,7 +128,7 @@ class _Grouping:
 
     def add(self, demand: Demand, hurried: bool) -> None:
         jobs = [(task, task.operation) for task in demand.graph.tasks if task.operation]
-        if not hurried and demand.ii != 1:
+        if not hurried and (demand.ii or math.inf) >= _LEAST_SUM_II:
             sums = (task for task in demand.graph.tasks if task not in demand.slack and self._is_large_sum(task))
             jobs += [(task, as_sum(task)) for task in sums]
 
