@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from engine.bench import Bench, interface_of
 
 from a3d import process
 from a3d.hls import backend
@@ -32,6 +33,30 @@ def test_results_and_cycles(bench, technology, point, tmp_path):
     simulated = cycles[int(bench.analysis.largest_call)]
     assert design.cycles == pytest.approx(simulated, rel=0.05 if directives.unroll else 0)
     lint(backend.build(bench.lower(**dict(directives)), directives, technology, tmp_path), tmp_path)
+
+
+WIDE = """#include "a3d_kernel.h"
+extern "C" void kernel(const float x[8], uint64_t w[8], float &product) {
+  static uint64_t größe[8];
+  for (int i = 0; i < 8; i++) größe[i] = ((unsigned __int128)w[i] * 3 + ((unsigned __int128)w[7 - i] << 30)) >> 32;
+  for (int i = 0; i < 8; i++) w[i] = größe[w[i] & 7] - w[i];
+  product *= x[0] * x[1] * x[2] * x[3] * x[4] * x[5] * x[6] * x[7];
+}
+"""
+
+
+def test_wide_sums_and_shared_ieee_units_reach_the_rams_clock(technology, tmp_path):
+    random = np.random.default_rng(0)
+    image = {
+        "x": random.random(8, np.float32),
+        "w": random.integers(0, 2**64, 8, np.uint64),
+        "product": np.ones(1, "f4"),
+    }
+    bench = Bench(tmp_path, WIDE, interface_of(image), [image])
+    bench.analyse()
+    design, _ = bench.check_verilog(Directives(clock_ns=technology.ram_cycle_ns), technology)
+    assert design.clock_ns == technology.ram_cycle_ns
+    assert design.units["fmul(f32, f32) -> f32"] == 1
 
 
 def test_names_that_verilog_reserves_or_forbids_are_harmless(bench, technology, tmp_path):

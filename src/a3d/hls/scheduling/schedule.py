@@ -97,8 +97,8 @@ class _Plan:
         if isinstance(result, Placement):
             return result
         assert self.ii, result
-        subject = f"the accesses to {result.node.array.name}" if result.role in ACCESSES else "its recurrences"
-        self.needs(self.ii + 1 + self.ii // 8, f"no schedule with an II of {self.ii} was found for {subject}")
+        subject = f"accesses to {result.node.array.name}" if result.role in ACCESSES else "dependent operations"
+        self.needs(self.ii + 1 + self.ii // 8, f"no way was found to fit its {subject} into {self.ii} cycles")
         return None
 
     def needs(self, ii: int, reason: str) -> bool:
