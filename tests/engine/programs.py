@@ -240,7 +240,7 @@ class Program:
             return f"{name}[at({index}, 64 - 40 * strict)]" if r.random() < 0.3 else f"{name}[{index}]"
 
         def terms():
-            parts = [r.choice([cell("g"), cell("g"), cell("g"), cell("h"), x]) for _ in range(r.randint(1, 5))]
+            parts = [r.choice([cell("g"), cell("g"), cell("h"), cell("h"), x]) for _ in range(r.randint(1, 5))]
             return "".join(f" {r.choice('++-^')} {part}" for part in parts)[2:]
 
         def statement():

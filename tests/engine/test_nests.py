@@ -32,6 +32,8 @@ extern "C" void kernel(const int a[256], const int b[256], int c[256], int row[3
   MIXED_I: for (int i = 0; i < 8; i++)
     MIXED_J: for (int j = 0; j < 16; j++) last = 3 * last + a[i + j];
   WINDOW: for (int i = 1; i < a[0] + 60; i++) c[i] += a[i - 1] + 2 * a[i] - a[i + 2];
+  IN_PLACE: for (int i = 1; i < 200; i++) c[i] = (c[i - 1] + c[i] + c[i + 1]) >> 1;
+  DISTURBED: for (int i = 1; i < 30; i++) row[a[i] & 31] = row[i - 1] - row[i] + row[i + 1];
   PAIR_I: for (int i = 0; i < 16; i++)
     PAIR_J: for (int n = 0; n < 8; n++) {
       int j = b[8 * i + n] & 15;
@@ -89,6 +91,12 @@ def test_an_unrolled_sum_has_one_adder_in_its_recurrence(bench):
 def test_a_window_is_loaded_once(bench, factor, loads):
     (loop,) = loops(bench, "WINDOW", unroll={"WINDOW": factor}, pipeline={"WINDOW": "min"})
     assert accesses(loop).count("load a") <= loads
+
+
+@pytest.mark.parametrize(("label", "count"), [("IN_PLACE", 2), ("DISTURBED", 5)])
+def test_a_window_on_a_written_array_follows_only_stores_that_it_can_place(bench, label, count):
+    (loop,) = loops(bench, label, pipeline={label: "min"})
+    assert len(accesses(loop)) == count
 
 
 def test_a_fixed_element_is_in_a_register_though_others_may_hit_it(bench, technology):

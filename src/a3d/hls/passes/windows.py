@@ -1,4 +1,4 @@
-"""Sliding windows: loads that an earlier iteration has already made."""
+"""Sliding windows: loads of elements that an earlier iteration has had in hand."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator
@@ -8,7 +8,7 @@ from a3d.hls.ir.builder import Builder
 from a3d.hls.ir.cfg import Flow, Loop
 from a3d.hls.ir.edit import add_preheaders, rewrite
 from a3d.hls.ir.interval import as_signed
-from a3d.hls.ir.model import TRUE, Array, Kernel, Node, const
+from a3d.hls.ir.model import ACCESSES, TRUE, Array, Kernel, Node, const
 from a3d.hls.passes.simplify import simplify
 from a3d.hls.passes.variables import promote_variables
 
@@ -17,9 +17,9 @@ _MAX_GAP = 4
 
 
 def slide_windows(kernel: Kernel, pipelined: Collection[str]) -> None:
-    """Afterwards a pipeline loads each element of a window once and shifts it through registers.
+    """Afterwards a pipeline shifts what it loads or stores through registers, rather than load it again.
 
-    That is done for arrays that the loop does not write, and that it would read more than twice per iteration.
+    That is done for arrays that it would access more than twice per iteration.
     """
     flow, affine = add_preheaders(kernel), Affine(kernel)
     loops = [loop for loop in flow.loops if loop.header.label in pipelined and not loop.children]
@@ -29,7 +29,8 @@ def slide_windows(kernel: Kernel, pipelined: Collection[str]) -> None:
         array = lead.array
         variables = [Array(array.name, "variable", 1, array.bits) for _ in range(max(followers.values()))]
         held = [Node("get", array.bits, array=variable) for variable in variables]
-        shifts = [Node("set", 0, (value,), array=to) for value, to in zip([lead, *held], variables, strict=False)]
+        newest = lead.args[2] if lead.op == "store" else lead
+        shifts = [Node("set", 0, (value,), array=to) for value, to in zip([newest, *held], variables, strict=False)]
         home = next(block for block in loop.blocks if lead in block.ops)
         home.ops.append(shifts[0])
         loop.header.ops[:0] = [*held, *shifts[1:]]
@@ -47,26 +48,45 @@ def slide_windows(kernel: Kernel, pipelined: Collection[str]) -> None:
 
 
 def _windows(loop: Loop, flow: Flow, affine: Affine) -> Iterator[tuple[Node, Sum, int, dict[Node, int]]]:
-    """A load that every iteration makes, its index and stride, and the loads that follow it by some iterations."""
-    inside, written = loop.definitions(), {node.array for node in loop.operations() if node.op == "store"}
-    loads = [node for node in loop.operations() if node.op == "load" and node.array not in written]
+    """An access that every iteration makes, its index and stride, and the loads that follow it by some iterations."""
+    inside = loop.definitions()
     always = (block for block in loop.blocks if all(flow.dominates(block, latch) for latch, _ in loop.latches))
-    certain = {node for block in always for node in block.ops if node.op == "load" and node.args[1] is TRUE}
+    certain = {node for block in always for node in block.ops if node.op in ACCESSES and node.args[1] is TRUE}
+    accesses: defaultdict[Array, list[Node]] = defaultdict(list)
+    for node in loop.operations():
+        if node.op in ACCESSES:
+            accesses[node.array].append(node)
     rows: defaultdict[tuple[Array, object, int, int], list[tuple[int, Node]]] = defaultdict(list)
-    for load in loads:
-        if sum(other.array is load.array for other in loads) > 2 and (stride := affine.stride(load, loop, inside)):
-            base, offset = affine.index(load)
-            ahead, phase = divmod(as_signed(offset, load.array.index_bits), stride)
-            rows[load.array, base, stride, phase].append((ahead, load))
-    for (_, _, stride, _), row in rows.items():
+    for array, nodes in accesses.items():
+        for node in nodes if len(nodes) > 2 else ():
+            if stride := affine.stride(node, loop, inside):
+                base, offset = affine.index(node)
+                ahead, phase = divmod(as_signed(offset, array.index_bits), stride)
+                rows[array, base, stride, phase].append((ahead, node))
+    for (array, _, stride, _), row in rows.items():
+        row.reverse()  # of two accesses to one element, the later leads
         row.sort(key=lambda member: -member[0])
         while row:
             (front, lead), last, followers = row.pop(0), 0, {}
-            while lead in certain and row and front > row[0][0] >= front - last - _MAX_GAP:
-                ahead, load = row.pop(0)
-                followers[load] = last = front - ahead
+            for ahead, load in list(row) if lead in certain else ():
+                near = load.op == "load" and 0 < front - ahead <= last + _MAX_GAP
+                if near and _unchanged(lead, load, stride, front - ahead, accesses[array], affine):
+                    followers[load] = last = front - ahead
+                    row.remove((ahead, load))
             if followers:
                 yield lead, affine.index(lead), stride, followers
+
+
+def _unchanged(lead: Node, load: Node, stride: int, distance: int, accesses: list[Node], affine: Affine) -> bool:
+    """Whether no store can touch an element between one access and a load of it some iterations later."""
+    base, offset = affine.index(lead)
+    for place, store in enumerate(accesses):
+        if store.op == "store":
+            first, last = int(place <= accesses.index(lead)), distance - (place > accesses.index(load))
+            gaps = (affine.index(store).offset + later * stride - offset for later in range(first, last + 1))
+            if affine.index(store).base != base or not all(gap % (1 << lead.array.index_bits) for gap in gaps):
+                return False
+    return True
 
 
 def _at_entry(build: Builder, loop: Loop, terms: list[tuple[Node, int]], bits: int) -> Node:
