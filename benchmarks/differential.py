@@ -13,8 +13,8 @@ from a3d.hls.rtl.settings import TechnologySettings
 from a3d.hls.rtl.technology import resolve
 
 sys.path.insert(0, str(Path(__file__).parent.parent / "tests"))
+from engine.batch import Batch
 from engine.bench import Bench
-from engine.programs import Batch
 
 
 def main() -> int:
