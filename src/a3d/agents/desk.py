@@ -43,8 +43,10 @@ class Desk:
     def text(self, path: str) -> str:
         """A file's text."""
         file = self.locate(path)
-        if not file.is_file() or file.stat().st_size > MAX_FILE_BYTES:
-            raise A3dError(f"{path} is not a file of up to {MAX_FILE_BYTES >> 20} MB")
+        if not file.is_file():
+            raise A3dError(f"{path} is not a file in /work or /source")
+        if file.stat().st_size > MAX_FILE_BYTES:
+            raise A3dError(f"{path} is larger than the limit of {MAX_FILE_BYTES >> 20} MB")
         return file.read_text(encoding="utf-8-sig", errors="replace")
 
     def put(self, path: str, text: str) -> None:
@@ -80,10 +82,15 @@ class Desk:
         command: list[str | Path] = ["grep", "-rnIHE", "-D", "skip", "-m", "20", "-e", pattern, "--", self.locate(path)]
         found = process.run(command, timeout=30, check=False)
         lines = sorted(self.plain(found.stdout + found.stderr).splitlines(), key=lambda line: line.split(":")[0])
-        return "\n".join([f"[{len(lines)} matches]", *(line[:200] for line in lines[:60])])
+        return "\n".join(
+            [
+                f"[{len(lines)} matches, of which at most 60 are shown, and 20 in a file]",
+                *(line[:200] for line in lines[:60]),
+            ]
+        )
 
     def search(self, question: str, corpus: Literal["code", "docs"] = "code") -> str:
-        """Find passages by meaning, in the application's `code` or the `docs` of ac_types and a3d. It is slow."""
+        """Find passages by meaning, slowly: in the `code` below /source, or in `docs` that only this tool can read."""
         assert self.retrieve
         return self.retrieve(question, corpus)
 

@@ -201,6 +201,8 @@ class _Reader:
             return pointer
         if name in externals.RELEASERS:
             return add("release", VOID, args[0])
+        if name == "trap":
+            raise _Cannot("a path that ends in __builtin_trap")
         if name not in externals.INTEGER_FUNCTIONS:
             raise _Cannot(f"a call to {demangle(it.callee)}, which has no hardware form")
         if name.endswith("abs"):

@@ -106,7 +106,7 @@ class Names:
                 fixed = whole and whole not in indexed and not 0 < region.stride < whole
                 words, path = ([*words, str(element)], f"{path}[{element}]") if fixed else (words, f"{path}[]")
                 continue
-            member = _member_at(node, offset)
+            member = _member_at(node, offset, field.type.size)
             if member is None:
                 words, path, node = [*words, f"at{offset}"], f"{path}+{offset}", None
                 break
@@ -119,7 +119,8 @@ class Names:
         return Label(words, path, node)
 
 
-def _member_at(node: Node, offset: int) -> Node | None:
+def _member_at(node: Node, offset: int, wanted: int) -> Node | None:
+    """Of members that overlap, a scalar of the wanted size is preferred, and an empty base class is not."""
     elements = node.child("elements")
     found = None
     for member in filter(None, elements.items() if elements else ()):
@@ -129,6 +130,8 @@ def _member_at(node: Node, offset: int) -> Node | None:
                 member.number("offset") // 8,
                 (member.number("size") or (kind.number("size") if kind else 0)) // 8,
             )
+            if (start, size) == (offset, wanted) and kind and kind.kind == "DIBasicType":
+                return member
             if start <= offset < start + size and (found is None or size > 1):
                 found = member
     return found

@@ -34,7 +34,7 @@ def tidy(body: Body) -> None:
     entry = next(iter(body.blocks))
     for header, labels in natural_loops(body.edges()).items():
         if entry in labels:
-            place = next((op.place for op in body.blocks[header] if op.place), None)
+            place = next((op.place for op in body.blocks[header] if op.place and op.place.line), None)
             raise refusal(body.guards[body.guard(place, "a jump into the middle of a loop")])
 
 

@@ -84,7 +84,8 @@ class Context:
     @property
     def readable(self) -> list[Path]:
         """What the job's programs may read inside a sandbox."""
-        return [self.results.folder, self.folder("build"), self.results.plan.workload_file.parent]
+        own = [self.results.folder, self.folder("build"), self.results.plan.workload_file.parent]
+        return [*own, *filter(None, [self.config.technology.liberty])]
 
     def sandbox(self, application: bool = False) -> contextlib.AbstractContextManager[None]:
         """Confines the job's programs if agents had a hand in the kernel or, for an `application`, in its commands."""

@@ -39,7 +39,7 @@ STEPS = {
         Step("snapshot", "snapshot", "deps", *_EXTRACT),
         Step("harness", "harness", "snapshot", *_EXTRACT),
         Step("prepare", "prepare", "harness", *_EXTRACT),
-        Step("numerics", "numerics", "prepare", ("numerics",), ("clang++",)),
+        Step("numerics", "numerics", "prepare", ("numerics", *_MAPPING), ("clang++", "yosys")),
         Step("baseline", "synthesis", "numerics", _MAPPING, ("clang++", "yosys")),
         Step("synthesis", "synthesis", "baseline", (), ("verilator",)),
         Step("dse_spec", "dse_spec", "synthesis", ("dse.space", "dse.points", "dse.max_area", "dse.max_banks")),

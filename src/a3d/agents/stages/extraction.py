@@ -27,7 +27,7 @@ def analyse_kernel(job: Context) -> None:
     setting = Setting.of(job)
     with tempfile.TemporaryDirectory(dir=job.out) as scratch:
         trial = Trial(setting, setting.desk("rewrite"), Path(scratch, "trial"))
-        tools_first(setting, trial.check, lambda failure: rewrite_task(setting, trial, failure))
+        tools_first(setting, trial.check, lambda failure: rewrite_task(setting, trial, failure), always=True)
         shutil.copytree(trial.folder / "deps", job.out, dirs_exist_ok=True)
         if diff := trial.diff():
             (job.out / "rewrite.diff").write_text(diff, encoding="utf-8")
@@ -49,9 +49,17 @@ def rewrite_task(setting: Setting, trial: Trial, failure: str) -> Task:
     def repair_test(problem: str) -> None:
         setting.solve(recording_task(setting, trial.folder, trial.record, problem))
 
-    role = _ROLES.get(trial.stage, "harness_developer")
-    brief = setting.brief(setting.team.prompt("rewriting"), failure)
-    return Task(role, brief, trial.desk, [dependency_analysis], check, trial.diff, repair_test)
+    role = _ROLES.get(trial.stage if failure else "deps", "harness_developer")
+    brief = setting.brief(setting.team.prompt("rewriting") if failure else "", failure)
+    return Task(
+        role,
+        brief,
+        trial.desk,
+        [dependency_analysis],
+        check,
+        lambda: trial.diff() or "No source file was changed.",
+        repair_test,
+    )
 
 
 def recording_task(setting: Setting, kernel_folder: Path, record: Callable[[list[int]], None], problem: str) -> Task:
@@ -63,10 +71,13 @@ def recording_task(setting: Setting, kernel_folder: Path, record: Callable[[list
         found = Snapshots.load(kernel_folder / "snapshot" / FILE)
         lines = [f"The kernel is called {found.total_calls} times; the busiest call is {found.busiest}."]
         for call in found.calls:
-            largest = sorted(call.extents.items(), key=lambda item: -item[1])[:4]
-            lines.append(
-                f"Call {call.number}: extents {dict(largest)}, aliases {call.aliases[:4]}, targets {call.targets}"
-            )
+            sizes = sorted(((count, path) for path, count in call.extents.items() if path in call.ranges), reverse=True)
+            arrays = ", ".join(f"{path} {count}" for count, path in sizes[:6] if count > 1)
+            lines.append(f"Call {call.number} reaches these counts of values: {arrays or 'single ones only'}.")
+            lines += [f"  These point into one object: {', '.join(paths)}." for paths in call.aliases[:3]]
+            lines += [f"  Its function pointers name {', '.join(call.targets)}."] * bool(call.targets)
+        varying = [path for path in found.calls[0].ranges if len({call.ranges.get(path) for call in found.calls}) > 1]
+        lines.append(f"The ranges of these differ between the calls: {', '.join(varying[:30]) or 'none'}.")
         return "\n".join([*lines, f"{found.output_lines_compared} lines of output are unchanged."])
 
     def record_calls(extra_calls: Annotated[list[Annotated[int, Field(ge=0)]], Field(max_length=20)] = []) -> str:  # noqa: B006

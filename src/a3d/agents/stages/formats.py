@@ -4,6 +4,7 @@ import shutil
 
 from a3d.agents.rounds import Task
 from a3d.agents.stages.setting import LastRun, Setting, tools_first
+from a3d.dse.price import price
 from a3d.numerics import stage as numerics
 from a3d.workflow.context import Context
 
@@ -21,10 +22,12 @@ def choose_formats(job: Context) -> None:
         }
         shutil.rmtree(job.out / "calls", ignore_errors=True)
         settings = given.model_validate(given.model_dump() | update | margins)
-        formats = numerics.run(job.folder("prepare"), tolerance, settings, job.out)
+        formats = numerics.run(
+            job.folder("prepare"), tolerance, settings, job.out, lambda folder: price(folder, job.technology())
+        )
         lines = [f"{name}: {group.cpp}: {group.reason}" for name, group in formats.groups.items()]
         lines.append(
-            f"Margins: {margins}. The largest error is {formats.error:.3g}, against a tolerance of {tolerance:g}."
+            f"With {margins}, the worst call's relative error is {formats.error:.3g}; the tolerance is {tolerance:g}."
         )
         return "\n".join([*lines, f"Recorded calls that fall back: {formats.fallbacks or 'none'}"])
 
@@ -33,8 +36,9 @@ def choose_formats(job: Context) -> None:
         return last(lambda: attempt(exact, error_margin, range_margin))
 
     def task(failure: str) -> Task:
+        facts = f"The user's error_margin is {given.error_margin:g}, and range_margin {given.range_margin:g}."
         desk = setting.desk("numerics_explorer")
         desk.put("kernel.cpp", (job.folder("prepare") / "kernel.cpp").read_text(encoding="utf-8-sig"))
-        return Task("numerics_explorer", setting.brief(failure), desk, [search_formats], last.check)
+        return Task("numerics_explorer", setting.brief(facts, failure), desk, [search_formats], last.check)
 
     tools_first(setting, attempt, task)

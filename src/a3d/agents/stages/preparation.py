@@ -88,10 +88,12 @@ class Workbench:
         self.acted = True
         return self.evidence(_SHOWN)
 
-    def evidence(self, limit: int = 3 * _SHOWN) -> str:
+    def evidence(self, limit: int = 4 * _SHOWN) -> str:
         """The diff, or the file if that is shorter, and where to find what is cut."""
         text = min(self.diff(), self.desk.text(SOURCE), key=len)
-        return text if len(text) <= limit else f"{text[:limit]}\n[cut: the whole result is {SOURCE}]"
+        return (
+            text if len(text) <= limit else text[:limit].rpartition("\n")[0] + f"\n[cut: the whole result is {SOURCE}]"
+        )
 
     def static_mem(self) -> str:
         """staticMem: replace /work/kernel.cpp by the kernel with static arrays and indices in place of pointers."""
@@ -100,7 +102,7 @@ class Workbench:
         return self.evidence(_SHOWN)
 
     def literal_typecast(self, type_name: str | None = None) -> str:
-        """literalTypecast: cast each bare real literal in /work/kernel.cpp to a type, or to a new typedef per value."""
+        """literalTypecast: after edits of your own, cast each bare real literal to a type or to a typedef per value."""
         text, typedefs = cast_literals(self.desk.text(SOURCE).encode(), type_name)
         self.desk.put(SOURCE, text.decode())
         lines = [f"typedef a3d::float{32 if narrow else 64} {name};" for name, narrow in typedefs.items()]
@@ -119,13 +121,14 @@ class Workbench:
             self._passed = self.phase, text
         calls = len(self.preparation.recorded.files)
         origin = "The text is not what the tool writes." if own else "The text is exactly what the tool writes."
+        origin += " AddressSanitizer and the ac_types build pass." * (self.phase == Phase.FINAL_CHECK)
         return f"No forbidden construct is left, and {calls} calls replay bit for bit. {origin}"
 
     def task(self, failure: str, aids: Aids = "all", role: Role | None = None) -> Task:
         """The current phase as a specialist's task."""
         papers: dict[Phase, list[Tool]] = {Phase.STATIC_MEMORY: [self.static_mem], Phase.TYPES: [self.literal_typecast]}
         tools = papers.get(self.phase, []) if aids != "none" else []
-        if aids == "all" and self.phase != Phase.STATIC_MEMORY:
+        if aids == "all" and self.phase not in (Phase.STATIC_MEMORY, Phase.FINAL_CHECK):
             tools.insert(0, self.apply_phase)
         parts = [self.setting.team.prompt("preparing"), failure]
         if aids != "all" and self.phase > Phase.PRUNE:

@@ -34,6 +34,7 @@ class Trial:
         self.stage = "deps"
         """The stage that ran last."""
         self.extra_calls: list[int] = []
+        self._found = ""
         self._passed: dict[str, str] | None = None
 
     def rewritten(self) -> dict[str, str]:
@@ -55,6 +56,8 @@ class Trial:
 
     def analyse(self) -> str:
         """Run deps, and describe what it found."""
+        if self.rewritten() == self._passed:
+            return self._found
         self.stage, self._passed = "deps", None
         shutil.rmtree(self.folder, ignore_errors=True)
         (self.folder / "deps").mkdir(parents=True)

@@ -14,7 +14,7 @@ from a3d.agents.rounds import Task, solve
 from a3d.agents.store import Store
 from a3d.agents.team import Team
 from a3d.application.app import Application
-from a3d.errors import A3dError
+from a3d.errors import A3dError, Refusal
 from a3d.paths import PROMPTS
 from a3d.retrieval.search import render, search
 from a3d.workflow.context import Context
@@ -23,6 +23,13 @@ from a3d.workflow.results import Results
 
 NOTES = "agents/notes.md"
 _SPECIFICATION_LINES = 400
+_HEEDS = {
+    **dict.fromkeys(["profile", "deps", "numerics"], ("profile",)),
+    **dict.fromkeys(["snapshot", "harness"], ("profile", "deps")),
+    "prepare": ("deps",),
+    "dse_spec": ("baseline",),
+}
+"""The steps whose notes each step's agents are given."""
 
 
 @dataclass
@@ -95,11 +102,17 @@ class Setting:
             lines.append(
                 f"# Specification: {kernel.name}, at /source/{kernel.file}:{kernel.line}\n```\n{original}\n```"
             )
-            steps = [step for step in ("profile", "deps") if step != self.job.job.step]
-            files = [self.job.folder(step) / NOTES for step in steps]
-            notes = [file.read_text(encoding="utf-8")[:1500] for file in files if file.exists()]
-            lines += ["# Notes of earlier agents\n" + "\n".join(notes)] if notes else []
-        return "\n\n".join([*lines, *parts])
+        files = [self.job.folder(step) / NOTES for step in _HEEDS.get(self.job.job.step, ())]
+        if notes := [file.read_text(encoding="utf-8")[:1500] for file in files if file.exists()]:
+            lines.append("# Notes of earlier agents\n" + "".join(notes))
+        return "\n\n".join(filter(None, [*lines, *parts]))
+
+    def describe(self, failure: A3dError) -> str:
+        """A failure of the tools for an agent: without advice to the user, and with the function at fault."""
+        if not isinstance(failure, Refusal):
+            return f"# The tools failed\n{failure}"
+        place, function = f"{failure.file}:{failure.line}", _definition(self.source / failure.file, failure.line)
+        return f"# The tools failed\n{place}: {failure.reason}\n```\n{function}\n```"
 
     def solve(self, task: Task) -> None:
         """Have a task done, and keep its summary for later agents."""
@@ -127,22 +140,23 @@ class LastRun:
         return self._found
 
 
-def tools_first(setting: Setting, run: Callable[[], object], task: Callable[[str], Task]) -> None:
-    """Run a stage by its tools, unless agents lead. If that fails and agents may assist, give them the failure."""
-    failure = ""
-    if not setting.leads:
+def tools_first(setting: Setting, run: Callable[[], object], task: Callable[[str], Task], always: bool = False) -> None:
+    """Run a stage by its tools, and give an agent their failure, if there is one and agents are allowed.
+
+    An agent that leads always gets the task, and the tools are tried before it only if `always`.
+    """
+    failure = None
+    if always or not setting.leads:
         try:
             run()
-            return
         except A3dError as error:
             source = setting.job.results.source(setting.job.job)
-            if setting.job.config.llm.mode == "off" or (
-                source and source.edits()
-            ):  # A person's edit is theirs to mend.
+            if setting.job.config.llm.mode == "off" or (source and source.edits()):  # An edit is its author's to mend.
                 raise
-            failure = str(error)
+            failure = error
     try:
-        setting.solve(task(f"# The tools failed\n{failure}" if failure else ""))
+        if failure or setting.leads:
+            setting.solve(task(setting.describe(failure) if failure else ""))
     except A3dError as error:
         raise A3dError(f"{failure}\n  An agent took over, but {error}" if failure else str(error)) from None
 

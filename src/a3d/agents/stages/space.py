@@ -1,5 +1,6 @@
 """The design-space enumerator."""
 
+import difflib
 from functools import partial
 
 from a3d.agents.rounds import Task
@@ -31,7 +32,7 @@ def _propose(setting: Setting) -> None:
 def space_task(setting: Setting, failure: str) -> Task:
     """Writing a space that expands, and has no more points than the user allows or the tools would propose."""
     job, desk, file = setting.job, setting.desk("space_enumerator"), setting.out / SPACE
-    limit = [job.config.dse.points]
+    limit, proposed = [job.config.dse.points], list[str]()
 
     def count() -> int:
         return len(expand(read_spaces(file)[0], job.analysis(), job.config.dse.max_banks))
@@ -41,7 +42,12 @@ def space_task(setting: Setting, failure: str) -> Task:
         _propose(setting)
         limit[0] = max(limit[0], count())
         desk.put(SPACE, text := file.read_text(encoding="utf-8"))
+        proposed[:] = text.splitlines()
         return text
+
+    def evidence() -> str:
+        changes = "\n".join(difflib.unified_diff(proposed, desk.text(SPACE).splitlines(), lineterm=""))
+        return f"{desk.text(SPACE)}\n# Changes to the tools' proposal\n{changes or 'None.'}"
 
     def gen_dse() -> str:
         """genDSE: expand /work/space.yaml, check its targets and count its points."""
@@ -51,12 +57,12 @@ def space_task(setting: Setting, failure: str) -> Task:
         return f"The space has {points} points, of at most {limit[0]}, and every target exists."
 
     facts = f"# The loops, in the largest call\n{describe_loops(job.folder('baseline'))}"
-    facts += f"\nAn array may have {job.config.dse.max_banks} banks."
+    facts += f"\nAn array may have {job.config.dse.max_banks} banks, and the space {limit[0]} points."
     return Task(
         "space_enumerator",
         setting.brief(facts, failure),
         desk,
         [propose_space, gen_dse],
         gen_dse,
-        lambda: desk.text(SPACE),
+        evidence,
     )

@@ -66,10 +66,13 @@ def synthesis_task(setting: Setting, failure: str) -> Task:
     def diff() -> str:
         return "\n".join(difflib.unified_diff(original.splitlines(), desk.text(SOURCE).splitlines(), lineterm=""))
 
-    return Task("synthesiser", setting.brief(failure), desk, [synthesise], check, diff)
+    return Task(
+        "synthesiser", setting.brief(failure), desk, [synthesise], check, lambda: diff() or "The file is unchanged."
+    )
 
 
 def describe_loops(baseline: Path) -> str:
     """What the engine knows of each loop."""
     loops = Analysis.load(baseline / "analysis" / "analysis.json").loops
-    return "\n".join(loop.model_dump_json(exclude={"port_ii", "strides"}, exclude_none=True) for loop in loops)
+    rows = (loop.model_dump_json(exclude={"port_ii", "strides"}, exclude_none=True) for loop in loops)
+    return "\n".join(["Entries and iterations are totals of the largest call; RAM accesses are per iteration.", *rows])

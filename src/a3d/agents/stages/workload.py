@@ -48,10 +48,9 @@ def build_application(job: Context, jobs: int) -> None:
         """Build a fresh copy of the source with one bash command, then run it with another. The last pair is kept."""
         return last(lambda: attempt(Commands(build=located.workload.build or build, run=located.workload.run or run)))
 
-    task = "# Task\nFind the missing commands."
-    setting.solve(
-        Task("workload_analyst", setting.brief(task), setting.desk("workload_analyst"), [try_commands], last.check)
-    )
+    desk = setting.desk("workload_analyst")
+    task = f"# Task\nFind the missing commands.\n\n# /source\n{desk.read_file('/source', lines=60)}"
+    setting.solve(Task("workload_analyst", setting.brief(task), desk, [try_commands], last.check))
     for folder in (setting.source, job.out / "trial"):
         shutil.rmtree(folder)
 
@@ -61,6 +60,7 @@ def profile_application(job: Context) -> None:
     setting, last = Setting.of(job), LastRun("profile_workload")
     if setting.leads:
         desk, task = setting.desk("workload_analyst"), f"# Task\nThe application is built. Write {REPORT}."
+        task += f"\n\n# /source\n{desk.read_file('/source', lines=60)}"
         setting.solve(Task("workload_analyst", setting.brief(task), desk, [], lambda: _report(desk.text(REPORT))))
 
     def measure(kernels: list[str]) -> str:

@@ -1,0 +1,37 @@
+"""Replays of runs in which a capable model answered the real prompts. The replies are model-written."""
+
+import json
+from pathlib import Path
+
+import pytest
+from flow.driver import Flow
+
+HERE = Path(__file__).parent
+
+
+def replaying(name):
+    return "--set", f"llm.replay={HERE / 'transcripts' / name}.json"
+
+
+@pytest.mark.parametrize(
+    ("name", "cause"), [("checksum", "middle of a loop"), pytest.param("quicksort", "recursive", marks=pytest.mark.ci)]
+)
+def test_rescues(tmp_path, name, cause):
+    flow = Flow(HERE / "rescues" / name, tmp_path)
+    assert cause in flow.run("--until", "harness", "--set", "llm.mode=off", status=1).stderr
+    flow.run("--until", "synthesis", *replaying(name))
+    assert [stage for stage, result in flow.kernel["stages"].items() if result["by"] == "agent"] == ["deps"]
+    runs = ("--run", "./app 2; ./app 3")
+    assert flow.offload("rtl", *runs) == (flow.offload("original", *runs)[0], (8, 0))
+
+
+@pytest.mark.parametrize(
+    "name", [pytest.param("heat-plate", marks=pytest.mark.ci), pytest.param("lammps-lj", marks=pytest.mark.slow)]
+)
+def test_lead_mode(tmp_path, name):
+    flow = Flow(name, tmp_path)
+    flow.run("--set", "llm.mode=lead", "--set", "dse.candidates=2", "--set", "dse.rounds=1", *replaying(name))
+    replies = json.loads((HERE / "transcripts" / f"{name}.json").read_text())["replies"]
+    assert flow.summary["llm"]["calls"] == sum(map(len, replies.values()))
+    assert flow.kernel["stages"]["prepare"]["by"] == "agent"
+    assert flow.verified_front()
