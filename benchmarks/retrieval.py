@@ -1,7 +1,7 @@
 """How often a search has a right chunk in its top 5, on LAMMPS and ac_math. It fails below 80%.
 
 envs/run a3d run lammps-lj --until build
-envs/run python benchmarks/retrieval.py [--out DIR] [--set retrieval.KEY=VALUE]...
+envs/run python benchmarks/retrieval.py [--out DIR] [--questions FILE] [--set retrieval.KEY=VALUE]...
 """
 
 import argparse

@@ -1,4 +1,4 @@
-# Model-written, model-labelled questions for retrieval.py, fixed before any search was run.
+# Model-written, model-labelled questions for retrieval.py. The search was developed against these.
 # An answer is a chunk of `file` that is part of `function`, or that `holds` a text.
 code: # LAMMPS, as lammps-lj builds it
   - ask: Where does PairLJCut::compute loop over the neighbours and add up the force?

@@ -103,9 +103,9 @@ retrieval:
   # A cross-encoder, named in the same way. null uses none.
   reranker: cross-encoder/ms-marco-MiniLM-L6-v2
   # How many chunks, the best by their words, are embedded for one query. null embeds them all.
-  shortlist: 64
+  shortlist: 96
   # How many chunks the reranker reads.
-  rerank: 16
+  rerank: 24
   # How many passages a search returns.
   passages: 5
   # An interpreter that has sentence-transformers and FAISS, such as one for a GPU, in place of a3d's own.

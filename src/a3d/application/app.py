@@ -106,6 +106,11 @@ class Application:
             ]
             return process.run([*command, "-o", "-"], what=f"compiling {unit.source}", cwd=Path(unit.directory)).stdout
 
+    def preprocessed(self, unit: Unit) -> str:
+        """The unit after the preprocessor, as far as that gets, with line markers and its macros' definitions."""
+        command = [*_without_precompiled_header(unit.arguments), "-E", "-dD", "-w", unit.source]
+        return process.run(command, cwd=Path(unit.directory), check=False).stdout
+
     def variant(self, out: Path, replace: Mapping[str, Path] | None = None, libraries: Sequence[Path] = ()) -> Variant:
         """Make `out` a private copy of the built tree, with units (by id) compiled from other IR.
 

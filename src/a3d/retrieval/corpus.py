@@ -1,48 +1,16 @@
-"""The files that a search covers, by the names that results give them."""
+"""The documents that a search covers, by the names that results give them."""
 
-import os
-import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from a3d.errors import A3dError
 from a3d.numerics.headers import ac_libraries
 from a3d.paths import ROOT
 
-if TYPE_CHECKING:
-    from a3d.application.app import Application
-    from a3d.application.model import Unit
-
 CODE = (".c", ".cc", ".cpp", ".cxx", ".cu", ".h", ".hh", ".hpp", ".hxx", ".cuh")
 HTML = (".html", ".htm", ".xhtml")
 _READABLE = (".pdf", *HTML, ".txt", ".md", ".rst", ".adoc", ".tex", ".tcl", *CODE)
 MAX_DOCUMENTS, MAX_MEGABYTES = 20_000, 200
-_INCLUDE = re.compile(rb'^[ \t]*#[ \t]*include[ \t]*["<]([^">\n\0]+)', re.MULTILINE)
-_SEARCH_PATH = re.compile(r"(?:-I|-isystem|-iquote|-idirafter)(.*)")
-
-
-def _search_path(unit: "Unit") -> tuple[Path, ...]:
-    pairs = zip(unit.arguments, [*unit.arguments[1:], ""], strict=True)
-    given = (match[1] or following for word, following in pairs if (match := _SEARCH_PATH.fullmatch(word)))
-    return tuple(Path(unit.directory, folder) for folder in given)
-
-
-def compiled(app: "Application") -> dict[str, Path]:
-    """The sources of the application's programs and the headers that they name, as far as they lie in its tree."""
-    waiting = [(Path(unit.source).resolve(), _search_path(unit)) for unit in app.units]
-    seen, found = set(), {}
-    while waiting:
-        file, folders = entry = waiting.pop()
-        if entry in seen or not file.is_relative_to(app.root) or not file.is_file():
-            continue
-        seen.add(entry)
-        found[str(file.relative_to(app.root))] = file
-        for name in _INCLUDE.findall(file.read_bytes().removeprefix(b"\xef\xbb\xbf")):
-            places = (folder / os.fsdecode(name) for folder in (file.parent, *folders))
-            if header := next(filter(Path.is_file, places), None):
-                waiting.append((header.resolve(), folders))
-    return dict(sorted(found.items()))
 
 
 def _readable(place: Path) -> Iterator[Path]:

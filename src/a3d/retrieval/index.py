@@ -11,6 +11,8 @@ from a3d.cache import cached
 from a3d.retrieval import corpus, words
 from a3d.retrieval.chunks import Chunk
 
+type Lines = Mapping[str, set[int] | None]
+
 _FORMAT = "1"
 _MAKERS = ("chunks", "code", "documents", "index", "words")
 _SCHEMA = """
@@ -33,32 +35,39 @@ class Passage(Chunk):
         return f"{self.file}, page {self.page}" if self.page else f"{self.file}:{self.first}-{self.last}"
 
 
-def _chunks(path: Path, is_code: bool) -> Iterator[Chunk]:
+def _text(path: Path) -> str:
+    return path.read_text(encoding="utf-8-sig", errors="replace")
+
+
+def _chunks(path: Path, name: str, compiled: Lines | None) -> Iterator[Chunk]:
     from a3d.retrieval import code, documents
 
+    if compiled is not None:
+        return code.chunks(_text(path), compiled[name])
     suffix = path.suffix.lower()
     if suffix == ".pdf":
         return documents.pdf_chunks(path)
-    text = path.read_text(encoding="utf-8-sig", errors="replace")
-    if is_code or suffix in corpus.CODE:
+    text = _text(path)
+    if suffix in corpus.CODE:
         return code.chunks(text)
     return documents.html_chunks(text) if suffix in corpus.HTML else documents.text_chunks(text)
 
 
 class Index:
-    """The index of `files`, which are given by name. With `is_code` they are all C or C++, whatever their suffix."""
+    """The index of `files`, which are given by name. With `compiled` they are C or C++, whatever their suffix."""
 
-    def __init__(self, files: Mapping[str, Path], is_code: bool) -> None:
-        self.files, self._is_code = files, is_code
+    def __init__(self, files: Mapping[str, Path], compiled: Lines | None = None) -> None:
+        self.files, self._compiled = files, compiled
+        lines = repr([sorted(each) if each is not None else None for each in compiled.values()]) if compiled else ""
         makers = (Path(__file__).with_name(f"{name}.py") for name in _MAKERS)
-        key: list[str | Path] = [_FORMAT, str(is_code), *makers, *files, *files.values()]
+        key: list[str | Path] = [_FORMAT, lines, *makers, *files, *files.values()]
         self.database = cached("index", key, self._make) / "index.db"
 
     def _make(self, folder: Path) -> None:
         with contextlib.closing(sqlite3.connect(folder / "index.db")) as database, database:
             database.executescript(_SCHEMA)
             for name, path in self.files.items():
-                for chunk in _chunks(path, self._is_code):
+                for chunk in _chunks(path, name, self._compiled):
                     row = database.execute(
                         "insert into chunks values (?, ?, ?, ?, ?, ?)", (*dataclasses.astuple(chunk), name)
                     )

@@ -10,6 +10,7 @@ from a3d.cache import cached
 from a3d.errors import A3dError
 from a3d.paths import ROOT
 from a3d.retrieval import words
+from a3d.retrieval.corpus import CODE
 from a3d.retrieval.index import Passage
 from a3d.retrieval.settings import RetrievalSettings
 
@@ -22,9 +23,9 @@ def _worker(python: Path | None) -> process.Server:
 
 
 def _as_read(passage: Passage) -> str:
-    """Models read only the start of a text, so it begins with what the passage is about and has no decoration."""
-    kept = (word for word in passage.text.split() if len(word) < 4 or any(map(str.isalnum, word)))
-    return f"{words.spaced(passage.path.stem)}. {words.spaced(passage.title)}. {' '.join(kept)}"
+    """Models read only the start of a text, so it begins with what the passage is about."""
+    text = words.gist(passage.text) if passage.path.suffix.lower() in CODE else " ".join(passage.text.split())
+    return f"{words.spaced(passage.path.stem)}. {words.spaced(passage.title)}. {text}"
 
 
 def _order(

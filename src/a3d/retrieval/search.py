@@ -1,4 +1,4 @@
-"""Two-stage search: words and embeddings find candidates, and a cross-encoder orders them."""
+"""Two-stage search: words and embeddings find candidates, and a cross-encoder reorders them."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Literal
 
 from a3d.errors import A3dError
 from a3d.retrieval import models, words
-from a3d.retrieval.corpus import compiled, documentation
+from a3d.retrieval.compiled import compiled
+from a3d.retrieval.corpus import documentation
 from a3d.retrieval.index import Index, Passage
 from a3d.retrieval.settings import RetrievalSettings
 
@@ -22,10 +23,11 @@ _DAMPING = 60
 def open_index(corpus: Corpus, app: "Application | None", settings: RetrievalSettings) -> Index:
     """The index of what was compiled or of the documentation, built if its files are new."""
     if corpus == "docs":
-        return Index(documentation(settings.documents), is_code=False)
+        return Index(documentation(settings.documents))
     if app is None:
         raise A3dError("there is no built application whose code could be searched")
-    return Index(compiled(app), is_code=True)
+    lines = compiled(app)
+    return Index({name: app.root / name for name in lines}, lines)
 
 
 def _fused(*orders: Sequence[Passage]) -> list[Passage]:
@@ -43,7 +45,9 @@ def best(query: str, index: Index, settings: RetrievalSettings) -> list[Passage]
     shortlist = settings.shortlist and max(settings.shortlist, settings.passages)
     by_words = index.matching(query, shortlist)
     found = _fused(by_words, models.by_meaning(query, index.all(shortlist) or by_words, settings))
-    return models.reranked(query, found[: max(settings.rerank, settings.passages)], settings)[: settings.passages]
+    del found[max(settings.rerank, settings.passages) :]
+    # The first stage keeps a vote: a small reranker alone loses exact matches of names.
+    return _fused(models.reranked(query, found, settings), found)[: settings.passages]
 
 
 def search(query: str, corpus: Corpus, app: "Application | None", settings: RetrievalSettings) -> list[Passage]:

@@ -16,9 +16,9 @@ class RetrievalSettings(Record):
     """A sentence-transformers model: its name on Hugging Face, or its folder's absolute path. null uses none."""
     reranker: str | None = "cross-encoder/ms-marco-MiniLM-L6-v2"
     """A cross-encoder, named in the same way. null uses none."""
-    shortlist: PositiveInt | None = 64
+    shortlist: PositiveInt | None = 96
     """How many chunks, the best by their words, are embedded for one query. null embeds them all."""
-    rerank: PositiveInt = 16
+    rerank: PositiveInt = 24
     """How many chunks the reranker reads."""
     passages: PositiveInt = 5
     """How many passages a search returns."""

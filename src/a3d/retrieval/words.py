@@ -8,11 +8,24 @@ _FILLER = re.compile(
     r"an?|and|are|as|at|be|by|can|do|does|for|from|how|i|in|into|is|it|its|of|on|or|that|the|their|to|what|when|where"
     r"|which|with"
 )
+_COMMENT_OR_NAME = re.compile(r"(//[^\n]*|/\*.*?(?:\*/|$)|\"[^\"\n]*\")|\w+", re.DOTALL)
 
 
 def spaced(text: str) -> str:
     """`PairLJCut::init_one` as `Pair LJ Cut init one`."""
     return " ".join(part for name in _IDENTIFIER.findall(text) for part in _JOINT.split(name) if part)
+
+
+def gist(code: str) -> str:
+    """Code for a model trained on prose: its comments and strings, and each name in words where it first appears."""
+    kept, seen = [], set()
+    for match in _COMMENT_OR_NAME.finditer(code):
+        if match[1]:
+            kept.append(" ".join(word for word in match[1].split() if any(map(str.isalnum, word))) + ".")
+        elif match[0] not in seen:
+            seen.add(match[0])
+            kept.append(spaced(match[0]))
+    return " ".join(kept)
 
 
 def terms(text: str) -> list[str]:

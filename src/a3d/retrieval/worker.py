@@ -5,14 +5,15 @@ import functools
 import hashlib
 import json
 import os
+import select
 import sqlite3
 import sys
+import threading
 from typing import Any
 
 import numpy
 
 _BATCH, _SAVED_TOGETHER = 8, 256
-_RERANKER_TOKENS = 512
 
 
 @functools.cache
@@ -23,7 +24,7 @@ def _load(task: str, name: str) -> Any:
     transformers.utils.logging.disable_progress_bar()
     if task == "embedder":
         return sentence_transformers.SentenceTransformer(name)
-    return sentence_transformers.CrossEncoder(name, max_length=_RERANKER_TOKENS)
+    return sentence_transformers.CrossEncoder(name)
 
 
 def _vectors(model: Any, texts: list[str], store: str) -> Any:
@@ -60,8 +61,17 @@ def _order(task: str, model: str, query: str, texts: list[str], store: str) -> l
     return [int(each) for each in nearest[0]]
 
 
+def _end_with_input() -> None:
+    """Nobody waits for the answer once the other end of the input is closed."""
+    closing = select.poll()
+    closing.register(sys.stdin, select.POLLHUP)
+    closing.poll()
+    os._exit(0)
+
+
 def main() -> None:
     """Serve until the input ends. Whatever the libraries print goes to standard error."""
+    threading.Thread(target=_end_with_input, daemon=True).start()
     replies = os.fdopen(os.dup(1), "w")
     os.dup2(2, 1)
     for line in sys.stdin:
