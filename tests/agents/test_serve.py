@@ -29,6 +29,10 @@ def test_the_tools_work_over_stdio(program):
             await use("edit_file", path="kernel.cpp", old="sum +=", new="sum -=")
             assert "does not reproduce call 0" in await use("replay", phase="static_memory")
             assert (await use("write_file", path="/source/main.c", text="")).startswith("failed: ")
+            await use("edit_file", path="design.cpp", old="i < n;", new="n > i;")
+            assert "compiles to Verilog" in await use("synthesise")
+            await use("edit_file", path="design.cpp", old="n > i;", new="n - 1 > i;")
+            assert (await use("synthesise")).startswith("failed: ")
             await use("propose_space")
             assert "every target exists" in await use("gen_dse")
 

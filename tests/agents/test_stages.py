@@ -51,9 +51,15 @@ def test_assist_mode_makes_no_call_where_the_tools_pass(model, program):
 
 def test_a_wrong_rewrite_is_rejected_and_then_repaired(model, refused):
     edits = [rewrite(RECURSION, "return oops;"), rewrite("return oops;", LOOP.replace("+=", "-=")), rewrite("-=", "+=")]
-    model.answer = scripted(harness_developer=edits)
+    model.answer = scripted(harness_developer=edits, arbiter=[[call("route", side="test", reasons="Unsure.")]])
     refused.run("--until", "prepare")
-    assert model.roles == ["harness_developer"] * 2 + ["arbiter", "harness_developer", "verifier"]
+    assert model.roles == ["harness_developer"] * 2 + [
+        "arbiter",
+        "snapshot_engineer",
+        "verifier",
+        "harness_developer",
+        "verifier",
+    ]
     assert "main.c:12: a recursive call to total" in model.requests[0]["messages"][0]["content"][0]["text"]
     assert "undeclared identifier" in last_answer(model.requests[1])
     assert refused.kernel["stages"]["deps"]["by"] == "agent"
@@ -66,7 +72,7 @@ def test_a_wrong_rewrite_is_rejected_and_then_repaired(model, refused):
 def cheat(request):
     """Reads the one call that it may see, and makes the kernel return that call's result."""
     if role_of(request) != "loop_labels":
-        return scripted()(request)
+        return scripted(arbiter=[[call("route", side="test", reasons="The recordings are wrong.")]])(request)
     if len(request["messages"]) == 1:
         return [call("apply_phase"), call("recorded_values", path="result", after=True)]
     seen = last_answer(request).partition("from 0: [")[2].partition("]")[0]
@@ -77,6 +83,7 @@ def test_hard_coded_outputs_fail_on_calls_that_were_not_shown(model, program):
     model.answer = cheat
     program.run(*LEAD, "--until", "prepare", "--set", "llm.rounds=1", status=1)
     assert "does not reproduce call 1" in program.kernel["stages"]["prepare"]["message"]
+    assert model.roles[-3:] == ["arbiter", "snapshot_engineer", "verifier"]
 
 
 TAMPER = [

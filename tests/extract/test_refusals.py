@@ -38,3 +38,10 @@ def test_a_kernel_that_is_never_called(tmp_path):
 def test_calls_that_are_too_large(tmp_path):
     with pytest.raises(Refusal, match=r"raise extract\.max_snapshot_mb"):
         Extraction(tmp_path, {"main.c": PROGRAM.format("return p[0];", 9)}, max_snapshot_mb=1e-5).prepare()
+
+
+def test_a_closure_that_doubles_at_each_level(tmp_path):
+    levels = "".join(f"static int f{n + 1}(int x) {{ return f{n}(x) + f{n}(x + 1); }}\n" for n in range(40))
+    source = "static int f0(int x) { return x; }\n" + levels + PROGRAM.format("return f40(n);", 0)
+    with pytest.raises(Refusal, match="past the limit of 200,000 instructions"):
+        Extraction(tmp_path, {"main.c": source.replace("static", "__attribute__((noinline))")}).run("deps")

@@ -11,7 +11,8 @@ from a3d.agents.tools import Tool, describe
 
 CHARACTERS_PER_TOKEN = 4
 _READERS = {"read_file", "search_text", "search", "recorded_values", "shell"}
-_MAX_TURNS, _MAX_NOTES = 12, 40
+_FAILED = "FAILED: "
+_MAX_TURNS, _MAX_NOTES = 12, 10
 
 
 @dataclass
@@ -42,7 +43,7 @@ class Turn:
         ]
         last = self.answers[-1]
         outcome = _short(last.get("content") or last.get("text", ""), 200 if self.failed else 60)
-        return f"- {'; '.join(calls) or 'no tool'} -> {'FAILED: ' * self.failed}{outcome}"
+        return f"- {'; '.join(calls) or 'no tool'} -> {_FAILED * self.failed}{outcome}"
 
 
 @dataclass
@@ -59,13 +60,19 @@ class Conversation:
         """The parts of a request that do not depend on the model. The API caches up to the task, and up to the end."""
         opening: list[Json] = [{"type": "text", "text": self.task, "cache_control": {"type": "ephemeral"}}]
         if self.notes:
-            heading = f"Your last {min(len(self.notes), _MAX_NOTES)} of {len(self.notes)} earlier turns, in brief:"
-            opening.append({"type": "text", "text": "\n".join([heading, *self.notes[-_MAX_NOTES:]])})
+            opening.append({"type": "text", "text": self._summary()})
         messages = [{"role": "user", "content": opening}]
         for turn in self.turns:
             messages += [{"role": "assistant", "content": turn.said}, {"role": "user", "content": list(turn.answers)}]
         tools = [describe(tool) for tool in self.tools]
         return {"system": self.system, "tools": tools, "messages": messages, "cache_control": {"type": "ephemeral"}}
+
+    def _summary(self) -> str:
+        """The last notes, and a count of those before them."""
+        lines = self.notes[-_MAX_NOTES:]
+        if older := self.notes[:-_MAX_NOTES]:
+            lines.insert(0, f"- {len(older)} turns before these, of which {sum(_FAILED in n for n in older)} failed")
+        return "\n".join(["Your earlier turns, in brief:", *lines]) if lines else ""
 
     def fold(self, keep: int) -> bool:
         """Summarise all but the last turns, and say whether there were any."""
@@ -89,7 +96,7 @@ class Conversation:
         """The characters of the next request, by purpose."""
         shares = Counter[Category]()
         shares["system_prompt"] = len(self.system) + _size([describe(tool) for tool in self.tools])
-        shares["comprehension"], shares["overhead"] = len(self.task), _size(self.notes[-_MAX_NOTES:])
+        shares["comprehension"], shares["overhead"] = len(self.task), len(self._summary())
         recovering = False
         for turn in self.turns:
             shares[purpose(turn, recovering)] += _size(turn.said)

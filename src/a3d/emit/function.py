@@ -1,5 +1,6 @@
 """A whole body as the inside of a C++ function."""
 
+import sys
 from pathlib import Path
 
 from a3d.emit.declarations import declare
@@ -13,9 +14,13 @@ from a3d.emit.variables import Variables
 from a3d.extract.body import Body, Op
 from a3d.llvm.types import FloatType, Type
 
+_FRAMES = 20_000
+"""Each case of a switch nests the next."""
+
 
 def function_body(body: Body, style: Style) -> str:
     """The statements, indented by one level."""
+    sys.setrecursionlimit(max(sys.getrecursionlimit(), _FRAMES))
     printer = _Printer(body, style)
     nodes = {label: printer.node(label) for label in body.blocks}
     phis = [op for op in body.ops() if op.kind == "phi" and not isinstance(op.type, FloatType)]

@@ -16,6 +16,8 @@ from a3d.llvm.module import Module
 
 MAX_FUNCTIONS = 2000
 MAX_DEPTH = 100
+MAX_INSTRUCTIONS = 200_000
+MAX_CASES = 300
 RECURSION = "a recursive call"
 ADVICE = "Name another function under `kernels:`, or move this construct out of the kernel's usual path."
 
@@ -45,6 +47,8 @@ class Member:
     """The blocks at which the other paths leave those."""
     failure: Guard | None = None
     """Why there is no such path, if there is none."""
+    size: int = 0
+    """Its instructions once its direct calls are inlined."""
 
 
 def guard_at(root: Path, place: Location | None, reason: str) -> Guard:
@@ -142,6 +146,10 @@ class Walk:
             member.cuts[label] = cause or self._dead_end(module, [blocks[at] for at in path], start)
         member.failure = None if labels else member.cuts[entry]
         self._open.pop()
+        member.size += sum(len(block.instructions) for block in member.live)
+        if member.size > MAX_INSTRUCTIONS:
+            reason = f"with its calls inlined, the function is past the limit of {MAX_INSTRUCTIONS:,} instructions"
+            raise Refusal(start.file, start.line, reason, ADVICE)
         for it in (it for block in member.live for it in block.instructions):
             self._note_addresses(symbol.unit, it.operands[1:] if it.callee else it.operands)
         return member
@@ -159,6 +167,9 @@ class Walk:
         """Visit a block's callees, and return why hardware cannot run it, if it cannot."""
         unit = member.symbol.unit
         for it in block.instructions:
+            if it.opcode == "switch" and len(set(it.labels)) > MAX_CASES:
+                reason = f"a switch with more than {MAX_CASES} branches"
+                return guard_at(self.program.root, self.program.module(unit).location(it), reason)
             if is_indirect(it):
                 site = site_name(member, it)
                 self.sites[site] = [self._target(self._name(*target)) for target in self._seen.get(site, [])]
@@ -169,6 +180,7 @@ class Walk:
                 elif callee.name in self._open:
                     reason = f"{RECURSION} to {demangle(it.callee)}"
                 elif (failure := self._visit(callee).failure) is None:
+                    member.size += self.members[callee.name].size
                     continue
                 elif not Path(failure.file).is_absolute():
                     return failure
