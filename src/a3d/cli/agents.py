@@ -16,9 +16,9 @@ from a3d.workflow.results import Results
 
 def add_commands(commands: Commands) -> None:
     """Add `mcp` and `ablate`."""
-    serve = add_command(commands, "mcp", "Serve the agents' tools to an MCP client over stdio", "heat-plate")
+    serve = add_command(commands, "mcp", "Serve the agents' tools to an MCP client over stdio", "my-app")
     serve.set_defaults(handler=_serve)
-    ablate = add_command(commands, "ablate", "Measure how often each agent design prepares a kernel", "heat-plate")
+    ablate = add_command(commands, "ablate", "Measure how often each agent design prepares a kernel", "my-app")
     ablate.add_argument("--configs", nargs="+", choices=list("ABCD"), default=list("ABCD"), help="default: all four")
     ablate.add_argument("--trials", type=positive, default=75, metavar="N", help="the most for each (default: 75)")
     ablate.set_defaults(handler=_ablate)

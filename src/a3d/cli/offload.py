@@ -13,7 +13,7 @@ from a3d.workflow.replacements import Form, finished_run, replacements
 
 def add_commands(commands: Commands) -> None:
     """Add `offload`."""
-    example = "heat-plate --with rtl --run './heat 2' --stats stats.json"
+    example = "my-app --with rtl --run './app 2' --stats stats.json"
     parser = add_command(commands, "offload", "Run the application with its kernels replaced", example)
     add_workload(parser)
     parser.add_argument(

@@ -18,7 +18,7 @@ from a3d.workflow.steps import STAGES, stage_named
 
 def add_commands(commands: Commands) -> None:
     """Add `run`."""
-    example = "heat-plate --until prepare --set numerics.mode=exact -- --dry-run"
+    example = "my-app --until prepare --set numerics.mode=exact -- --dry-run"
     parser = add_command(commands, "run", "Take a workload to verified accelerators", example)
     parser.usage = "a3d run WORKLOAD [--out DIR] [--cores N] [--until STAGE] [--set KEY=VALUE]... [-- SNAKEMAKE_ARGS]"
     add_workload(parser)

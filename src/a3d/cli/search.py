@@ -16,7 +16,7 @@ from a3d.workflow.replacements import finished_run
 
 def add_commands(commands: Commands) -> None:
     """Add `search`."""
-    example = "'where is the boundary set' --workload heat-plate"
+    example = "'where is the boundary set' --workload my-app"
     parser = add_command(commands, "search", "Search an application's source or the documentation", example)
     parser.add_argument("query", nargs="+", metavar="QUERY", help="a question, or some words or names")
     parser.add_argument("--workload", metavar="WORKLOAD", help="one that `a3d run` has built")

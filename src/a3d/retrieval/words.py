@@ -12,7 +12,7 @@ _COMMENT_OR_NAME = re.compile(r"(//[^\n]*|/\*.*?(?:\*/|$)|\"[^\"\n]*\")|\w+", re
 
 
 def spaced(text: str) -> str:
-    """`PairLJCut::init_one` as `Pair LJ Cut init one`."""
+    """`GridIOStep::init_one` as `Grid IO Step init one`."""
     return " ".join(part for name in _IDENTIFIER.findall(text) for part in _JOINT.split(name) if part)
 
 
