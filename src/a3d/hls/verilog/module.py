@@ -1,13 +1,15 @@
 """A netlist as the text of one module."""
 
 from collections.abc import Container
+from dataclasses import replace
 from pathlib import Path
 
 import jinja2
 
-from a3d.hls.binding.netlist import AnyOf, Element, Instance, Logic, Net, Netlist, Register, Select
+from a3d.hls.binding.netlist import AnyOf, Choice, Element, Instance, Logic, Net, Netlist, Register, Select
 from a3d.hls.directives import Directives
 from a3d.hls.ir.model import Array
+from a3d.hls.scheduling.bits import ZERO
 from a3d.hls.verilog.expressions import any_of, chosen, number, operation, signal
 
 _Table = tuple[Array, int, int]
@@ -21,7 +23,7 @@ def module_text(top: str, netlist: Netlist, live: Container[Net], directives: Di
     tables = {table: netlist.name(f"{table[0].name}_table") for table in dict.fromkeys(lookups)}
     sections = []
     for section in netlist.sections:
-        kept = [element for element in section.elements if element.net in live]
+        kept = [_without_dead_bits(element, live) for element in section.elements if element.net in live]
         wires = [_driver(element, tables) for element in kept if not isinstance(element, Register)]
         updates = [_update(element) for element in kept if isinstance(element, Register)]
         sections.append({"title": section.title, "wires": wires, "updates": updates})
@@ -40,6 +42,17 @@ def module_text(top: str, netlist: Netlist, live: Container[Net], directives: Di
         tables=[_function(name, *table) for table, name in tables.items()],
         sections=sections,
     )
+
+
+def _without_dead_bits(element: Element, live: Container[Net]) -> Element:
+    """A net that feeds only unread bits of a multiplexer or a register is not declared, so zeros stand in for it."""
+    if not isinstance(element, Register | Select):
+        return element
+    choice = Choice()
+    for bits, conditions in element.choice.items():
+        for condition in conditions:
+            choice.offer(tuple(bit if bit.source is None or bit.source in live else ZERO for bit in bits), condition)
+    return replace(element, choice=choice)
 
 
 def _sized(net: Net) -> str:
