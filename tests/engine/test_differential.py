@@ -1,6 +1,7 @@
 """Random kernels: the native program against the IR after each pass, as native code, and as Verilog."""
 
 import pytest
+from engine.batch import Batch
 from engine.bench import Bench
 from engine.programs import Program
 
@@ -37,3 +38,11 @@ def test_a_changed_operation_is_noticed(tmp_path):
         node.op = "xor" if node.op == "add" and node.args[1].op != "const" else node.op
     with pytest.raises(AssertionError, match="as native code"):
         bench.check_counted(kernel)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("first", [0, 1120])
+def test_the_verilog_of_ten_programs_that_share_one_design(first, tmp_path, technology):
+    batch = Batch(range(first, first + 10), size=4)
+    bench = Bench(tmp_path, batch.source, batch.interface, batch.images())
+    bench.check_verilog(batch.directives(bench.analyse()), technology)
