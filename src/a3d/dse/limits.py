@@ -1,16 +1,25 @@
 """Says in plain words what keeps a design from being faster."""
 
+from collections import defaultdict
+
 from a3d.hls.analysis import Analysis
 from a3d.hls.design import Design, LoopSchedule
 
 
 def describe_limit(design: Design, analysis: Analysis) -> str:
     """A sentence about the inner loop in which the largest recorded call spends the most cycles."""
-    iterations = {loop.label: loop.iterations for loop in analysis.loops}
-    outer = {loop.parent for loop in analysis.loops if any(kept.label == loop.label for kept in design.loops)}
+    kept, unroll = {loop.label for loop in design.loops}, design.directives.unroll
+    outer = {loop.parent for loop in analysis.loops if loop.label in kept}
+    iterations: defaultdict[str | None, float] = defaultdict(float)
+    for info in reversed(analysis.loops):
+        factor = unroll.get(info.label, 1)
+        if info.label in kept or not info.trip_count or factor < info.trip_count:
+            iterations[info.label] += info.iterations / factor
+        if info.label not in kept:  # It was unrolled or flattened into the loop around it.
+            iterations[info.parent] += iterations[info.label] / unroll.get(info.parent or "", 1)
 
     def cycles(loop: LoopSchedule) -> float:
-        return (loop.ii or loop.depth) * iterations.get(loop.label, 0) / design.directives.unroll.get(loop.label, 1)
+        return (loop.ii or loop.depth) * iterations[loop.label]
 
     loop = max((loop for loop in design.loops if loop.label not in outer), key=cycles, default=None)
     if loop is None or not cycles(loop):
