@@ -68,7 +68,7 @@ dse:
   # The most points in a generated space.
   points: 100
   # A generated space unrolls no further than this logic area, counted in one-bit, two-way multiplexers. The default is
-  # 5 mm2 in osu018, which takes a minute or two to synthesise.
+  # 7.7 mm2 in osu018, which takes minutes to synthesise.
   max_area: 110000.0
   # The most dual-port RAMs that one array is spread over.
   max_banks: 16

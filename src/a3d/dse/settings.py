@@ -20,7 +20,7 @@ class DseSettings(Record):
     """The most points in a generated space."""
     max_area: float = Field(default=110_000, gt=0)
     """A generated space unrolls no further than this logic area, counted in one-bit, two-way multiplexers. The default
-    is 5 mm2 in osu018, which takes a minute or two to synthesise."""
+    is 7.7 mm2 in osu018, which takes minutes to synthesise."""
     max_banks: int = Field(default=16, ge=1, le=MAX_BANKS)
     """The most dual-port RAMs that one array is spread over."""
     search: Literal["auto", "grid", "adaptive"] = "auto"
