@@ -14,7 +14,7 @@ class Infeasible(A3dError):
 
 
 class RamPort(Record):
-    """The signals `ARRAY_b{bank}_p{port}_addr` and `_en`, with `_rdata` if it reads, `_we` and `_wdata` if it writes."""
+    """The signals `ARRAY_b{bank}_p{port}_addr` and `_en`, with `_rdata` to read, and `_we` and `_wdata` to write."""
 
     bank: int
     port: int
