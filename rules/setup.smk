@@ -17,8 +17,11 @@ configfile: ROOT / "config" / "config.yaml"
 
 
 update_config(config, json.loads(os.environ.get(REQUEST, "{}")))
+WRITES = workflow.is_main_process and not workflow.output_settings.dryrun
 try:
     RUN = Run(config, Path.cwd())
+    if WRITES:
+        RUN.claim()
 except (A3dError, OSError) as error:
     sys.exit(f"a3d: {error}")
 
@@ -28,7 +31,7 @@ workflow.overwrite_workdir = None  # Otherwise Snakemake ignores `workdir` after
 workdir: RUN.out
 
 
-if workflow.is_main_process and not workflow.output_settings.dryrun:
+if WRITES:
     RUN.forget_incomplete()
 
 PYTHON = shlex.join([sys.executable, "-P"])

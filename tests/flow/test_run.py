@@ -1,4 +1,5 @@
 import csv
+import fcntl
 import shutil
 
 import pytest
@@ -29,6 +30,14 @@ def test_a_run_ends_with_a_summary_a_table_and_a_plot(finished):
 
 def test_a_second_run_does_nothing(finished):
     assert rules_run(finished.run()) == []
+
+
+def test_a_folder_that_another_run_holds_is_left_alone(flow):
+    stamps = set(flow.folder.rglob("job.passed"))
+    with (flow.folder / ".lock").open("w") as lock:
+        fcntl.lockf(lock, fcntl.LOCK_EX)
+        assert "another run is using" in flow.run("--set", "numerics.mode=exact", status=1).stderr
+    assert set(flow.folder.rglob("job.passed")) == stamps
 
 
 def test_the_users_space_runs_only_its_new_points_and_an_infeasible_one_is_a_result(flow):

@@ -1,5 +1,7 @@
 """A whole run as the Snakefile sees it: its workloads, its targets, and what it does on starting and failing."""
 
+import fcntl
+import os
 import re
 from collections.abc import Mapping
 from pathlib import Path
@@ -69,6 +71,16 @@ class Run:
             results.plan.until = stages[-1]
         rules.difference_update(stages)
 
+    def claim(self) -> None:
+        """Keep other runs out of the workloads' folders until this process ends. Snakemake locks them too late."""
+        for name in self.workloads:
+            (self.out / name).mkdir(exist_ok=True)
+            descriptor = os.open(self.out / name / ".lock", os.O_WRONLY | os.O_CREAT, 0o666)
+            try:
+                fcntl.lockf(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                raise A3dError(f"another run is using {self.out / name}: wait for it, or change --out") from None
+
     def forget_incomplete(self) -> None:
         """Remove the stamp of any job that has lost a product or is out of date, so that Snakemake makes it again.
 
@@ -120,7 +132,6 @@ class Run:
     def start(self) -> None:
         """Write the plans, which the jobs read, and remove the reports, which no longer hold."""
         for results in self.workloads.values():
-            results.folder.mkdir(exist_ok=True)
             if self.unfinished(results.plan.name):
                 for name in (REPORTED, report.SUMMARY, report.PARETO):
                     (results.folder / name).unlink(missing_ok=True)
