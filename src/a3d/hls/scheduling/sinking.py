@@ -30,6 +30,7 @@ class _Sinker:
             # A parameter's register serves its readers until the next iteration's value is written.
             reads = [times.start[user] for user, _ in param.users] or [0]
             times.start[carry] = max(times.start[carry], min(min(reads) + (self.ii or 1) - 1, max(reads)))
+            times.start[param] = times.ready[param] = max(times.start[param], times.start[carry] + 1 - (self.ii or 1))
         for task in reversed(self.graph.tasks):
             timing = timings[task]
             if task.users and task.role not in _FIXED and task not in self.placement.reservations.unit:
