@@ -1,5 +1,7 @@
 import pytest
 
+pytest.register_assert_rewrite("flow.driver")
+
 
 @pytest.fixture(scope="session")
 def technology():

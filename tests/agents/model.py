@@ -31,6 +31,8 @@ def obedient(request):
         return [ACCEPT if role == "verifier" else call("route", side="design", reasons="It differs.")]
     if role == "workload_analyst":
         return [call("write_file", path="report.md", text="It adds numbers."), SUBMIT]
+    if role == "final_check":
+        return [SUBMIT]
     return [call(request["tools"][0]["name"]), SUBMIT]
 
 

@@ -2,9 +2,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-
-pytest.register_assert_rewrite("flow.driver")
-from flow.driver import Flow  # noqa: E402
+from flow.driver import Flow
 
 
 def _fresh(home):

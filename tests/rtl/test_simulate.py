@@ -57,7 +57,11 @@ def test_a_right_design_saved_on_windows_passes_and_survives_a_refused_call(scal
     [
         ("$signed(x) *", "$signed(x) +", r"call 0: y\[0\] should be -2100 and is -697 \(12 of 12"),
         ("done <= i == n_in;", "", "not done after 100000 cycles"),
-        ("p1_en = state == FETCH", "p1_en = 1", "both ports of bank 0 of held touch word 0, and one writes"),
+        (
+            "p1_en = state == FETCH",
+            "p1_en = state == FETCH || state == MULTIPLY",
+            "both ports of bank 0 of held touch word 0, and one writes",
+        ),
         ("y_b0_p0_addr = i", "y_b0_p0_addr = i + 1", "word 12, past the end of bank 0 of y"),
         ("endcase", "", r"Verilator rejects (.|\n)*scale\.v:\d+"),
         pytest.param(
