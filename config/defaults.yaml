@@ -70,7 +70,7 @@ dse:
   # A generated space unrolls no further than this logic area, counted in one-bit, two-way multiplexers. The default is
   # 7.7 mm2 in osu018, which takes minutes to synthesise.
   max_area: 110000.0
-  # The most dual-port RAMs that one array is spread over.
+  # The most dual-port RAMs that one array is spread over, and the most elements in one of its words.
   max_banks: 16
   # `grid` runs every point, `adaptive` runs those that an optimiser picks, and `auto` decides by `grid_points`.
   search: auto

@@ -73,6 +73,7 @@ def test_a_stored_value_is_forwarded_to_the_next_iteration(build):
     [
         ({"pipeline": {"STENCIL": 2}}, "STENCIL cannot have an II of 2: a needs 6 accesses to a bank"),
         ({"pipeline": {"SCATTER": 1}, "clock_ns": 2.5}, "SCATTER cannot have an II of 1: .*bins"),
+        ({"pack": {"out": 2}}, "out cannot be packed, since the kernel writes it"),
         ({"clock_ns": 1}, "a clock of 1 ns is too short"),
     ],
 )

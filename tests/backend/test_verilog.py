@@ -89,7 +89,7 @@ def test_synthesis_bears_the_estimates_out(bench, technology, tmp_path, fpga):
 
 
 def test_energy_follows_the_work_that_a_call_does(bench, technology, tmp_path):
-    directives = POINTS["banked"].model_copy(update={"interleave": {"keys": 2}})
+    directives = POINTS["banked"].model_copy(update={"interleave": {"keys": 2}, "pack": {"keys": 4, "a": 2}})
     design, cycles = bench.check_verilog(directives, technology)
     backend.build(bench.lower(**dict(directives)), directives, technology, tmp_path)
     write_image(tmp_path / "zeros.in", bench.interface, bench.images[9] | {"a": np.zeros(240)})

@@ -77,6 +77,12 @@ def test_equal_points_are_merged_when_banks_are_limited(points_of):
     assert [point.directives.interleave for point in points_of(space, 1)] == [{}]
 
 
+def test_wide_words_are_limited_as_banks_are(points_of):
+    space = one("PACK", "[no, 2, 8]", "grid")
+    assert [point.directives.pack for point in points_of(space, 4)] == [{}, {"grid": 2}, {"grid": 4}]
+    assert [point.directives.pack for point in points_of(space, 1)] == [{}]
+
+
 def test_a_limit_on_banks_is_rounded_down_to_a_power_of_two(points_of):
     assert points_of(one("INTERLEAVE", "[8]", "grid"), 6)[0].directives.interleave == {"grid": 4}
 
@@ -92,6 +98,7 @@ def test_a_pattern_matches_innermost_loops_and_full_is_the_trip_count(points_of)
         (one("UNROLL", "[2]", "LOOP_COLUMM"), "has no loop `LOOP_COLUMM`; did you mean `LOOP_COLUMN`"),
         (one("INTERLEAVE", "[2]", "zzz"), "has no array `zzz`; its arrays are: grid, edge"),
         (one("INTERLEAVE", "[3]", "grid"), "a power of two up to 64, not 3"),
+        (one("UNROLL", "[{value: 2, pack: {grid: 3}}]", "LOOP_EDGE"), "PACK is no or a power of two"),
         (one("UNROLL", "[2.5]", "LOOP_EDGE"), "a factor from 1 to 256, not 2.5"),
         (one("UNROLL", "[full]", "LOOP_COLUMN"), "LOOP_COLUMN has none"),
         (one("UNROLL", "[2]"), "UNROLL needs a target_hls_path"),

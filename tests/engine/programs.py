@@ -93,6 +93,7 @@ class Program:
                 loop.label: "min" for loop in analysis.loops if r.random() < (0.15 if loop.label in kept else 0.6)
             },
             interleave={array.name: r.choice([2, 4]) for array in analysis.arrays if r.random() < 0.3},
+            pack={array.name: r.choice([2, 4, 8]) for array in analysis.arrays if array.read_only and r.random() < 0.4},
         )
 
     @staticmethod

@@ -128,5 +128,6 @@ def test_each_rung_of_the_ladder_is_clearly_faster(tmp_path, technology, max_ban
     assert (plans[0].unroll, plans[0].pipeline) == ({}, ["PRODUCT_K"])
     assert all(later.cycles < 0.8 * earlier.cycles for earlier, later in itertools.pairwise(plans))
     assert plans[-1].cycles < plans[0].cycles / 4
-    assert max(banks for plan in plans for banks in (1, *plan.interleave.values())) <= max_banks
-    bench.check_interpreted(bench.lower(unroll=plans[-1].unroll, interleave=plans[-1].interleave))
+    assert max(banks for plan in plans for banks in (1, *plan.interleave.values(), *plan.pack.values())) <= max_banks
+    bench.check_interpreted(bench.lower(**plans[-1].directives("latency", 15).model_dump()))
+    assert bool(plans[-1].pack) == (max_banks > 1)

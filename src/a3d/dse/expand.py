@@ -11,7 +11,7 @@ from a3d.application.yamlfile import suggestion
 from a3d.dse.manifest import GRID, Grid, write_points
 from a3d.dse.point import Point
 from a3d.dse.settings import MAX_POINTS
-from a3d.dse.space import Dimension, Space, Value, Variant, read_spaces, usable_banks
+from a3d.dse.space import OF_ARRAYS, Dimension, Space, Value, Variant, read_spaces, usable_banks
 from a3d.errors import A3dError
 from a3d.hls.analysis import Analysis
 from a3d.hls.directives import MAX_UNROLL, Directives
@@ -27,7 +27,7 @@ class _Names:
     analysis: Analysis | None
 
     def match(self, kind: str, pattern: str) -> list[str]:
-        what = "array" if kind == "INTERLEAVE" else "loop"
+        what = "array" if kind in OF_ARRAYS else "loop"
         if self.analysis is None:
             if "*" in pattern:
                 raise A3dError(f"the pattern {pattern!r} needs the kernel's analysis")
@@ -36,6 +36,8 @@ class _Names:
         known = [array.name for array in self.analysis.arrays] if what == "array" else [loop.label for loop in loops]
         if "*" in pattern:
             wanted = known if what == "array" else [loop.label for loop in loops if loop.innermost]
+            if kind == "PACK":
+                wanted = [array.name for array in self.analysis.arrays if array.read_only]
             found = fnmatch.filter(wanted, pattern)
             if found or pattern == "*":
                 return found
@@ -53,7 +55,7 @@ class _Names:
 
 def _choice(dimension: Dimension, variant: Variant, names: _Names) -> Choice:
     choice: Choice = {}
-    for kind, factors in (("INTERLEAVE", variant.interleave), ("UNROLL", variant.unroll)):
+    for kind, factors in (("INTERLEAVE", variant.interleave), ("PACK", variant.pack), ("UNROLL", variant.unroll)):
         choice |= {(kind, name): factor for pattern, factor in factors.items() for name in names.match(kind, pattern)}
     choice |= {("PIPELINE_II", name): "min" for loop in variant.flatten for name in names.match("PIPELINE_II", loop)}
     if not dimension.targets:
@@ -69,9 +71,9 @@ def _point(choices: tuple[Choice, ...], max_banks: int) -> Point:
     merged: dict[tuple[str, str], Any] = {}
     for choice in choices:
         for key, value in choice.items():
-            if key[0] in ("UNROLL", "INTERLEAVE"):
+            if key[0] in ("UNROLL", *OF_ARRAYS):
                 value = max(int(value or 1), merged.get(key, 1))
-            merged[key] = min(int(value or 1), max_banks) if key[0] == "INTERLEAVE" else value
+            merged[key] = min(int(value or 1), max_banks) if key[0] in OF_ARRAYS else value
 
     def by_target(kind: str, *idle: Value) -> dict[str, Any]:
         return {key[1]: value for key, value in sorted(merged.items()) if key[0] == kind and value not in idle}
@@ -83,6 +85,7 @@ def _point(choices: tuple[Choice, ...], max_banks: int) -> Point:
         unroll=by_target("UNROLL", 1),
         pipeline=by_target("PIPELINE_II", None),
         interleave=by_target("INTERLEAVE", 1),
+        pack=by_target("PACK", 1),
     )
     return Point(directives=directives)
 
@@ -100,7 +103,7 @@ def _cells(space: Space, analysis: Analysis | None, max_banks: int) -> list[Poin
         except A3dError as error:
             raise A3dError(f"dimension {dimension.id}: {error}") from None
         for key in axes[-1][0]:
-            if key[0] not in ("UNROLL", "INTERLEAVE"):
+            if key[0] not in ("UNROLL", *OF_ARRAYS):
                 if key in owners:
                     raise A3dError(
                         f"dimensions {owners[key]} and {dimension.id} both set {' of '.join(filter(None, key))}"

@@ -13,7 +13,7 @@ from a3d.dse.settings import DseSettings
 from a3d.dse.space import Dimension, Kind, Space, Variant, usable_banks
 from a3d.hls import engine
 from a3d.hls.design import Design, Infeasible
-from a3d.hls.directives import MAX_II, Directives
+from a3d.hls.directives import MAX_II
 from a3d.hls.plans import Plan, ladder
 from a3d.hls.rtl.technology import Technology
 
@@ -34,10 +34,8 @@ def survey(analysis: Path, technology: Technology, settings: DseSettings) -> Opt
     """Try the kernel in the folder `analysis` on the scheduler."""
 
     def trial(plan: Plan, goal: Literal["area", "latency"], clock_ns: float) -> Design | None:
-        shape = Directives(unroll=plan.unroll, interleave=plan.interleave, pipeline=dict.fromkeys(plan.pipeline, "min"))
-        directives = shape.model_copy(update={"goal": goal, "clock_ns": clock_ns})
         with tempfile.TemporaryDirectory() as scratch, suppress(Infeasible):
-            return engine.schedule(analysis, directives, technology, Path(scratch))
+            return engine.schedule(analysis, plan.directives(goal, clock_ns), technology, Path(scratch))
         return None
 
     def fits(plan: Plan) -> bool:
@@ -60,7 +58,7 @@ def _pipelines(options: Options) -> tuple[list[Variant], list[Variant]]:
         return [], []
     plain = options.plans[0]
     least = [
-        Variant(value="min", unroll=plan.unroll, interleave=plan.interleave, flatten=list(plan.flatten))
+        Variant(value="min", unroll=plan.unroll, interleave=plan.interleave, pack=plan.pack, flatten=list(plan.flatten))
         for plan in reversed(options.plans)
     ]
     first = max(2 * plain.ii, options.safe_ii)

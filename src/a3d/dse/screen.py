@@ -14,7 +14,7 @@ from a3d.hls.ir.storage import StoredKernel
 
 @dataclass(frozen=True)
 class _Shape:
-    """A kernel after unrolling and interleaving."""
+    """A kernel after unrolling, packing and interleaving."""
 
     digest: str = ""
     bounds: tuple[tuple[str, int, str], ...] = ()
@@ -43,7 +43,9 @@ class Screen:
 
     def _shape(self, given: Directives) -> _Shape:
         pipelined = [loop for loop, ii in given.pipeline.items() if ii]
-        plain = Directives(unroll=given.unroll, interleave=given.interleave, pipeline=dict.fromkeys(pipelined, "min"))
+        plain = Directives(
+            unroll=given.unroll, pipeline=dict.fromkeys(pipelined, "min"), interleave=given.interleave, pack=given.pack
+        )
         key = plain.model_dump_json()
         if key not in self._shapes:
             try:

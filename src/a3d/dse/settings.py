@@ -22,7 +22,7 @@ class DseSettings(Record):
     """A generated space unrolls no further than this logic area, counted in one-bit, two-way multiplexers. The default
     is 7.7 mm2 in osu018, which takes minutes to synthesise."""
     max_banks: int = Field(default=16, ge=1, le=MAX_BANKS)
-    """The most dual-port RAMs that one array is spread over."""
+    """The most dual-port RAMs that one array is spread over, and the most elements in one of its words."""
     search: Literal["auto", "grid", "adaptive"] = "auto"
     """`grid` runs every point, `adaptive` runs those that an optimiser picks, and `auto` decides by `grid_points`."""
     grid_points: int = Field(default=200, ge=1)

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 import yaml
-from pydantic import BeforeValidator, Field, ValidationError, field_validator, model_validator
+from pydantic import BeforeValidator, Field, ValidationError, ValidationInfo, field_validator, model_validator
 
 from a3d.application.yamlfile import read_yaml
 from a3d.errors import A3dError
@@ -12,7 +12,7 @@ from a3d.hls.directives import MAX_BANKS, MAX_II, MAX_UNROLL
 from a3d.records import Record
 from a3d.validation import explain
 
-Kind = Literal["DESIGN_GOAL", "CLOCK_PERIOD", "UNROLL", "PIPELINE_II", "INTERLEAVE"]
+Kind = Literal["DESIGN_GOAL", "CLOCK_PERIOD", "UNROLL", "PIPELINE_II", "INTERLEAVE", "PACK"]
 Value = int | float | str | bool | None
 Unroll = Annotated[int, Field(ge=1, le=MAX_UNROLL)]
 
@@ -24,7 +24,9 @@ _EXPECTED: dict[Kind, str] = {
     "UNROLL": f"no, full or a factor from 1 to {MAX_UNROLL}",
     "PIPELINE_II": f"none, min or an interval from 1 to {MAX_II}",
     "INTERLEAVE": f"no or a power of two up to {MAX_BANKS}",
+    "PACK": f"no or a power of two up to {MAX_BANKS}",
 }
+OF_ARRAYS = ("INTERLEAVE", "PACK")
 
 
 def usable_banks(limit: int) -> int:
@@ -47,7 +49,7 @@ def _settle(kind: Kind, given: Value) -> Value:
         number = 0
     if kind == "CLOCK_PERIOD" and 0.01 <= number <= 1e6:
         return number
-    counts = {"UNROLL": range(1, MAX_UNROLL + 1), "PIPELINE_II": range(1, MAX_II + 1), "INTERLEAVE": BANKS}
+    counts = {"UNROLL": range(1, MAX_UNROLL + 1), "PIPELINE_II": range(1, MAX_II + 1)} | dict.fromkeys(OF_ARRAYS, BANKS)
     if number in counts.get(kind, ()):
         return int(number)
     raise ValueError(f"a value of {kind} is {_EXPECTED[kind]}, not {given!r}")
@@ -59,17 +61,19 @@ class Variant(Record):
     value: Value
     interleave: dict[str, int] = {}
     """Banks by array."""
+    pack: dict[str, int] = {}
+    """Elements in a word, by array."""
     unroll: dict[str, Unroll] = {}
     """Factors by loop."""
     flatten: list[str] = []
     """Outer loops to join with the pipelined loop inside them."""
 
-    @field_validator("interleave")
+    @field_validator("interleave", "pack")
     @classmethod
-    def _powers_of_two(cls, banks: dict[str, int]) -> dict[str, int]:
-        for count in banks.values():
-            _settle("INTERLEAVE", count)
-        return banks
+    def _powers_of_two(cls, counts: dict[str, int], info: ValidationInfo) -> dict[str, int]:
+        for count in counts.values():
+            _settle("PACK" if info.field_name == "pack" else "INTERLEAVE", count)
+        return counts
 
 
 class Dimension(Record):

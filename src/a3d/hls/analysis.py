@@ -36,6 +36,8 @@ class ArrayInfo(Record):
     reads: int
     """In the largest recorded call."""
     writes: int
+    read_only: bool = False
+    """No path writes it, so it can be packed."""
 
 
 class Analysis(Stored):

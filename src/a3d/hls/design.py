@@ -23,16 +23,18 @@ class RamPort(Record):
 
 
 class Memory(Record):
-    """An array, kept in RAM outside the top module. Element i is word i / banks of bank i % banks."""
+    """An array, kept in RAM outside the top module. Its word i is word i / banks of bank i % banks."""
 
     name: str
     local: bool
     """It is the kernel's own, not a port of the interface, and may hold anything when a call starts."""
     depth: int
-    """Elements in all banks together."""
+    """Words in all banks together."""
     bits: int
     """The width of `_rdata` and `_wdata`."""
     banks: int
+    lanes: int = 1
+    """Elements in a word, the first in the lowest bits."""
     ports: list[RamPort]
     """Only those that the top module has. An array that is never accessed has none."""
 
@@ -40,6 +42,11 @@ class Memory(Record):
     def words(self) -> int:
         """The words in each bank."""
         return -(-self.depth // self.banks)
+
+    @property
+    def element_bits(self) -> int:
+        """The width of one element."""
+        return self.bits // self.lanes
 
     @property
     def address_bits(self) -> int:

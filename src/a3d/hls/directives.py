@@ -11,10 +11,13 @@ MAX_BANKS = 64
 MAX_II = 1024
 
 
-def _power_of_two(banks: int) -> int:
-    if banks & (banks - 1):
-        raise ValueError("the number of banks must be a power of two")
-    return banks
+def _power_of_two(count: int) -> int:
+    if count & (count - 1):
+        raise ValueError("the number of banks, or of elements in a word, must be a power of two")
+    return count
+
+
+_Parts = Annotated[int, Field(ge=1, le=MAX_BANKS), AfterValidator(_power_of_two)]
 
 
 class Directives(Record):
@@ -29,5 +32,7 @@ class Directives(Record):
     pipeline: dict[str, Annotated[int, Field(ge=0, le=MAX_II)] | Literal["min"]] = {}
     """Cycles between the starts of a loop's iterations, counted after unrolling; 0 leaves it unpipelined, and `min`
     asks for the least that schedules."""
-    interleave: dict[str, Annotated[int, Field(ge=1, le=MAX_BANKS), AfterValidator(_power_of_two)]] = {}
-    """Banks of an array: element i is word i / banks of bank i % banks."""
+    interleave: dict[str, _Parts] = {}
+    """Banks of an array: its word i is word i / banks of bank i % banks."""
+    pack: dict[str, _Parts] = {}
+    """Elements in each word of an array that the kernel only reads."""

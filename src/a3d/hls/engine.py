@@ -43,7 +43,7 @@ def lower(analysed: Path, directives: Directives) -> Kernel:
     labels = {block.label for block in kernel.blocks if block.label}
     arrays = {array.name for array in kernel.arrays if array.kind in ("port", "local")}
     _require_known(kernel, "loop", [*directives.unroll, *directives.pipeline], labels)
-    _require_known(kernel, "array", directives.interleave, arrays)
+    _require_known(kernel, "array", [*directives.interleave, *directives.pack], arrays)
     for step in directed(directives):
         step(kernel)
     return kernel

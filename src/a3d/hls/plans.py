@@ -1,10 +1,11 @@
-"""Combinations of unrolling and interleaving that pay, found by trying them on the scheduler."""
+"""Combinations of unrolling, banks and wide words that pay, found by trying them on the scheduler."""
 
 import math
 from collections import defaultdict
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Literal
 
 from a3d.hls import engine
 from a3d.hls.analysis import Analysis, LoopInfo
@@ -40,6 +41,18 @@ class Plan:
     operations: int = 0
     flatten: tuple[str, ...] = ()
     """Loops around the pipelines that it pays to pipeline too, with the least II. The figures leave that out."""
+    pack: dict[str, int] = field(default_factory=dict)
+
+    def directives(self, goal: Literal["area", "latency"], clock_ns: float) -> Directives:
+        """With the least II, and without the flattening."""
+        return Directives(
+            goal=goal,
+            clock_ns=clock_ns,
+            unroll=self.unroll,
+            pipeline=dict.fromkeys(self.pipeline, "min"),
+            interleave=self.interleave,
+            pack=self.pack,
+        )
 
 
 def least_iis(kernel: Kernel) -> dict[str, tuple[int, str]]:
@@ -76,13 +89,14 @@ def ladder(analysed: Path, max_banks: int, technology: Technology, clock_ns: flo
             break
         plans.append(min(faster, key=lambda plan: plan.cycles * math.sqrt(plan.operations)))
         candidates = search.steps(plans[-1])
-    return [search.flattened(plan) for plan in plans]
+    return [search.flattened(search.packed(plan)) for plan in plans]
 
 
 class _Search:
     def __init__(self, analysed: Path, analysis: Analysis, banks: int, catalogue: Catalogue, clock_ns: float) -> None:
         self.analysed, self.max_banks, self.catalogue, self.clock_ns = analysed, banks, catalogue, clock_ns
         self._kernels: dict[str, Kernel] = {}
+        self.read_only = {array.name for array in analysis.arrays if array.read_only}
         self.loops = {loop.label: loop for loop in analysis.loops}
         work = {loop.label: loop.iterations * (1 + sum(loop.reads.values())) for loop in analysis.loops}
         bodies: dict[str, dict[str, int]] = {}
@@ -125,11 +139,21 @@ class _Search:
         """The plan with its figures, or with endless cycles if it is infeasible."""
         with suppress(Infeasible):
             kernel = self._lowered(plan)
-            placed = schedule(kernel, self._directives(plan), self.catalogue).blocks.values()
+            placed = schedule(kernel, plan.directives("latency", self.clock_ns), self.catalogue).blocks.values()
             ii = max(placed, key=lambda placement: placement.cycles * bool(placement.ii)).ii or 0
             cycles, operations = sum(placement.cycles for placement in placed), sum(1 for _ in kernel.operations())
             return replace(plan, ii=ii, cycles=cycles, operations=operations)
         return replace(plan, cycles=math.inf)
+
+    def packed(self, plan: Plan) -> Plan:
+        """The plan with one RAM of wide words in place of an array's banks, wherever that is as fast."""
+        limit = 1.01 * plan.cycles
+        for name, banks in plan.interleave.items():
+            if name in self.read_only:
+                others = {other: count for other, count in plan.interleave.items() if other != name}
+                trial = self.measured(replace(plan, interleave=others, pack=plan.pack | {name: banks}))
+                plan = trial if trial.cycles <= limit else plan
+        return plan
 
     def flattened(self, plan: Plan) -> Plan:
         """The plan with the loops just around its pipelines named, if pipelining those saves a tenth of the cycles."""
@@ -161,13 +185,8 @@ class _Search:
     def _nest(self, label: str | None) -> list[LoopInfo]:
         return [self.loops[label], *self._nest(self.loops[label].parent)] if label else []
 
-    def _directives(self, plan: Plan) -> Directives:
-        pipeline = dict.fromkeys(plan.pipeline, "min")
-        values = {"unroll": plan.unroll, "interleave": plan.interleave, "pipeline": pipeline}
-        return Directives.model_validate({"goal": "latency", "clock_ns": self.clock_ns, **values})
-
     def _lowered(self, plan: Plan) -> Kernel:
-        directives = self._directives(plan)
+        directives = plan.directives("latency", self.clock_ns)
         if (key := directives.model_dump_json()) not in self._kernels:
             self._kernels[key] = engine.lower(self.analysed, directives)
         return self._kernels[key]

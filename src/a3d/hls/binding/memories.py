@@ -89,7 +89,8 @@ class Memories:
 
     def _drive(self, memory: Memory, bank: int, ports: dict[int, _Port]) -> None:
         netlist, words = self._netlist, -((bank - memory.depth) // memory.banks)
-        section = netlist.section(f"The RAM {memory.name}" + f", bank {bank}" * (memory.banks > 1))
+        remarks = f", bank {bank}" * (memory.banks > 1) + f", {memory.lanes} elements to a word" * (memory.lanes > 1)
+        section = netlist.section(f"The RAM {memory.name}" + remarks)
         signals: dict[int, dict[str, Net]] = {}
         enabled: dict[int, When] = {}
         for number, port in ports.items():
@@ -129,7 +130,9 @@ class Memories:
 
 def _shape(array: Array) -> Memory:
     local = array.kind == "local"
-    return Memory(name=array.name, local=local, depth=array.depth, bits=array.bits, banks=array.banks, ports=[])
+    return Memory(
+        name=array.name, local=local, depth=array.depth, bits=array.bits, banks=array.banks, lanes=array.lanes, ports=[]
+    )
 
 
 def _equals(bits: Signal, value: int) -> When:

@@ -2,6 +2,7 @@
 
 import ctypes
 import graphlib
+import itertools
 from collections import defaultdict
 from pathlib import Path
 
@@ -77,18 +78,20 @@ class Gates:
         return cycles, changes
 
     def _memories(self, design: Design, image: Image) -> tuple[NDArray[np.uint64], list[int]]:
-        """All arrays one after another, and their ports as toggles.cpp reads them."""
-        stored, ports, first = np.zeros(sum(memory.depth for memory in design.memories), np.uint64), [], 0
+        """All arrays one after another, and their ports as toggles.cpp reads them: one for each element of a word."""
+        stored, ports, first = np.zeros(sum(each.depth * each.lanes for each in design.memories), np.uint64), [], 0
         for memory in design.memories:
             if not memory.local:
                 stored[first : first + image[memory.name].size] = _words(image, memory.name)
-            for port in memory.ports:
-                prefix = memory.prefix(port)
-                ports += [first + port.bank, first + memory.depth, memory.banks, memory.address_bits, memory.bits]
+            end, bits = first + memory.depth * memory.lanes, memory.element_bits
+            for port, lane in itertools.product(memory.ports, range(memory.lanes)):
+                prefix, start = memory.prefix(port), first + port.bank * memory.lanes + lane
+                ports += [start, end, memory.banks * memory.lanes, memory.address_bits, bits]
                 ports += [self.nets[f"{prefix}_en"], self.nets[f"{prefix}_we"]]
                 ports += self._bus(f"{prefix}_addr", memory.address_bits)
-                ports += self._bus(f"{prefix}_wdata", memory.bits) + self._bus(f"{prefix}_rdata", memory.bits)
-            first += memory.depth
+                for data in ("wdata", "rdata"):
+                    ports += self._bus(f"{prefix}_{data}", memory.bits)[lane * bits :][:bits]
+            first = end
         return stored, ports
 
 

@@ -57,6 +57,7 @@ def survey_arrays(kernel: Kernel) -> list[ArrayInfo]:
             bits=array.bits,
             reads=round(counts.get((array.name, "load"), 0)),
             writes=round(counts.get((array.name, "store"), 0)),
+            read_only=array.kind == "port" and (array.name, "store") not in counts,
         )
         for array in kernel.arrays
         if array.kind == "port" or (array.name, "load") in counts

@@ -39,8 +39,11 @@ class _Machine:
         self.memory: defaultdict[Array, dict[int, int]] = defaultdict(dict)
         for array in kernel.arrays:
             if array.kind in ("port", "scalar"):
-                words = image[array.name].view(f"u{image[array.name].itemsize}").tolist()
-                self.memory[array] = {index: word & ((1 << array.bits) - 1) for index, word in enumerate(words)}
+                elements = image[array.name].view(f"u{image[array.name].itemsize}").tolist()
+                cells, bits = self.memory[array], array.bits // array.lanes
+                for index, element in enumerate(elements):
+                    word, lane = divmod(index, array.lanes)
+                    cells[word] = cells.get(word, 0) | (element & ((1 << bits) - 1)) << lane * bits
 
     def value(self, node: Node) -> int:
         if node.op == "const":
@@ -70,6 +73,8 @@ class _Machine:
 
     def port(self, array: Array, image: Image) -> "np.typing.NDArray[np.generic]":
         before = image[array.name]
+        if array.lanes > 1:
+            return before
         words = [self.memory[array][index] for index in range(before.size)]
         if array.signed:
             words = [as_signed(word, array.bits) for word in words]

@@ -54,6 +54,8 @@ class Array:
     """How a port's bits extend to its element in the host's memory."""
     contents: tuple[int, ...] = ()
     banks: int = 1
+    lanes: int = 1
+    """Elements in a word, the first lowest. `depth` and `bits` count whole words."""
 
     @property
     def index_bits(self) -> int:

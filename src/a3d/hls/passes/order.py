@@ -15,12 +15,14 @@ from a3d.hls.passes.flatten import flatten_nests
 from a3d.hls.passes.forward import forward_memory
 from a3d.hls.passes.hoist import hoist_invariants
 from a3d.hls.passes.narrow import narrow
+from a3d.hls.passes.pack import pack_words
 from a3d.hls.passes.regions import form_regions
 from a3d.hls.passes.rotate import rotate_loops
 from a3d.hls.passes.shadows import shadow_elements
 from a3d.hls.passes.simplify import simplify
 from a3d.hls.passes.small_arrays import dissolve_small_arrays
 from a3d.hls.passes.strength import reduce_strength
+from a3d.hls.passes.totals import shorten_totals
 from a3d.hls.passes.unroll import unroll_loops
 from a3d.hls.passes.variables import promote_variables
 from a3d.hls.passes.windows import slide_windows
@@ -53,6 +55,7 @@ def loop_passes(directives: Directives) -> list[Pass]:
         partial(keep_accumulators, pipelined=_pipelined(directives)),
         forward_memory,
         partial(slide_windows, pipelined=_pipelined(directives)),
+        partial(pack_words, lanes=directives.pack),
         interleave,
         note_addresses,
     ]
@@ -75,6 +78,7 @@ def directed(directives: Directives) -> list[Pass]:
         narrow,
         partial(flatten_nests, pipelined=pipelined),
         partial(form_regions, pipelined=pipelined),
+        partial(shorten_totals, pipelined=pipelined),
         partial(shadow_elements, pipelined=pipelined),
     ]
 

@@ -106,7 +106,7 @@ def difference(expected: Image, actual: Image, interface: Interface) -> str | No
 
 def _stores(design: Design, interface: Interface) -> list[_Store]:
     bits = {scalar.name: scalar.bits for scalar in design.scalars}
-    bits |= {memory.name: memory.bits for memory in design.memories if not memory.local}
+    bits |= {memory.name: memory.element_bits for memory in design.memories if not memory.local}
     if unknown := sorted(bits.keys() - {port.name for port in interface.ports}):
         raise A3dError(f"the design of {design.top} was made for other ports: the kernel has no {unknown[0]}")
     stores = [

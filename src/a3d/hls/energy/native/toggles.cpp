@@ -12,7 +12,7 @@ struct Flop {
 };
 // The nets of the address, the written data and the read data follow it.
 struct Port {
-  int32_t first, end, banks, address_bits, bits, enable, write, nets[];
+  int32_t first, end, stride, address_bits, bits, enable, write, nets[];
 };
 
 // Gates come after those that they read. Returns the cycles from start to done, or most_cycles.
@@ -42,7 +42,7 @@ extern "C" int a3d_toggles(const Sizes *sizes, const Gate *gates, const Flop *fl
       const Port &port = *(const Port *)at;
       const int32_t *written = port.nets + port.address_bits, *read = written + port.bits;
       at = read + port.bits;
-      uint64_t index = port.first + word(port.nets, port.address_bits) * port.banks;
+      uint64_t index = port.first + word(port.nets, port.address_bits) * port.stride;
       if (!counting || !values[port.enable] || index >= (uint64_t)port.end) continue;
       if (values[port.write]) memory[index] = word(written, port.bits);
       else for (int i = 0; i < port.bits; i++) set(read[i], memory[index] >> i & 1);
