@@ -90,10 +90,13 @@ class Program:
             clock_ns=r.choice([6, 9, 15]),
             unroll=unroll,
             pipeline={
-                loop.label: "min" for loop in analysis.loops if r.random() < (0.15 if loop.label in kept else 0.6)
+                loop.label: "min"
+                for loop in analysis.loops
+                if r.random() < (0.15 if loop.label in kept and "RAGGED" not in loop.label else 0.6)
             },
             interleave={array.name: r.choice([2, 4]) for array in analysis.arrays if r.random() < 0.3},
             pack={array.name: r.choice([2, 4, 8]) for array in analysis.arrays if array.read_only and r.random() < 0.4},
+            alternate=[loop.label for loop in analysis.loops if not loop.innermost and r.random() < 0.6],
         )
 
     @staticmethod
@@ -177,7 +180,7 @@ class Program:
         forms = [self._assignment] * 6 + [self._jump] * bool(depth)
         if depth < 4 and self.budget > 0:
             forms += [self._branch] * 2 + [self._loop] * (5 - depth) * (self.weight < 60) + [self._rarity]
-            forms += [self._nest] * 2 * (self.weight < 9)
+            forms += [self._nest, self._nest, self._ragged] * (self.weight < 9)
         return r.choice(forms)(depth)
 
     def _assignment(self, _):
@@ -261,6 +264,26 @@ class Program:
             f"{self._fresh('COLUMNS_')}: for (int {x} = 0; {x} < {columns}; {x}++) {{",
             *(statement() for _ in range(r.randint(1, 3))),
             f"}} {r.choice(['', '', cell('h', inner=False) + f' = {total};'])} }} v1 += {total}; }}",
+        ]
+
+    def _ragged(self, depth):
+        """Rows whose lengths are in RAM, and that update an element of their own and others that may be the same."""
+        r, row, k, own, length = self.random, *map(self._fresh, ["row", "k", "own", "length"])
+        saved = self.counters, self.weight
+        self.counters, self.weight = [*self.counters, (row, 4), (k, 3)], self.weight * 12
+        lines = [
+            f"h[{own}] += {self._value(1)};",
+            f"h[g[8 * {k} + {row}] & 3] -= {k};",
+            "\n".join(self._body(depth + 1)),
+        ]
+        self.counters, self.weight = saved
+        index = r.choice([row, f"g[{row}] & 63", f"h[{row}] & 63"])
+        return [
+            f"{self._fresh('RAGGED_')}: for (int {row} = 0; {row} < 4; {row}++) {{",
+            f"int {own} = g[{row} + 40] & 3, {length} = {r.choice('ggh')}[{index}] & 3;",
+            f"{self._fresh('ITEMS_')}: for (int {k} = 0; {k} < {length}; {k}++) {{",
+            *r.sample(lines, r.randint(2, 3)),
+            f"}} {r.choice(['', *self._assignment(0)])} }}",
         ]
 
     def _rarity(self, depth):

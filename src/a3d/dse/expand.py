@@ -57,7 +57,11 @@ def _choice(dimension: Dimension, variant: Variant, names: _Names) -> Choice:
     choice: Choice = {}
     for kind, factors in (("INTERLEAVE", variant.interleave), ("PACK", variant.pack), ("UNROLL", variant.unroll)):
         choice |= {(kind, name): factor for pattern, factor in factors.items() for name in names.match(kind, pattern)}
-    choice |= {("PIPELINE_II", name): "min" for loop in variant.flatten for name in names.match("PIPELINE_II", loop)}
+    for pattern in (*variant.flatten, *variant.alternate):
+        for name in names.match("PIPELINE_II", pattern):
+            choice["PIPELINE_II", name] = "min"
+            if pattern in variant.alternate:
+                choice["ALTERNATE", name] = True
     if not dimension.targets:
         choice[dimension.type, ""] = variant.value
     for pattern in dimension.targets:
@@ -86,6 +90,7 @@ def _point(choices: tuple[Choice, ...], max_banks: int) -> Point:
         pipeline=by_target("PIPELINE_II", None),
         interleave=by_target("INTERLEAVE", 1),
         pack=by_target("PACK", 1),
+        alternate=list(by_target("ALTERNATE")),
     )
     return Point(directives=directives)
 

@@ -26,6 +26,7 @@ class Point(Stored):
         words = [f"goal={given.goal}", f"clock={given.clock_ns:g}"]
         words += [f"unroll:{loop}={factor}" for loop, factor in sorted(given.unroll.items())]
         words += [f"ii:{loop}={ii}" for loop, ii in sorted(given.pipeline.items()) if ii]
+        words += [f"alternate:{loop}" for loop in given.alternate]
         words += [f"banks:{array}={banks}" for array, banks in sorted(given.interleave.items())]
         words += [f"pack:{array}={lanes}" for array, lanes in sorted(given.pack.items())]
         return " ".join(words)

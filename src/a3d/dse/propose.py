@@ -4,7 +4,7 @@ import itertools
 import math
 import tempfile
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal
 
@@ -12,10 +12,14 @@ from a3d.dse.baseline import clocks, unit_area
 from a3d.dse.settings import DseSettings
 from a3d.dse.space import Dimension, Kind, Space, Variant, usable_banks
 from a3d.hls import engine
+from a3d.hls.analysis import Analysis
 from a3d.hls.design import Design, Infeasible
 from a3d.hls.directives import MAX_II
 from a3d.hls.plans import Plan, ladder
 from a3d.hls.rtl.technology import Technology
+
+_WORTH = 0.9
+"""An alternating plan takes at most this share of the time of the one that it is made from."""
 
 
 @dataclass(frozen=True)
@@ -28,6 +32,8 @@ class Options:
     """Ways to pipeline its hot loops, from the plainest to the fastest. There may be none."""
     safe_ii: int
     """An interval that the plainest meets at every one of the clocks."""
+    alternating: list[Plan] = field(default_factory=list)
+    """Forms of the fastest and the plainest that are faster at some clock."""
 
 
 def survey(analysis: Path, technology: Technology, settings: DseSettings) -> Options:
@@ -42,14 +48,38 @@ def survey(analysis: Path, technology: Technology, settings: DseSettings) -> Opt
         design = trial(plan, "latency", middle)
         return design is not None and design.area <= settings.max_area * unit_area(technology)
 
+    def least_time(plan: Plan, periods: list[float]) -> float:
+        designs = (trial(replace(plan, pipeline=[*plan.pipeline, *plan.flatten]), "latency", ns) for ns in periods)
+        return min((design.cycles * design.clock_ns for design in designs if design), default=math.inf)
+
+    def alternating(plan: Plan) -> list[Plan]:
+        """Its lower II may need a slower clock, so each form is judged at its best. The slowest is the quick test."""
+        around = tuple(dict.fromkeys(parent for label in plan.pipeline if (parent := parents[label])))
+        form = replace(plan, flatten=(), alternate=around)
+        tests = (least_time(form, some) < _WORTH * least_time(plan, some) for some in (periods[-1:], periods[:-1]))
+        return [form] if around and all(tests) else []
+
+    parents = {loop.label: loop.parent for loop in Analysis.load(analysis / engine.ANALYSIS).loops}
     periods = clocks(technology)
     middle = periods[len(periods) // 2]
     plans = ladder(analysis, usable_banks(settings.max_banks), technology, middle)
     plans[1:] = itertools.takewhile(fits, plans[1:])
     for start, period in enumerate(periods):
         if design := trial(plans[0] if plans else Plan({}, {}, []), "area", period):
-            return Options(periods[start:], plans, max((loop.ii or 1 for loop in design.loops), default=1))
+            forms = [form for plan in plans[1:][-1:] + plans[:1] for form in alternating(plan)]
+            return Options(periods[start:], plans, max((loop.ii or 1 for loop in design.loops), default=1), forms)
     return Options(periods[-1:], [], 1)
+
+
+def _at_least_ii(plan: Plan) -> Variant:
+    return Variant(
+        value="min",
+        unroll=plan.unroll,
+        interleave=plan.interleave,
+        pack=plan.pack,
+        flatten=list(plan.flatten),
+        alternate=list(plan.alternate),
+    )
 
 
 def _pipelines(options: Options) -> tuple[list[Variant], list[Variant]]:
@@ -57,10 +87,7 @@ def _pipelines(options: Options) -> tuple[list[Variant], list[Variant]]:
     if not options.plans:
         return [], []
     plain = options.plans[0]
-    least = [
-        Variant(value="min", unroll=plan.unroll, interleave=plan.interleave, pack=plan.pack, flatten=list(plan.flatten))
-        for plan in reversed(options.plans)
-    ]
+    least = [_at_least_ii(plan) for plan in reversed(options.plans)]
     first = max(2 * plain.ii, options.safe_ii)
     return least, [Variant(value=first << n, unroll=plain.unroll) for n in range(3) if first << n <= MAX_II]
 
@@ -72,6 +99,7 @@ def propose(name: str, options: Options, limit: int) -> Space:
     the interval that they serve, and all hot loops take a value together, so that few points are wasted.
     """
     least, relaxed = _pipelines(options)
+    alternating = [_at_least_ii(plan) for plan in options.alternating]
     middle = len(options.clocks) // 2
     periods = [Variant(value=period) for period in options.clocks]
     unpipelined = [Variant(value=None)] if least else []
@@ -82,7 +110,7 @@ def propose(name: str, options: Options, limit: int) -> Space:
         ("DESIGN_GOAL", [Variant(value="area")]),
         ("PIPELINE_II", least[1:][-1:] + relaxed[:1]),
         ("CLOCK_PERIOD", periods[:middle][:1] + periods[middle + 1 :]),
-        ("PIPELINE_II", least[1:-1] + relaxed[1:]),
+        ("PIPELINE_II", alternating + least[1:-1] + relaxed[1:]),
         ("CLOCK_PERIOD", periods[1:middle]),
     ]
     values: dict[Kind, list[Variant]] = {}
@@ -91,7 +119,7 @@ def propose(name: str, options: Options, limit: int) -> Space:
             grown = values | {kind: [*values.get(kind, []), variant]}
             if math.prod(map(len, grown.values())) <= limit:
                 values = grown
-    listed = [Variant(value="latency"), Variant(value="area"), *periods, *least, *relaxed, *unpipelined]
+    listed = [Variant(value="latency"), Variant(value="area"), *periods, *alternating, *least, *relaxed, *unpipelined]
     dimensions = [
         Dimension(
             id=kind.lower(),

@@ -43,9 +43,8 @@ class Screen:
 
     def _shape(self, given: Directives) -> _Shape:
         pipelined = [loop for loop, ii in given.pipeline.items() if ii]
-        plain = Directives(
-            unroll=given.unroll, pipeline=dict.fromkeys(pipelined, "min"), interleave=given.interleave, pack=given.pack
-        )
+        shaping = given.model_dump(exclude={"goal", "clock_ns", "pipeline"})
+        plain = Directives(pipeline=dict.fromkeys(pipelined, "min"), **shaping)
         key = plain.model_dump_json()
         if key not in self._shapes:
             try:

@@ -67,6 +67,8 @@ class Variant(Record):
     """Factors by loop."""
     flatten: list[str] = []
     """Outer loops to join with the pipelined loop inside them."""
+    alternate: list[str] = []
+    """The same, with their own code in iterations of its own."""
 
     @field_validator("interleave", "pack")
     @classmethod

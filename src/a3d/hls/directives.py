@@ -36,3 +36,5 @@ class Directives(Record):
     """Banks of an array: its word i is word i / banks of bank i % banks."""
     pack: dict[str, _Parts] = {}
     """Elements in each word of an array that the kernel only reads."""
+    alternate: list[str] = []
+    """Pipelined nests whose outer code runs in iterations of its own, so that it does not raise the II."""

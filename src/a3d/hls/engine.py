@@ -42,7 +42,7 @@ def lower(analysed: Path, directives: Directives) -> Kernel:
     kernel = StoredKernel.load(analysed / KERNEL).kernel()
     labels = {block.label for block in kernel.blocks if block.label}
     arrays = {array.name for array in kernel.arrays if array.kind in ("port", "local")}
-    _require_known(kernel, "loop", [*directives.unroll, *directives.pipeline], labels)
+    _require_known(kernel, "loop", [*directives.unroll, *directives.pipeline, *directives.alternate], labels)
     _require_known(kernel, "array", [*directives.interleave, *directives.pack], arrays)
     for step in directed(directives):
         step(kernel)

@@ -42,6 +42,8 @@ class Plan:
     flatten: tuple[str, ...] = ()
     """Loops around the pipelines that it pays to pipeline too, with the least II. The figures leave that out."""
     pack: dict[str, int] = field(default_factory=dict)
+    alternate: tuple[str, ...] = ()
+    """Loops that are pipelined with their own code in iterations of its own."""
 
     def directives(self, goal: Literal["area", "latency"], clock_ns: float) -> Directives:
         """With the least II, and without the flattening."""
@@ -49,9 +51,10 @@ class Plan:
             goal=goal,
             clock_ns=clock_ns,
             unroll=self.unroll,
-            pipeline=dict.fromkeys(self.pipeline, "min"),
+            pipeline=dict.fromkeys([*self.pipeline, *self.alternate], "min"),
             interleave=self.interleave,
             pack=self.pack,
+            alternate=list(self.alternate),
         )
 
 

@@ -21,7 +21,7 @@ def left_behind(placement: Placement) -> dict[Node, Node]:
         (bits,) = carry.operands
         source = bits[0].source
         copied = source in graph.of and bits[: graph.of[source].width] == whole(source, graph.of[source].width)
-        if source and copied and start[carry] + placement.ii > start[graph.decide]:
+        if source and copied and param.node.lag == 1 and start[carry] + placement.ii > start[graph.decide]:
             found[source] = param.node
     return found
 

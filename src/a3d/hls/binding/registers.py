@@ -53,9 +53,7 @@ class Registers:
 
     def define(self, task: Task, stage: Stage, net: Net) -> None:
         """Say which net has a task's result in its low bits when it appears."""
-        graph, times = stage.placement.graph, stage.placement.times
-        held = times.start[graph.carries[task]] if task.role == "param" else times.ready[task]
-        self._values[task.node] = _Value(task, stage, held, [net])
+        self._values[task.node] = _Value(task, stage, stage.placement.held(task), [net])
 
     def read(self, bits: Bits[Node], stage: Stage, cycle: int, leaving: bool = False) -> Signal:
         """Some bits, as an iteration sees them in one of its cycles. One that is `leaving` is known to be the last."""

@@ -58,8 +58,8 @@ def clone(kernel: Kernel, blocks: Collection[Block]) -> dict[Block, Block]:
     return copies
 
 
-def export(kernel: Kernel, blocks: Collection[Block]) -> None:
-    """Send the values that leave some blocks through variables, so that the blocks can be copied."""
+def export(kernel: Kernel, blocks: Collection[Block]) -> dict[Node, Array]:
+    """Send the values that leave some blocks through variables, so that the blocks can be copied. Says which."""
     home = {node: block for block in blocks for node in (*block.params, *block.ops)}
     variables: dict[Node, Array] = {}
     for block in kernel.blocks:
@@ -74,6 +74,7 @@ def export(kernel: Kernel, blocks: Collection[Block]) -> None:
         if reads:
             substitute(block, reads)
             block.ops[:0] = reads.values()
+    return variables
 
 
 def split(kernel: Kernel, ways: list[Exit], name: str) -> Block:

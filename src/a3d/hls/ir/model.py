@@ -95,6 +95,8 @@ class Node:
     address: Address | None = None
     name: str = ""
     line: int = 0
+    lag: int = 1
+    """A promise about a loop's parameter: a value that matters was passed to it exactly this many iterations ago."""
 
     @property
     def constant(self) -> int | None:

@@ -18,11 +18,12 @@ from a3d.hls.passes.narrow import narrow
 from a3d.hls.passes.pack import pack_words
 from a3d.hls.passes.regions import form_regions
 from a3d.hls.passes.rotate import rotate_loops
-from a3d.hls.passes.shadows import shadow_elements
+from a3d.hls.passes.shadows import shadow_elements, shadow_inner_loops
 from a3d.hls.passes.simplify import simplify
 from a3d.hls.passes.small_arrays import dissolve_small_arrays
 from a3d.hls.passes.strength import reduce_strength
 from a3d.hls.passes.totals import shorten_totals
+from a3d.hls.passes.turns import share_ports
 from a3d.hls.passes.unroll import unroll_loops
 from a3d.hls.passes.variables import promote_variables
 from a3d.hls.passes.windows import slide_windows
@@ -64,6 +65,7 @@ def loop_passes(directives: Directives) -> list[Pass]:
 def directed(directives: Directives) -> list[Pass]:
     """The passes that make a design point's regions out of the general form."""
     pipelined = _pipelined(directives)
+    alternating = pipelined.intersection(directives.alternate)
 
     def cheapen(kernel: Kernel) -> None:
         in_pipeline = {block for loop in Flow(kernel).loops if loop.header.label in pipelined for block in loop.blocks}
@@ -76,8 +78,10 @@ def directed(directives: Directives) -> list[Pass]:
         narrow,
         cheapen,
         narrow,
-        partial(flatten_nests, pipelined=pipelined),
+        partial(shadow_inner_loops, nests=alternating),
+        partial(flatten_nests, pipelined=pipelined, alternating=alternating),
         partial(form_regions, pipelined=pipelined),
+        partial(share_ports, alternating=alternating),
         partial(shorten_totals, pipelined=pipelined),
         partial(shadow_elements, pipelined=pipelined),
     ]

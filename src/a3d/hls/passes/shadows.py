@@ -32,6 +32,16 @@ def shadow_elements(kernel: Kernel, pipelined: Collection[str]) -> None:
     form_regions(kernel, pipelined)
 
 
+def shadow_inner_loops(kernel: Kernel, nests: Collection[str]) -> None:
+    """The same for the innermost loops of some nests, while those elements are still fixed."""
+    loops = Flow(kernel).loops
+    inside = {block for loop in loops if loop.children and loop.header.label in nests for block in loop.blocks}
+    inner = [loop for loop in loops if loop.header in inside and any(_fixed_elements(loop))]
+    if labels := {loop.header.label for loop in inner} - {loop.header.label for loop in loops if loop.children}:
+        form_regions(kernel, labels)
+        shadow_elements(kernel, labels)
+
+
 def _fixed_elements(loop: Loop) -> Iterator[tuple[dict[Node, Node], list[Node]]]:
     """For each array that qualifies: its accesses to fixed elements, each with the first to that element; the rest."""
     varying = loop.definitions()

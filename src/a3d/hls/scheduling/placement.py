@@ -50,6 +50,12 @@ class Placement:
         """In the largest recorded call."""
         return self.graph.entries * self.depth + (self.graph.block.count - self.graph.entries) * (self.ii or 0)
 
+    def held(self, task: Task) -> int:
+        """The last cycle in which a result is on its own net. For a parameter, another iteration's value follows."""
+        if task.role != "param":
+            return self.times.ready[task]
+        return self.times.start[self.graph.carries[task]] - (task.node.lag - 1) * (self.ii or 0)
+
     def put(self, task: Task, first: int, units: list[Unit] | None, timer: Timer) -> bool:
         """Start a task in the first cycle that has room for it."""
         first = max(first, self.times.earliest(task, self.ii))
@@ -91,6 +97,7 @@ def _place(problem: Problem, turns: Mapping[Task, list[Task]], timer: Timer) -> 
     graph, ii = problem.graph, problem.ii
     order = _by_height(graph, problem.timings, problem.urgent, timer.limit_ns)
     first = {graph.decide: ii - 1} if graph.decide and ii else {}
+    first |= {carry: (param.node.lag - 1) * (ii or 0) for param, carry in graph.carries.items()}  # see `held`
     for _ in range(_ROUNDS + len(graph.carries)):
         placement = Placement(problem, turns)
         for task in order:

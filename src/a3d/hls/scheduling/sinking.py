@@ -27,6 +27,8 @@ class _Sinker:
     def run(self) -> None:
         times, timings = self.times, self.placement.timings
         for param, carry in self.graph.carries.items():
+            if param.node.lag > 1:
+                continue
             # A parameter's register serves its readers until the next iteration's value is written.
             reads = [times.start[user] for user, _ in param.users] or [0]
             times.start[carry] = max(times.start[carry], min(min(reads) + (self.ii or 1) - 1, max(reads)))
@@ -68,7 +70,7 @@ class _Sinker:
         later = ready + cycle - self.times.start[task]
         added = task.width * (self._registers(task, last - later) - self._registers(task, last - ready))
         for source in dict.fromkeys(source for source, _ in task.sources):
-            held = self.times.start[self.graph.carries[source]] if source.role == "param" else self.times.ready[source]
+            held = self.placement.held(source)
             last = self._last_read(source)
             more = self._registers(source, max(last, cycle) - held) - self._registers(source, last - held)
             if more:

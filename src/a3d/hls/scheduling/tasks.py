@@ -132,7 +132,7 @@ class Graph:
                 _order(self.decide, task, 1)
         for param, arg in zip(self.block.params, back.args, strict=True):
             self.carries[self.of[param]] = self._add(Task("carry", param, [wiring[arg]]))
-            _order(self.carries[self.of[param]], self.of[param], 1)
+            _order(self.carries[self.of[param]], self.of[param], param.lag)
 
 
 def _order(first: Task, then: Task, distance: int) -> None:
