@@ -52,7 +52,8 @@ def compare(space, analysed, scratch):
     """The grid's counts, and each method's share of its hypervolume. Both methods skip dropped and merged points."""
     technology, settings = resolve(TechnologySettings(), binary_package), DseSettings()
     found = gen_dse(space, Analysis.load(analysed / "analysis.json"), settings.max_banks, scratch)
-    points, grid, screen = {point.id: point for point in found}, Grid.load(scratch / GRID), Screen(analysed)
+    points, grid = {point.id: point for point in found}, Grid.load(scratch / GRID)
+    screen = Screen(analysed, technology)
     verdict = cache(lambda name: screen(points[name]))
     figures = cache(lambda name: estimate(points[name], analysed, technology, settings, scratch).estimate)
 

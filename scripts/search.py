@@ -7,7 +7,7 @@ from a3d.dse.search import BATCH, next_batch
 from a3d.workflow.context import running
 
 with running() as job:
-    points, screen = job.folder("gen_dse"), Screen(job.analysis_folder)
+    points, screen = job.folder("gen_dse"), Screen(job.analysis_folder, job.technology())
     earlier = job.results.batches(job.slug, int(job.item) - 1)
     results = job.results.point_results(job.slug, earlier)
     next_batch(

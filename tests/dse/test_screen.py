@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from engine.bench import Bench, interface_of
 
 from a3d.dse.point import Point
 from a3d.dse.screen import Screen
@@ -39,7 +40,7 @@ def test_the_screen_drops_just_what_the_scheduler_would_refuse(analysed, technol
     def point(ii):
         return Point(directives=Directives(unroll={"LOOP_K": 8}, pipeline={"LOOP_I": ii}, interleave={"in": banks}))
 
-    screen = Screen(analysed)
+    screen = Screen(analysed, technology)
     assert f"in needs {8 // banks} accesses to a bank" in screen(point(least - 1)).reason
     with pytest.raises(Infeasible):
         engine.schedule(analysed, point(least - 1).directives, technology, tmp_path)
@@ -47,9 +48,25 @@ def test_the_screen_drops_just_what_the_scheduler_would_refuse(analysed, technol
     assert engine.schedule(analysed, point(least).directives, technology, tmp_path).loops[0].ii == least
 
 
-def test_points_are_merged_only_if_they_give_the_same_design(analysed):
+def test_a_recurrence_drops_a_point_only_at_the_clocks_that_it_misses(tmp_path, technology):
+    source = """#include "a3d_kernel.h"
+    extern "C" void kernel(const int a[8], int &total) {
+      LOOP: for (int i = 0; i < 8; i++) total = ((total + a[i]) ^ (total >> 3)) * a[i];
+    }"""
+    image = {"a": np.arange(8, dtype=np.int32), "total": np.array([1], np.int32)}
+    Bench(tmp_path, source, interface_of(image), [image]).analyse()
+    screen = Screen(tmp_path / "analysis", technology)
+    fast, slow = (Directives(clock_ns=clock_ns, pipeline={"LOOP": 1}) for clock_ns in (3, 15))
+    with pytest.raises(Infeasible, match="cycles to compute") as refusal:
+        engine.schedule(tmp_path / "analysis", fast, technology, tmp_path)
+    assert screen(Point(directives=fast)).reason == refusal.value.reason
+    assert not screen(Point(directives=slow)).reason
+    assert engine.schedule(tmp_path / "analysis", slow, technology, tmp_path).loops[0].ii == 1
+
+
+def test_points_are_merged_only_if_they_give_the_same_design(analysed, technology):
     def identity(**directives):
-        return Screen(analysed)(Point(directives=Directives(**directives))).identity
+        return Screen(analysed, technology)(Point(directives=Directives(**directives))).identity
 
     flat = {"unroll": {"LOOP_K": 8}}
     assert identity(**flat) == identity(unroll={"LOOP_K": 16}) == identity(**flat, pipeline={"LOOP_K": 2})

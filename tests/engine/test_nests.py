@@ -8,7 +8,7 @@ from engine.bench import Bench, interface_of
 
 from a3d.hls.directives import Directives
 from a3d.hls.ir.cfg import Flow
-from a3d.hls.plans import ladder, least_iis
+from a3d.hls.plans import ladder
 
 SOURCE = """#include "a3d_kernel.h"
 extern "C" void kernel(const int a[256], const int b[256], int c[256], int row[32], int f[16], int &best) {
@@ -112,11 +112,6 @@ def test_a_pipelined_nest_is_one_loop(bench, nest):
     (loop,) = loops(bench, nest, pipeline={nest: "min"})
     assert len(loop.blocks) == 1
     assert loop.header.count == {"PRODUCT_I": 16**3, "WAVE_I": 8 * 16, "PAIR_I": 16 * 8}[nest]
-
-
-def test_least_iis_say_why(bench):
-    least = least_iis(bench.lower(unroll={"PRODUCT_K": 8}, pipeline={"PRODUCT_K": "min"}, interleave={"a": 4}))
-    assert least["PRODUCT_K"] == (4, "b needs 8 accesses to a bank, which has 2 ports")
 
 
 @pytest.mark.parametrize("max_banks", [1, 4])

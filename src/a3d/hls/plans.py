@@ -11,7 +11,7 @@ from a3d.hls import engine
 from a3d.hls.analysis import Analysis, LoopInfo
 from a3d.hls.design import Infeasible
 from a3d.hls.directives import MAX_BANKS, Directives
-from a3d.hls.facts.recurrences import PORTS, count_turns, recurrence_ii
+from a3d.hls.facts.recurrences import PORTS, count_turns
 from a3d.hls.ir.cfg import Flow
 from a3d.hls.ir.model import Kernel
 from a3d.hls.operators.catalogue import Catalogue
@@ -56,20 +56,6 @@ class Plan:
             pack=self.pack,
             alternate=list(self.alternate),
         )
-
-
-def least_iis(kernel: Kernel) -> dict[str, tuple[int, str]]:
-    """For the innermost loops of a lowered kernel, the II that ports and recurrences allow at any clock, and why."""
-    least: dict[str, tuple[int, str]] = {}
-    for loop in Flow(kernel).loops:
-        if not loop.children:
-            chain = recurrence_ii(loop)
-            bounds = [(chain, f"each iteration waits for {chain} loads in a row that depend on the last")]
-            for array, turns in count_turns(loop).items():
-                reason = f"{array.name} needs {turns} accesses to a bank, which has {PORTS} ports"
-                bounds.append((-(-turns // PORTS), reason))
-            least[loop.header.label] = max(least.get(loop.header.label, (0, "")), *bounds)
-    return least
 
 
 def ladder(analysed: Path, max_banks: int, technology: Technology, clock_ns: float) -> list[Plan]:

@@ -36,9 +36,7 @@ class Schedule:
 
 def schedule(kernel: Kernel, directives: Directives, catalogue: Catalogue) -> Schedule:
     """Raises `Infeasible` if the clock or an II cannot be met."""
-    if directives.clock_ns < catalogue.technology.period(0) or catalogue.budget_ns <= catalogue.mux(1).delay_ns:
-        raise Infeasible(f"a clock of {directives.clock_ns:g} ns is too short for the RAMs and registers")
-    asked = {loop.header: ii for loop in Flow(kernel).loops if (ii := directives.pipeline.get(loop.header.label))}
+    asked = _pipelines(kernel, directives, catalogue)
     wiring, timer = Wiring(kernel), Timer(kernel, catalogue)
     plans = [_plan(block, asked.get(block), wiring, timer) for block in kernel.blocks]
     plans.sort(key=lambda plan: (plan.ii is None, -plan.graph.block.count))
@@ -56,6 +54,19 @@ def schedule(kernel: Kernel, directives: Directives, catalogue: Catalogue) -> Sc
         sink(placement, exported, timer)
     limits = {plan.graph.block: plan.limit for plan in plans if plan.ii}
     return Schedule(kernel, {block: placed[block] for block in kernel.blocks}, exported, limits)
+
+
+def least_intervals(kernel: Kernel, directives: Directives, catalogue: Catalogue) -> list[tuple[str, int, str]]:
+    """Each pipeline, the II that its ports and recurrences allow at the clock, and why. May raise `Infeasible`."""
+    asked = _pipelines(kernel, directives, catalogue)
+    wiring, timer = Wiring(kernel), Timer(kernel, catalogue)
+    return [(block.label, *_plan(block, "min", wiring, timer).bound) for block in asked]
+
+
+def _pipelines(kernel: Kernel, directives: Directives, catalogue: Catalogue) -> dict[Block, int | str]:
+    if directives.clock_ns < catalogue.technology.period(0) or catalogue.budget_ns <= catalogue.mux(1).delay_ns:
+        raise Infeasible(f"a clock of {directives.clock_ns:g} ns is too short for the RAMs and registers")
+    return {loop.header: ii for loop in Flow(kernel).loops if (ii := directives.pipeline.get(loop.header.label))}
 
 
 class _Plan:
