@@ -12,7 +12,6 @@ from a3d.dse.baseline import clocks, unit_area
 from a3d.dse.settings import DseSettings
 from a3d.dse.space import Dimension, Kind, Space, Variant, usable_banks
 from a3d.hls import engine
-from a3d.hls.analysis import Analysis
 from a3d.hls.design import Design, Infeasible
 from a3d.hls.directives import MAX_II
 from a3d.hls.plans import Plan, ladder
@@ -54,12 +53,10 @@ def survey(analysis: Path, technology: Technology, settings: DseSettings) -> Opt
 
     def alternating(plan: Plan) -> list[Plan]:
         """Its lower II may need a slower clock, so each form is judged at its best. The slowest is the quick test."""
-        around = tuple(dict.fromkeys(parent for label in plan.pipeline if (parent := parents[label])))
-        form = replace(plan, flatten=(), alternate=around)
+        form = replace(plan, flatten=(), alternate=plan.around)
         tests = (least_time(form, some) < _WORTH * least_time(plan, some) for some in (periods[-1:], periods[:-1]))
-        return [form] if around and all(tests) else []
+        return [form] if plan.around and all(tests) else []
 
-    parents = {loop.label: loop.parent for loop in Analysis.load(analysis / engine.ANALYSIS).loops}
     periods = clocks(technology)
     middle = periods[len(periods) // 2]
     plans = ladder(analysis, usable_banks(settings.max_banks), technology, middle)

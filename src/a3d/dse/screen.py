@@ -39,8 +39,9 @@ class Screen:
         asked = {loop: ii for loop, ii in sorted(given.pipeline.items()) if ii}
         plain = given.model_copy(update={"pipeline": dict.fromkeys(asked, "min")})
         key = plain.model_dump_json(exclude={"clock_ns"})
+        if isinstance(shape := self._shape(key), Verdict):
+            return shape
         try:
-            shape = self._shape(key)
             bounds = self._bounds(key, given.clock_ns) if set(asked.values()) - {"min"} else []
         except Infeasible as infeasible:
             return Verdict(reason=infeasible.reason)
@@ -51,10 +52,16 @@ class Screen:
         intervals = [f"{loop}={ii}" for loop, ii in asked.items() if loop not in gone]
         return Verdict(identity=digest([shape.digest, given.goal, repr(given.clock_ns), *intervals]))
 
-    def _lower(self, key: str) -> _Shape:
-        kernel = engine.lower(self._analysis, Directives.model_validate_json(key))
+    def _lower(self, key: str) -> _Shape | Verdict:
+        """A refusal is returned, since the cache would not keep an exception."""
+        try:
+            kernel = engine.lower(self._analysis, Directives.model_validate_json(key))
+        except Infeasible as infeasible:
+            return Verdict(reason=infeasible.reason)
         return _Shape(kernel, digest([StoredKernel.of(kernel).model_dump_json()]))
 
     def _least(self, key: str, clock_ns: float) -> list[tuple[str, int, str]]:
         directives = Directives.model_validate_json(key).model_copy(update={"clock_ns": clock_ns})
-        return least_intervals(self._shape(key).kernel, directives, Catalogue(self._technology, clock_ns))
+        shape = self._shape(key)
+        assert isinstance(shape, _Shape)
+        return least_intervals(shape.kernel, directives, Catalogue(self._technology, clock_ns))

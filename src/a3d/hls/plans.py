@@ -44,6 +44,8 @@ class Plan:
     pack: dict[str, int] = field(default_factory=dict)
     alternate: tuple[str, ...] = ()
     """Loops that are pipelined with their own code in iterations of its own."""
+    around: tuple[str, ...] = ()
+    """The loops just around the pipelines."""
 
     def directives(self, goal: Literal["area", "latency"], clock_ns: float) -> Directives:
         """With the least II, and without the flattening."""
@@ -94,7 +96,9 @@ class _Search:
                 bodies[loop.label] = inner
         self.work = {label: sum(work[part] for part in (label, *inner)) for label, inner in bodies.items()}
         hot = [label for label, own in self.work.items() if own > HOT_SHARE * sum(work.values())]
-        self.start = Plan({part: trips for label in hot for part, trips in bodies[label].items()}, {}, hot)
+        around = tuple(dict.fromkeys(parent for label in hot if (parent := self.loops[label].parent)))
+        unroll = {part: trips for label in hot for part, trips in bodies[label].items()}
+        self.start = Plan(unroll, {}, hot, around=around)
 
     def _short(self, loop: LoopInfo) -> dict[str, int] | None:
         """The trip counts of the loops inside one, if they are all constant and short."""
@@ -146,9 +150,9 @@ class _Search:
 
     def flattened(self, plan: Plan) -> Plan:
         """The plan with the loops just around its pipelines named, if pipelining those saves a tenth of the cycles."""
-        parents = tuple(dict.fromkeys(parent for label in plan.pipeline if (parent := self.loops[label].parent)))
-        pays = parents and self.measured(replace(plan, pipeline=[*plan.pipeline, *parents])).cycles < 0.9 * plan.cycles
-        return replace(plan, flatten=parents) if pays else plan
+        joined = replace(plan, pipeline=[*plan.pipeline, *plan.around])
+        pays = plan.around and self.measured(joined).cycles < 0.9 * plan.cycles
+        return replace(plan, flatten=plan.around) if pays else plan
 
     def _banked(self, plan: Plan) -> Plan | None:
         """The plan with the fewest banks that bring the II as low as banks can."""
@@ -161,7 +165,7 @@ class _Search:
         for banks in (1 << n for n in range(self.max_banks.bit_length())):
             for loop in loops:
                 for array in {node.array for node in loop.operations()}:
-                    array.banks = min(banks, 1 << max(array.depth.bit_length() - 1, 0))
+                    array.banks = min(banks, array.most_parts)
                 for array, turns in count_turns(loop).items():
                     needs[array.name][banks] = max(needs[array.name].get(banks, 1), -(-turns // PORTS))
         for array in kernel.arrays:

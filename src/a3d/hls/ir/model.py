@@ -58,6 +58,11 @@ class Array:
     """Elements in a word, the first lowest. `depth` and `bits` count whole words."""
 
     @property
+    def most_parts(self) -> int:
+        """The limit on its banks, and on the elements in a word: the largest power of two within its depth."""
+        return 1 << max(self.depth.bit_length() - 1, 0)
+
+    @property
     def index_bits(self) -> int:
         """The width of every index into it."""
         return max(1, (self.depth - 1).bit_length())

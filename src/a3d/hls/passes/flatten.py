@@ -32,7 +32,8 @@ class _Flattener:
         self.pauses = find_pauses(nest, Flow(kernel), alternate)
         self.resumed = list(dict.fromkeys([nest.header, *(way.target for way in self.pauses.ways if way.target)]))
         places = len(self.resumed) + self.pauses.wait
-        self.state = Node("param", max((places - 1).bit_length(), 1 + alternate), name="place")
+        least_bits = 2 if alternate else 1  # `turns` looks for comparisons, and those of one bit fold away
+        self.state = Node("param", max((places - 1).bit_length(), least_bits), name="place")
         self.head = Block("nest", [self.state], label=nest.header.label)
         self.variables = {
             param: Array(param.name, "variable", 1, param.width) for block in self.resumed for param in block.params

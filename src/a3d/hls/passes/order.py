@@ -47,7 +47,7 @@ def loop_passes(directives: Directives) -> list[Pass]:
 
     def interleave(kernel: Kernel) -> None:
         for array in kernel.arrays:
-            array.banks = min(directives.interleave.get(array.name, 1), 1 << (array.depth.bit_length() - 1))
+            array.banks = min(directives.interleave.get(array.name, 1), array.most_parts)
 
     return [
         partial(unroll_loops, factors=directives.unroll),

@@ -18,7 +18,7 @@ def pack_words(kernel: Kernel, lanes: Mapping[str, int]) -> None:
     """Afterwards the named arrays hold several elements in a word, and loads that provably want one word share it."""
     written = {node.array for node in kernel.operations() if node.op == "store"}
     for array in kernel.arrays:
-        if (count := min(lanes.get(array.name, 1), 1 << (array.depth.bit_length() - 1))) > 1:
+        if (count := min(lanes.get(array.name, 1), array.most_parts)) > 1:
             if array in written or array.kind != "port":
                 raise Infeasible(f"{array.name} cannot be packed, since the kernel writes it; it can be interleaved")
             array.depth, array.bits, array.lanes = -(-array.depth // count), array.bits * count, count
