@@ -29,6 +29,8 @@ TABLES = """
     if (order[i] & 1) continue;
     TWO_A: for (int k = 0; k < (length[order[i] & 15] & 7); k++) f[k] += i;
     int last = f[i] & 3;
+    f[w[other[i] & 15] & 3] += 5;  // The next store is ready sooner, and must still come second.
+    f[i & 3] = i;
     TWO_B: for (int k = 0; k < last; k++)
       TWO_C: for (int m = 0; m < (start[k] & 3); m++) f[other[m] & 15] += k;
   }"""
