@@ -75,7 +75,7 @@ struct Kernel {
   const Plan *plan;
   const void **symbols;  // the globals, then the call targets
   FindExtent find_extent;
-  uint64_t *work;  // loop iterations so far
+  uint64_t *work;  // loop iterations so far, then operations
   Session *session;
 };
 

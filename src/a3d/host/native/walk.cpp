@@ -24,7 +24,7 @@ Ports::~Ports() {
 
 Walk::Walk(const Plan &plan, char *frame, const void *const *targets, FindExtent find_extent)
     : plan(plan), fields(plan.regions.size), targets(targets), find_extent(find_extent), known(plan.regions.size),
-      in_order(plan.regions.size), sent(plan.fields.size) {
+      in_order(plan.regions.size), sent(plan.fields.size), sent_data(plan.fields.size) {
   for (const Region &region : plan.regions) used.push_back(region.reserved);
   for (const Field &field : plan.fields) {
     fields[field.region].push_back(&field);
@@ -176,6 +176,8 @@ std::string Walk::pack(Ports &ports) {
     if (field.port >= 0 && field.target >= 0 && field.access & WRITE) {
       int32_t *indices = (int32_t *)ports.data[field.port];
       sent[&field - plan.fields.rows].assign(indices, indices + ports.counts[field.port]);
+    } else if (field.port >= 0 && field.access & WRITE) {
+      sent_data[&field - plan.fields.rows].assign((char *)ports.data[field.port], ports.counts[field.port] * field.bytes);
     }
   return "";
 }
@@ -191,7 +193,9 @@ std::string Walk::unpack(const Ports &ports) {
           char *pointer;
           if (field->target < 0) {
             const char *value = port + position * field->bytes;
-            if (memcmp(slot, value, field->bytes)) memcpy(slot, value, field->bytes);
+            // Not compared with the slot: a thread or a message may since have changed what the kernel left alone.
+            const char *before = sent_data[field - plan.fields.rows].data() + position * field->bytes;
+            if (memcmp(before, value, field->bytes)) memcpy(slot, value, field->bytes);
           } else if (int32_t index = ((int32_t *)port)[position]; index != sent[field - plan.fields.rows][position]) {
             valid &= pointer_to(*field, index, &pointer);
             if (write) memcpy(slot, &pointer, sizeof pointer);

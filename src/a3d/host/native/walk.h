@@ -70,6 +70,7 @@ class Walk {
   std::vector<std::vector<int>> in_order;                      // by region: segments by index
   std::vector<int64_t> used;                                   // by region: elements
   std::vector<std::vector<int32_t>> sent;                      // by field: pointers as they were packed
+  std::vector<std::string> sent_data;                          // by field: the same for data that may be written
 };
 
 }  // namespace a3d::host
