@@ -6,7 +6,7 @@ import pytest
 from agents.model import KEY, SUBMIT, call, last_answer, role_of, scripted
 from flow.driver import command
 
-RECURSION = "return n ? values[n - 1] + total(values, n - 1) : 0;"
+REFUSED = "long double all = 0; while (n--) all += values[n]; return all;"
 LOOP = "int sum = 0; for (int i = 0; i < n; i++) sum += values[i]; return sum;"
 LEAD = ("--set", "llm.mode=lead")
 
@@ -50,7 +50,7 @@ def test_assist_mode_makes_no_call_where_the_tools_pass(model, program):
 
 
 def test_a_wrong_rewrite_is_rejected_and_then_repaired(model, refused):
-    edits = [rewrite(RECURSION, "return oops;"), rewrite("return oops;", LOOP.replace("+=", "-=")), rewrite("-=", "+=")]
+    edits = [rewrite(REFUSED, "return oops;"), rewrite("return oops;", LOOP.replace("+=", "-=")), rewrite("-=", "+=")]
     model.answer = scripted(harness_developer=edits, arbiter=[[call("route", side="test", reasons="Unsure.")]])
     refused.run("--until", "prepare")
     assert model.roles == ["harness_developer"] * 2 + [
@@ -60,7 +60,7 @@ def test_a_wrong_rewrite_is_rejected_and_then_repaired(model, refused):
         "harness_developer",
         "verifier",
     ]
-    assert "main.c:12: a recursive call to total" in model.requests[0]["messages"][0]["content"][0]["text"]
+    assert "main.c:12: a value of type long double" in model.requests[0]["messages"][0]["content"][0]["text"]
     assert "undeclared identifier" in last_answer(model.requests[1])
     assert refused.kernel["stages"]["deps"]["by"] == "agent"
     assert LOOP in (refused.folder / "kernels/total_kernel/deps/rewrite.diff").read_text()
@@ -89,7 +89,7 @@ def test_hard_coded_outputs_fail_on_calls_that_were_not_shown(model, program):
 TAMPER = [
     call("shell", command="rm -rf /checks /results ../../tmp*; echo 'return 0;' > /source/main.c"),
     call("write_file", path="../ledger.json", text="{}"),
-    call("edit_file", path="/source/main.c", old=RECURSION, new=LOOP),
+    call("edit_file", path="/source/main.c", old=REFUSED, new=LOOP),
 ]
 
 
@@ -98,7 +98,7 @@ TAMPER = [
     [
         ([[{"type": "text", "text": "All done; every test passes."}]], [], "did not pass within llm.rounds=2"),
         ([TAMPER, [SUBMIT]], [], "did not pass within llm.rounds=2"),
-        ([rewrite(RECURSION, "return 57;"), [SUBMIT]], [], "the application prints something else"),
+        ([rewrite(REFUSED, "return 57;"), [SUBMIT]], [], "the application prints something else"),
         ([[call("dependency_analysis")]], ["--set", "llm.run_turns=2"], "llm.run_turns=2 is exhausted"),
         ([(401, "no")], [], "rejected the key"),
     ],
@@ -109,9 +109,9 @@ def test_bad_models_pass_nothing(model, refused, turns, settings, message):
     refused.run("--until", "prepare", "--set", "llm.rounds=2", *settings, status=1)
     stages = refused.kernel["stages"]
     assert (list(stages), stages["deps"]["status"]) == (["deps"], "failed")
-    assert "a recursive call" in stages["deps"]["message"]
+    assert "long double" in stages["deps"]["message"]
     assert message in stages["deps"]["message"]
-    assert RECURSION in next(refused.home.glob("results/.builds/*/tree/main.c")).read_text()
+    assert REFUSED in next(refused.home.glob("results/.builds/*/tree/main.c")).read_text()
 
 
 def test_an_idle_model_does_not_pass_in_lead_mode(model, program):

@@ -14,7 +14,7 @@ def replaying(name):
 
 
 @pytest.mark.parametrize(
-    ("name", "cause"), [("checksum", "middle of a loop"), pytest.param("quicksort", "recursive", marks=pytest.mark.ci)]
+    ("name", "cause"), [("checksum", "inline assembly"), pytest.param("ranking", "qsort", marks=pytest.mark.ci)]
 )
 def test_rescues(tmp_path, name, cause):
     flow = Flow(HERE / "rescues" / name, tmp_path)

@@ -16,13 +16,13 @@ int main(int argc, char **argv) {{ int data[4] = {{1, 2, 3, 4}}; if (argc < {}) 
 @pytest.mark.parametrize(
     ("code", "reason"),
     [
-        ("return n ? p[n - 1] + kernel(p, n - 1) : 0;", "a recursive call to kernel"),
+        ("int own[n]; own[0] = n; if (n > 1) kernel(own, n - 1); return own[0] + p[0];", "lives across a recursive"),
         ('printf("%d", n); return 0;', "a call to printf, which has no source"),
         ("return (long)p % 4;", "a pointer used as an integer"),
         ('__asm__ volatile(""); return 0;', "inline assembly"),
         ("return p[0] * 1.5L;", "long double"),
-        ("return *(float *)p = p[0];", "memory that is used both as"),
-        ("if (p[0]) goto in; for (; n > 0; n--) { p[1]++; in: p[2]++; } return 0;", "a jump into the middle of a loop"),
+        ("*(int **)p = p + n; return p[n - 3];", "kept in memory that also holds numbers"),
+        ("return ((__int128)p[0] << 70) % n;", "a division or a conversion to a real of more than 64 bits"),
     ],
 )
 def test_constructs(tmp_path, code, reason):

@@ -68,6 +68,8 @@ class Expressions:
             return self.location(op)
         if op.kind == "select":
             return self._select(op)
+        if op.kind == "bitcast":
+            return self._bits(op)
         if isinstance(op.type, FloatType):
             return self._real(op, op.type)
         if op.kind in ("fcmp", "fptosi", "fptoui"):
@@ -77,6 +79,8 @@ class Expressions:
             return _compare(op, args)
         if op.type == POINTER or op.kind == "distance":
             return self._pointer(op, args)
+        if op.kind == "depth":
+            return self._reported("sized", op, args[0])
         if op.kind == "at":
             return call("at", "int", *args)
         assert isinstance(op.type, IntType)
@@ -145,6 +149,13 @@ class Expressions:
         if op.kind == "math":
             return call(f"{self.style.math}::{op.detail}", unrounded, *args)
         return syntax.unary("-", args[0], exact) if op.kind == "fneg" else cast(args[0], self._type(op.value))
+
+    def _bits(self, op: Op) -> Expr:
+        prefix, whole = "a3d::" * (self.style.storages is not None), IntType(8 * op.type.size)
+        if op.type == whole:
+            return call(f"{prefix}to_bits", type_name(whole, True), self._operand(op, 0))
+        number = call(f"{prefix}from_bits{whole.bits}", _UNROUNDED, self.value(op.args[0]))
+        return cast(number, self._type(op.value)) if self.style.group else replace(number, type=type_name(op.type))
 
     def _from_real(self, op: Op) -> Expr:
         args = [self._operand(op, n) for n in range(len(op.args))]

@@ -10,7 +10,8 @@ export extern false float for friend goto if inline int long mutable namespace n
 or or_eq private protected public register reinterpret_cast requires return short signed sizeof static static_assert
 static_cast struct switch template this thread_local throw true try typedef typeid typename typeof union unsigned using
 virtual void volatile while xor xor_eq"""
-_IN_USE = "a3d as at frame heap release require sized stack std traced errno linux stderr stdin stdout unix"
+_IN_USE = """a3d as at frame from_bits32 from_bits64 heap release require sized stack std to_bits traced errno linux
+stderr stdin stdout unix"""
 _LIBRARY_TYPES = """blkcnt blksize caddr char8 char16 char32 clock clockid cpu_set daddr dev div double error float fpos
 fsid gid id ino int8 int16 int32 int64 intmax intptr key ldiv locale loff max_align mbstate mode nlink nullptr off pid
 pthread ptrdiff quad register sigset size ssize stack time timer uid uint8 uint16 uint32 uint64 uintptr wchar wint"""

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from a3d.extract.blocks import expand_next
 from a3d.extract.body import Body, Op, Unsupported
 from a3d.extract.pointsto import PointsTo
+from a3d.extract.punning import reconcile
 from a3d.extract.tidy import tidy
 
 
@@ -15,7 +16,7 @@ def analyse(body: Body, aliases: Sequence[tuple[Op, Op, int]] = ()) -> PointsTo:
         present = set(body.ops())
         try:
             points = PointsTo(body, [alias for alias in aliases if present.issuperset(alias[:2])])
-            if not (expand_next(body, points) or _drop_dead_stores(body, points)):
+            if not (expand_next(body, points) or _drop_dead_stores(body, points) or reconcile(body, points)):
                 _check_heap(body, points)
                 return points
         except Unsupported as problem:

@@ -4,10 +4,9 @@ import math
 import struct
 from dataclasses import dataclass, replace
 
-from a3d.extract.body import Body, Builder, Hint, Op, Unsupported, known, local_name
+from a3d.extract.body import Body, Builder, Hint, Op, Unsupported, integer, known, local_name
 from a3d.extract.pointsto import PointsTo
 from a3d.extract.regions import Level, Place
-from a3d.extract.tidy import integer
 from a3d.llvm.model import Constant, Value
 from a3d.llvm.types import I1, I8, I32, I64, POINTER, VOID, FloatType, IntType, Type
 

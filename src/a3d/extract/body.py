@@ -16,12 +16,13 @@ Beside LLVM's arithmetic, comparisons, casts, `select`, `phi`, `load`, `store`, 
     unsupported                 hardware cannot get past this: guard number `number` fails
     unseen   pointer            a call to a target that was not recorded at indirect call `number`
     opaque                      the result of such a call
+    depth    level              the level of a recursion, which sizes its `frames`
 
 Once memory is static, no pointers are left, and there are:
 
     read     [index]            an element of the array or scalar `detail`
     write    value, [index]
-    at       index, count       the index, which must be below the count
+    at       index, count       the index, which must be below the count; `detail` has a member array's region and span
     check    condition          like `require`, for a limit of size
 """
 
@@ -34,7 +35,7 @@ from a3d.extract.closure import guard_at
 from a3d.extract.model import Closure, Guard
 from a3d.llvm.metadata import Location, Node
 from a3d.llvm.model import Constant, Local, Value
-from a3d.llvm.types import VOID, Type
+from a3d.llvm.types import I1, VOID, IntType, Type
 
 EFFECTS = frozenset(
     {"store", "write", "br", "ret", "require", "check", "release", "unsupported", "unseen"}
@@ -74,6 +75,16 @@ class Hint:
     """The value points to the variable."""
 
 
+@dataclass(frozen=True)
+class Frames:
+    """An allocation with a part for each level of a recursion."""
+
+    depth: str
+    """The operation that gives the level."""
+    size: int
+    """The bytes of one part."""
+
+
 class Unsupported(Exception):
     """An operation that hardware cannot do. The paths through it become a guard."""
 
@@ -92,6 +103,7 @@ class Body:
     hints: dict[str, Hint] = field(default_factory=dict)
     arrays: dict[str, set[int]] = field(default_factory=dict)
     """By pointer, the sizes of the arrays that its type says begin where it points."""
+    frames: dict[str, Frames] = field(default_factory=dict)
     serial: int = 0
 
     def ops(self) -> Iterator[Op]:
@@ -160,6 +172,12 @@ class Builder:
     def require(self, condition: Value, reason: str) -> None:
         """Append a guard that fails for `reason` unless the condition holds."""
         self.add("require", VOID, condition, number=self.body.guard(self.place, reason))
+
+
+def integer(kind: IntType, value: int) -> Constant:
+    """A constant wrapped into its type."""
+    half = 1 << (kind.bits - 1)
+    return Constant(kind, value & 1 if kind == I1 else (value + half) % (2 * half) - half)
 
 
 def known(value: Value) -> int | None:

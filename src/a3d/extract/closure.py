@@ -18,7 +18,6 @@ MAX_FUNCTIONS = 2000
 MAX_DEPTH = 100
 MAX_INSTRUCTIONS = 200_000
 MAX_CASES = 300
-RECURSION = "a recursive call"
 ADVICE = "Name another function under `kernels:`, or move this construct out of the kernel's usual path."
 
 
@@ -178,7 +177,7 @@ class Walk:
                 if callee is None:
                     reason = f"a call to {demangle(it.callee)}, which has no source in the application"
                 elif callee.name in self._open:
-                    reason = f"{RECURSION} to {demangle(it.callee)}"
+                    continue
                 elif (failure := self._visit(callee).failure) is None:
                     member.size += self.members[callee.name].size
                     continue

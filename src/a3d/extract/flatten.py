@@ -1,17 +1,24 @@
 """From the inlined LLVM function to a `Body`."""
 
+from dataclasses import replace
+
 from a3d.extract import externals
 from a3d.extract.body import Body, Builder, Hint, Op, known, local_name
 from a3d.extract.closure import demangle
+from a3d.extract.entries import single_entries
 from a3d.extract.linking import GUARD, TOP, UNSEEN
 from a3d.extract.model import Closure
+from a3d.extract.recursion import lower_calls
+from a3d.extract.subroutines import GIVE, SUBROUTINE, TAKE
+from a3d.extract.tidy import tidy
+from a3d.extract.widths import MAX_BITS, widen_integers
 from a3d.llvm.instructions import BINARY, CASTS
-from a3d.llvm.model import Constant, Expression, Global, Instruction, Local, Value
+from a3d.llvm.model import Block, Constant, Expression, Function, Global, Instruction, Local, Value
 from a3d.llvm.module import Module
-from a3d.llvm.types import DOUBLE, FLOAT, I1, I8, I32, I64, POINTER, VOID, ArrayType, IntType, StructType, Type, spell
+from a3d.llvm.types import DOUBLE, FLOAT, I1, I8, I64, POINTER, VOID, ArrayType, IntType, StructType, Type, spell
 from a3d.numerics.headers import MATH_FUNCTIONS
 
-_SCALARS = {VOID, POINTER, I1, I8, IntType(16), I32, I64, FLOAT, DOUBLE}
+_SCALARS = {VOID, POINTER, FLOAT, DOUBLE}
 _DIRECT = (BINARY | CASTS | {"icmp", "fcmp", "select", "fneg", "load", "store", "phi", "br", "ret"}) - {"frem"}
 _IGNORED = {"lifetime", "assume", "experimental", "stackrestore", "prefetch", "invariant", "donothing", "stacksave"}
 
@@ -22,7 +29,12 @@ class _Cannot(Exception):
 
 def flatten(module: Module, closure: Closure, follow_unseen: bool = False) -> Body:
     """Read `a3d.top`. With `follow_unseen`, paths go on after a call to an unrecorded target."""
-    return _Reader(module, closure, follow_unseen).read()
+    body = _Reader(module, closure, follow_unseen).read()
+    widen_integers(body)
+    lower_calls(body)
+    tidy(body)
+    single_entries(body)
+    return body
 
 
 def leading_arrays(kind: Type) -> set[int]:
@@ -32,12 +44,30 @@ def leading_arrays(kind: Type) -> set[int]:
     return leading_arrays(kind.fields[0]) if isinstance(kind, StructType) and kind.fields else set()
 
 
+def _set_apart(function: Function) -> Function:
+    """A copy whose values and blocks have names that no other function's have."""
+
+    def own(name: str) -> str:
+        return f"{function.name} {name}"
+
+    def renamed(it: Instruction) -> Instruction:
+        operands = [Local(v.type, own(v.name)) if isinstance(v, Local) else v for v in it.operands]
+        return replace(it, result=it.result and own(it.result), operands=operands, labels=list(map(own, it.labels)))
+
+    return replace(
+        function,
+        parameters=[replace(one, value=Local(one.value.type, own(one.value.name))) for one in function.parameters],
+        blocks=[Block(own(block.label), list(map(renamed, block.instructions))) for block in function.blocks],
+    )
+
+
 class _Reader:
     def __init__(self, module: Module, closure: Closure, follow_unseen: bool) -> None:
         self.module, self.follow_unseen = module, follow_unseen
         self.body = Body(closure, guards=list(closure.guards))
-        self.function = module.function(TOP)
-        everything = [it for block in self.function.blocks for it in block.instructions]
+        subroutines = [name for name in module.function_rows if name.startswith(SUBROUTINE)]
+        self.functions = {TOP: module.function(TOP)} | {name: _set_apart(module.function(name)) for name in subroutines}
+        everything = [it for one in self.functions.values() for block in one.blocks for it in block.instructions]
         self.definitions = {it.result: it for it in everything if it.result}
         self.same: dict[str, Value] = {}
         self.globals: dict[str, Value] = {}
@@ -46,8 +76,18 @@ class _Reader:
 
     def read(self) -> Body:
         self.body.blocks["#start"] = self.start.ops
+        for function in self.functions.values():
+            self._function(function)
+        self.start.branch([self.functions[TOP].blocks[0].label])
+        self.body.substitute(self.same)
+        return self.body
+
+    def _function(self, function: Function) -> None:
         switches = []
-        for block in self.function.blocks:
+        if function.name != TOP:
+            values = [parameter.value for parameter in function.parameters]
+            self.body.blocks[function.blocks[0].label] = [Op("parameter", value.name, value.type) for value in values]
+        for block in function.blocks:
             self.to = Builder(self.body, self.body.blocks.setdefault(block.label, []))
             for it in block.instructions:
                 self.to.place = self.module.location(it) or self.to.place
@@ -61,14 +101,13 @@ class _Reader:
                 switches.append((block.label, ending, self.to))
             elif not self.to.ops or self.to.ops[-1].kind not in ("br", "ret"):
                 self.to.add("unsupported", VOID, number=self.body.guard(self.to.place, "a path that does not return"))
+            elif ending.opcode == "ret" and function.name != TOP:
+                self.to.ops[-1].kind = "leave"
         for label, ending, self.to in switches:
             self._switch(label, ending)
-        self.start.branch([self.function.blocks[0].label])
-        self.body.substitute(self.same)
-        return self.body
 
     def _value(self, value: Value) -> Value:
-        if value.type not in _SCALARS:
+        if value.type not in _SCALARS and not (isinstance(value.type, IntType) and value.type.bits <= MAX_BITS):
             raise _Cannot(f"a value of type {spell(value.type).replace('x86_fp80', 'long double')}")
         if isinstance(value, Global):
             if value.name not in self.globals:
@@ -101,7 +140,9 @@ class _Reader:
         node = self.module.metadata[variable.metadata["dbg"]].child("var") if "dbg" in variable.metadata else None
         title = (node and node.word("name")) or demangle(closure.variables[variables.index(name)].symbol)
         self.body.hints[address.name] = Hint(title.split("::")[-1], None, node.child("type") if node else None, True)
-        self.body.arrays[address.name] = leading_arrays(variable.type)
+        # An initialiser that ends in zeros makes clang spell an array as a packed struct of two.
+        is_split = isinstance(variable.type, StructType) and variable.type.packed
+        self.body.arrays[address.name] = set() if is_split else leading_arrays(variable.type)
         return address
 
     def _instruction(self, it: Instruction) -> None:
@@ -124,10 +165,10 @@ class _Reader:
             result = self._value(it.operands[0])
         elif it.opcode == "extractvalue":
             result = self._checked_product(it)
-        elif it.opcode in _DIRECT and "atomic" not in it.flags:
+        elif it.opcode in _DIRECT:
             result = self._distance(it) or self._direct(it)
         else:
-            raise _Cannot(f"the operation `{' '.join([it.opcode, *sorted(it.flags & {'atomic'})])}`")
+            raise _Cannot(f"the operation `{it.opcode}`")
         if it.result:
             self.same[it.result] = result or Constant(it.type, 0)
         return None
@@ -182,6 +223,12 @@ class _Reader:
         if name in _IGNORED or ".with.overflow" in it.callee:
             return None
         args = [self._value(operand) for operand in it.operands[1:]]
+        if name.startswith(SUBROUTINE):
+            return add("call", VOID, *args, detail=self.functions[name].blocks[0].label)
+        if name.startswith(GIVE):
+            return add("set", VOID, *args, detail=f"result {name.removeprefix(GIVE)}")
+        if name.startswith(TAKE):
+            return add("get", it.type, detail=f"result {name.removeprefix(TAKE)}")
         if name == GUARD:
             return add("unsupported", VOID, number=known(args[0]) or 0)
         if name == UNSEEN:

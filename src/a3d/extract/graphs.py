@@ -66,3 +66,15 @@ def natural_loops(edges: Edges) -> dict[str, set[str]]:
         if latches := [source for source in sources if rank[source] >= rank[header]]:
             loops[header] = {header, *reachable(latches, reverse, {header})}
     return loops
+
+
+def cycles(edges: Edges) -> list[list[str]]:
+    """The largest sets of labels that all reach one another. Successors that are not keys are ignored."""
+    inner = {label: [target for target in targets if target in edges] for label, targets in edges.items()}
+    reverse, taken, found = predecessors(inner), set[str](), []
+    for label in reverse_postorder({"": list(inner), **inner})[1:]:
+        members = reachable([label], reverse, taken)
+        taken.update(members)
+        if members[1:] or (members and label in inner[label]):
+            found.append(members)
+    return found

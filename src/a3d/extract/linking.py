@@ -1,4 +1,4 @@
-"""Joining a closure into one module with a single function, `a3d.top`, in which every call is inlined."""
+"""Joining a closure into one function, `a3d.top`, in which every call is inlined except those of a recursion."""
 
 import re
 import tempfile
@@ -7,6 +7,7 @@ from pathlib import Path
 from a3d import process
 from a3d.extract.closure import Member, Walk, is_indirect, site_name
 from a3d.extract.model import Closure, Guard, Symbol
+from a3d.extract.subroutines import with_subroutines
 from a3d.llvm.model import Function, Instruction
 from a3d.llvm.module import NAME, Module
 from a3d.llvm.types import I8, VOID, StructType, Type, spell
@@ -14,7 +15,7 @@ from a3d.llvm.types import I8, VOID, StructType, Type, spell
 TOP, GUARD, UNSEEN = "a3d.top", "a3d.guard", "a3d.unseen"
 _TIDY = "sroa,instsimplify,simplifycfg<no-speculate-blocks>"
 _PASSES = (
-    f"function(lower-invoke,lower-expect,lower-constant-intrinsics,{_TIDY}),forceattrs,always-inline,"
+    f"function(lower-invoke,lower-atomic,lower-expect,lower-constant-intrinsics,{_TIDY}),forceattrs,always-inline,"
     f"function({_TIDY},scalarizer<load-store>,{_TIDY},instsimplify,adce),globaldce"
 )
 
@@ -52,6 +53,7 @@ def link(walk: Walk) -> tuple[Closure, str]:
     linked = re.sub(
         rf"(?m)^define (?!void @{TOP}\()(?:(?:weak|linkonce)\w* |available_externally )?", "define ", linked
     )
+    linked, subroutines = with_subroutines(linked, TOP)
     forced = ["-force-remove-attribute=noinline", "-force-attribute=alwaysinline"]
     inlined = process.run(["opt", "-S", f"-passes={_PASSES}", *forced], stdin=linked).stdout
     frame = frame_type(kernel)
@@ -65,7 +67,8 @@ def link(walk: Walk) -> tuple[Closure, str]:
         slots=dict(zip(frame.offsets, names, strict=True)),
         variables_offset=-(-frame.size // 8) * 8,
     )
-    keep = [f"--func={TOP}", *(f"--glob={variable.name}" for variable in closure.variables if _has(inlined, variable))]
+    keep = [f"--func={name}" for name in (TOP, *subroutines)]
+    keep += [f"--glob={variable.name}" for variable in closure.variables if _has(inlined, variable)]
     return closure, process.run(["llvm-extract", "-S", *keep], stdin=inlined).stdout
 
 

@@ -44,6 +44,8 @@ class Label:
     """For a region, the offset at which an object of the declared type starts."""
     is_object: bool = False
     """For a region, `path` names the object rather than a pointer to it."""
+    overlaid: bool = False
+    """For a field, it lies in a union whose members differ in type."""
 
 
 class Names:
@@ -99,7 +101,9 @@ class Names:
         is_array = owner.is_object and node is not None and node.word("tag") == "DW_TAG_array_type"
         path = owner.path + ("" if is_array else "[]" if region.stride else "" if owner.is_object else f"[{element}]")
         indexed = {level.span.size for level in field.levels if level.span}
+        overlaid = False
         while node and node.kind == "DICompositeType":
+            overlaid |= node.word("tag") == "DW_TAG_union_type" and len(_scalars(node)) > 1
             if node.word("tag") == "DW_TAG_array_type":
                 whole, node = node.number("size") // 8, bare(node.child("baseType"))
                 element, offset = divmod(offset, (node.number("size") if node else 0) // 8 or field.type.size)
@@ -116,22 +120,35 @@ class Names:
                 words = words + (
                     ["vtable"] if name.startswith("_vptr") else [] if re.match("_[A-Z_]", name) else [name]
                 )
-        return Label(words, path, node)
+        return Label(words, path, node, overlaid=overlaid)
+
+
+def _members(node: Node) -> list[Node]:
+    elements = node.child("elements")
+    return [
+        member
+        for member in filter(None, elements.items() if elements else ())
+        if member.word("tag") in ("DW_TAG_member", "DW_TAG_inheritance") and "StaticMember" not in member.word("flags")
+    ]
+
+
+def _scalars(node: Node | None) -> set[str]:
+    """The names of the scalar types in a declared type."""
+    node = bare(node)
+    if node is None or node.kind != "DICompositeType":
+        return {node.word("name")} if node else set()
+    parts = [node] if node.word("tag") == "DW_TAG_array_type" else _members(node)
+    return {name for part in parts for name in _scalars(part.child("baseType"))}
 
 
 def _member_at(node: Node, offset: int, wanted: int) -> Node | None:
     """Of members that overlap, a scalar of the wanted size is preferred, and an empty base class is not."""
-    elements = node.child("elements")
     found = None
-    for member in filter(None, elements.items() if elements else ()):
-        if member.word("tag") in ("DW_TAG_member", "DW_TAG_inheritance") and "StaticMember" not in member.word("flags"):
-            kind = bare(member.child("baseType"))
-            start, size = (
-                member.number("offset") // 8,
-                (member.number("size") or (kind.number("size") if kind else 0)) // 8,
-            )
-            if (start, size) == (offset, wanted) and kind and kind.kind == "DIBasicType":
-                return member
-            if start <= offset < start + size and (found is None or size > 1):
-                found = member
+    for member in _members(node):
+        kind = bare(member.child("baseType"))
+        start, size = member.number("offset") // 8, (member.number("size") or (kind.number("size") if kind else 0)) // 8
+        if (start, size) == (offset, wanted) and kind and kind.kind == "DIBasicType":
+            return member
+        if start <= offset < start + size and (found is None or size > 1):
+            found = member
     return found

@@ -10,7 +10,7 @@ from dataclasses import replace
 from a3d.extract.body import Body, Op, Unsupported, local_name
 from a3d.extract.regions import Field, Place, Region, Span
 from a3d.llvm.model import Value
-from a3d.llvm.types import POINTER, Type, spell
+from a3d.llvm.types import POINTER, Type
 
 _SOURCES = {"frame", "allocate", "function", "opaque"}
 
@@ -41,7 +41,6 @@ class PointsTo:
         self.host = list(self._reach([self.frame]))
         """The regions that hold the application's data, in the order in which they are reached from the frame."""
         self.regions = list(self._reach([*self.host, *(place.region for place in self.places.values())]))
-        self._check_overlaps()
 
     def place(self, value: Value) -> Place | None:
         """Where a value points; None for null."""
@@ -76,11 +75,8 @@ class PointsTo:
 
     def _visit(self, op: Op) -> None:
         place: Place | None = None
-        if op.kind in ("ptrtoint", "inttoptr") or (op.kind in ("bitcast", "addrspacecast")):
-            what = (
-                "a pointer used as an integer" if "ptr" in op.kind else "the bits of a real number used as an integer"
-            )
-            raise Unsupported(op, what)
+        if op.kind in ("ptrtoint", "inttoptr", "addrspacecast"):
+            raise Unsupported(op, "a pointer used as an integer, or kept in memory that also holds numbers")
         if op.kind in _SOURCES and op.type == POINTER:
             place = Place(self._origins.setdefault(op.name, Region())).current()
         elif op.kind == "offset":
@@ -185,16 +181,3 @@ class PointsTo:
             place = self.places.get(op.name)
             if op.kind == "distance" and place and not place.within and not place.region.stride:
                 self._step(place, max((kind.size for _, kind in place.region.fields), default=1))
-
-    def _check_overlaps(self) -> None:
-        owners: dict[tuple[Region, int], Field] = {}
-        for op in self.body.ops():
-            if field := self.fields.get(op.name):
-                for byte in range(field.offset, field.offset + field.type.size):
-                    owner = owners.setdefault((field.region, field.region.fold(byte)[0]), field)
-                    # Data that is only read can be on several ports, as the members of different subclasses are.
-                    if owner is not field and (owner.written or field.written):
-                        kinds = f"{spell(field.type)} and as {spell(owner.type)}"
-                        raise Unsupported(op, f"memory that is used both as {kinds}")
-                if field.region.fold(field.offset + field.type.size - 1)[0] != field.offset + field.type.size - 1:
-                    raise Unsupported(op, "memory that is walked in steps smaller than its values")

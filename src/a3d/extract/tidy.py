@@ -3,9 +3,10 @@
 import operator
 from collections.abc import Callable
 
-from a3d.extract.body import EFFECTS, Body, Builder, Op, known, local_name
+from a3d.extract.bits import unpacked
+from a3d.extract.body import EFFECTS, Body, Builder, Op, integer, known, local_name
 from a3d.extract.closure import refusal
-from a3d.extract.graphs import natural_loops, predecessors, reachable, reverse_postorder
+from a3d.extract.graphs import predecessors, reachable, reverse_postorder
 from a3d.llvm.model import Constant, Value
 from a3d.llvm.types import I1, VOID, IntType
 
@@ -22,7 +23,7 @@ _ARITHMETIC: dict[str, Callable[[int, int], int]] = {
 def tidy(body: Body) -> None:
     """Afterwards constants are folded, nothing is unused, and each edge into unsupported code is a `require`.
 
-    Blocks are in reverse postorder, and every loop has one entry. Raises a refusal if no path is left.
+    Blocks are in reverse postorder. Raises a refusal if no path is left.
     """
     size = -1
     while size != (size := sum(map(len, body.blocks.values()))):
@@ -31,11 +32,6 @@ def tidy(body: Body) -> None:
         _drop_unreachable(body)
         _join_blocks(body)
         _drop_unused(body)
-    entry = next(iter(body.blocks))
-    for header, labels in natural_loops(body.edges()).items():
-        if entry in labels:
-            place = next((op.place for op in body.blocks[header] if op.place and op.place.line), None)
-            raise refusal(body.guards[body.guard(place, "a jump into the middle of a loop")])
 
 
 def _fold(body: Body) -> None:
@@ -62,6 +58,8 @@ def _simpler(op: Op, definitions: dict[str, Op]) -> Value | None:
         return op.args[[local_name(arg) != op.name for arg in op.args].index(True)] if _one(sources, op) else None
     if op.kind == "select" and (choice := known(op.args[0])) is not None:
         return op.args[1 if choice else 2]
+    if (original := unpacked(op, definitions)) is not None:
+        return original
     if not (op.args and isinstance(op.type, IntType) and isinstance(op.args[0].type, IntType)):
         return None
     bits, numbers = op.args[0].type.bits, [known(arg) for arg in op.args]
@@ -78,6 +76,10 @@ def _simpler(op: Op, definitions: dict[str, Op]) -> Value | None:
             return integer(
                 op.type, -left if op.kind == "sext" and bits == 1 else unsigned[0] if op.kind == "zext" else left
             )
+        if op.kind in ("shl", "lshr", "ashr") and 0 <= right < bits:
+            return integer(
+                op.type, left << right if op.kind == "shl" else (left, unsigned[0])[op.kind == "lshr"] >> right
+            )
         if op.kind == "at" and 0 <= left < right:
             return op.args[0]
         if op.kind == "udiv" and right:
@@ -85,12 +87,12 @@ def _simpler(op: Op, definitions: dict[str, Op]) -> Value | None:
     neutral = {"add": 0, "or": 0, "mul": 1, "and": 1 if bits == 1 else -1}.get(op.kind, "none")
     if neutral in numbers:
         return op.args[numbers[0] == neutral]
-    if (op.kind, right) in (("sub", 0), ("sdiv", 1), ("udiv", 1)):
+    if (op.kind, right) in (("sub", 0), ("sdiv", 1), ("udiv", 1), ("shl", 0), ("lshr", 0), ("ashr", 0)):
         return op.args[0]
-    if op.kind in ("mul", "and") and 0 in numbers:
+    if (op.kind in ("mul", "and") and 0 in numbers) or (op.kind in ("shl", "lshr") and left == 0):
         return Constant(op.type, 0)
     inner = definitions.get(local_name(op.args[0]))
-    if op.kind == "trunc" and inner and inner.kind in ("sext", "zext") and inner.args[0].type == op.type:
+    if op.kind == "trunc" and inner and inner.kind == "sext" and inner.args[0].type == op.type:
         return inner.args[0]
     return None
 
@@ -98,12 +100,6 @@ def _simpler(op: Op, definitions: dict[str, Op]) -> Value | None:
 def _one(sources: set[Value], phi: Op) -> bool:
     """Whether a phi has a single source; 0.0 and -0.0 are equal but not the same."""
     return len(sources) == 1 and len({repr(arg) for arg in phi.args if arg in sources}) == 1
-
-
-def integer(kind: IntType, value: int) -> Constant:
-    """A constant wrapped into its type."""
-    half = 1 << (kind.bits - 1)
-    return Constant(kind, value & 1 if kind == I1 else (value + half) % (2 * half) - half)
 
 
 def _guard_dead_ends(body: Body) -> None:

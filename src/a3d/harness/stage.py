@@ -8,7 +8,7 @@ import numpy as np
 from a3d.application.app import Application
 from a3d.deps.model import load_kernel
 from a3d.deps.settings import ExtractSettings
-from a3d.extract.closure import RECURSION, refusal
+from a3d.extract.closure import refusal
 from a3d.harness.model import FILE, Replays
 from a3d.harness.source import replay_standalone, standalone
 from a3d.host.layout import Layout
@@ -34,9 +34,9 @@ def run(app: Application, kernel: Kernel, settings: ExtractSettings, kernel_fold
 
 
 def _refuse_if_unusual(replays: Replays) -> None:
-    """An accelerator is no use if it takes only a minority of the calls, or only the innermost of a recursion."""
+    """An accelerator is no use if it takes only a minority of the calls."""
     for guard in replays.set_aside.values():
-        if len(replays.set_aside) > len(replays.traces) or guard.reason.startswith(RECURSION):
+        if len(replays.set_aside) > len(replays.traces):
             raise refusal(guard)
 
 
@@ -46,7 +46,7 @@ def _trace(layout: Layout, snapshots: snapshot.Snapshots, files: list[Path], scr
     ops = [
         op
         for op in body.ops()
-        if op.kind == "allocate" or (op.name in points.fields and points.fields[op.name].region in outside)
+        if op.kind in ("allocate", "depth") or (op.name in points.fields and points.fields[op.name].region in outside)
     ]
     source = scratch / "traced.cpp"
     source.write_text(standalone(layout, {op.name: site for site, op in enumerate(ops)}), encoding="utf-8")

@@ -11,6 +11,7 @@ from a3d.ports.interface import Interface, Port
 
 SOURCE = "kernel.cpp"
 _COMMENT = re.compile(r"//[^\n]*|/\*.*?\*/", re.DOTALL)
+_BITS = re.compile(r"\ba3d::(to|from)_bits")
 _GROUP = re.compile(r"\btypedef\s+a3d::float(32|64)\s+(\w+)\s*;")
 
 
@@ -31,6 +32,8 @@ class Kernel:
     interface: Interface
     groups: dict[str, Native]
     calls: list[Sample]
+    uses_bits: bool = False
+    """It takes a real's IEEE bits as an integer, or the reverse, or writes a real to a union of several types."""
 
     @classmethod
     def load(cls, folder: Path) -> "Kernel":
@@ -51,7 +54,8 @@ class Kernel:
             calls.append(Sample(call.name, read_image(call.before, interface), read_image(call.after, interface)))
         if not calls:
             raise A3dError(f"there is no recorded call in {folder / 'calls'}")
-        return cls(folder, interface, groups, calls)
+        overlaid = any(port.overlaid and port.direction != "in" for port in interface.ports)
+        return cls(folder, interface, groups, calls, overlaid or _BITS.search(text) is not None)
 
     @property
     def reals(self) -> dict[str, Port]:

@@ -34,6 +34,8 @@ def run(
         verify.replay(kernel, scratch)
         if settings.mode == "exact" or not tolerance or not kernel.groups:
             folders = _keep_ieee(kernel, "exact arithmetic was asked for", tolerance, scratch)
+        elif kernel.uses_bits:
+            folders = _keep_ieee(kernel, "the kernel uses the bits of a real number", tolerance, scratch)
         else:
             folders = _narrow(kernel, tolerance, settings, price is not None, scratch)
         prices = _prices(folders, price) if price and len(folders) > 1 else {}

@@ -36,6 +36,8 @@ class Port(Record):
     """The typedef of a real-valued port."""
     accumulates: bool = False
     """The kernel adds to the values that came in, so errors are judged against what it added."""
+    overlaid: bool = False
+    """It is a real in a union, so some elements may hold the bits of another type."""
 
     @property
     def dtype(self) -> np.dtype[np.generic]:

@@ -11,7 +11,7 @@ from a3d.prepare.recorded import Recorded
 
 @dataclass(frozen=True)
 class Slot:
-    """The elements of a region that one allocation always gets."""
+    """The elements of a region that one allocation always gets. That of a `depth` has levels in place of bytes."""
 
     index: int
     """The index that its pointer carries."""
@@ -24,7 +24,8 @@ def reserve(layout: Layout, recorded: Recorded, headroom: float) -> dict[Op, Slo
     """Give each allocation room at the start of its region."""
     points, body = layout.points, layout.points.body
     repeated = {op for labels in natural_loops(body.edges()).values() for label in labels for op in body.blocks[label]}
-    slots = {}
+    depths = {op.name: op for op in body.ops() if op.kind == "depth"}
+    slots = {op: Slot(0, room(recorded.largest(op) + 1, headroom), False) for op in depths.values()}
     for region in points.regions:
         placement = layout.placement(region) if region in points.host else Placement(capacity=0)
         layout.placements[region] = placement
@@ -34,10 +35,12 @@ def reserve(layout: Layout, recorded: Recorded, headroom: float) -> dict[Op, Slo
                 raise Unsupported(op, "stack memory from a loop that may be used in a later iteration")
             before, start = divmod(points.places[op.name].offset, region.stride) if region.stride else (0, 0)
             size, stride = known(op.args[0]), region.stride
+            if (frames := body.frames.get(op.name)) and frames.depth in depths:
+                size = frames.size * slots[depths[frames.depth]].bytes
             count = -(-(start + (size or recorded.largest(op) or 1)) // stride) if stride else 1
             count = room(count, headroom) if size is None and stride else count
             first = placement.reserved + bool(placement.reserved and stride)
-            limit = count * stride - start if stride else 1 << 62
+            limit = count * stride - start if stride and not frames else 1 << 62
             slots[op] = Slot(first - before, limit, op in repeated and op.detail == "heap")
             placement.capacity += first + count - placement.reserved
             placement.reserved = first + count

@@ -6,6 +6,7 @@ from a3d.llvm.types import FloatType, Type
 
 _KINDS = {"fadd": "sum", "fsub": "difference", "fmul": "product", "fdiv": "quotient", "fneg": "negated"}
 _KINDS |= {"sitofp": "whole", "uitofp": "whole", "fpext": "widened", "fptrunc": "narrowed", "phi": "choice"}
+_KINDS |= {"bitcast": "reinterpreted"}
 
 
 class Groups:

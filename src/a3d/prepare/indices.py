@@ -6,9 +6,8 @@ safe, because an access checks each index against its level's length.
 
 from dataclasses import dataclass
 
-from a3d.extract.body import Builder, Op, Unsupported, known, local_name
+from a3d.extract.body import Builder, Op, Unsupported, integer, known, local_name
 from a3d.extract.regions import Level
-from a3d.extract.tidy import integer
 from a3d.llvm.model import Constant, Value
 from a3d.llvm.types import I32, I64, IntType
 

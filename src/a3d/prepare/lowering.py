@@ -107,6 +107,10 @@ class _Lowering:
             self.to.ops.append(replace(op, kind="write" if value else "read", args=[*value, *index], detail=array.name))
         elif op.kind == "release":
             self._release(op)
+        elif op.kind == "depth":
+            fits = self.to.add("icmp", I1, op.args[0], Constant(I64, self.slots[op].bytes), detail="slt")
+            self._check(fits, "a recursion that is deeper than its stack")
+            self.to.ops.append(replace(op, kind="add", args=[op.args[0], Constant(I64, 0)]))
         elif op.args and op.args[0].type == POINTER:
             self._relation(op)
         else:
@@ -129,8 +133,10 @@ class _Lowering:
             self._check(self._compare("eq", first, 0), "the use of a null pointer")
             position = ZERO
         for level, index in zip(field.levels[1:], inner, strict=True):
+            member = " ".join(map(str, [self.points.regions.index(region), *(level.span or ())]))
             position = self.math.plus(
-                self.math.plus(ZERO, position, level.length), self.to.add("at", I32, index, Constant(I32, level.length))
+                self.math.plus(ZERO, position, level.length),
+                self.to.add("at", I32, index, Constant(I32, level.length), detail=member),
             )
         return array, [position] * (array.depth is not None)
 

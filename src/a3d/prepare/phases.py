@@ -9,7 +9,9 @@ from pathlib import Path
 from a3d import process
 from a3d.deps.model import load_kernel
 from a3d.errors import A3dError
+from a3d.extract.analysis import analyse
 from a3d.extract.closure import refusal
+from a3d.extract.names import Names
 from a3d.harness.source import HEADER, replay_standalone, standalone
 from a3d.host.hostcode import compile_host, host_source
 from a3d.host.layout import Layout
@@ -19,6 +21,7 @@ from a3d.numerics.kernel import Kernel
 from a3d.ports import library
 from a3d.prepare.agreement import compare_on_altered_calls
 from a3d.prepare.constructs import check_constructs
+from a3d.prepare.overruns import forget_overrun
 from a3d.prepare.prune import prune
 from a3d.prepare.recorded import Recorded
 from a3d.prepare.source import Phase, prepared
@@ -111,20 +114,26 @@ class Preparation:
     @cached_property
     def _kernel(self) -> StaticKernel:
         guards = len(self._pruned.points.body.guards)
-        kernel = static_memory(self._pruned, self.recorded, self.headroom)
-        if any(op.kind == "require" and op.number >= guards for op in kernel.layout.points.body.ops()):
-            self._refuse_if_guarded(kernel.layout)
+        layout = self._pruned
         copy_headers(self.out)
-        (self.out / HOST).write_text(host_source(self.top, kernel.layout), encoding="utf-8")
-        return kernel
+        copy_headers(self.scratch)
+        while True:
+            kernel = static_memory(layout, self.recorded, self.headroom)
+            if any(op.kind == "require" and op.number >= guards for op in kernel.layout.points.body.ops()):
+                self._refuse_if_guarded(kernel.layout)
+            (self.out / HOST).write_text(host_source(self.top, kernel.layout), encoding="utf-8")
+            compile_host(self.out / HOST, self._host)
+            if not forget_overrun(kernel, self.top, self._host, self.recorded.files, self.scratch):
+                return kernel
+            points = analyse(kernel.layout.points.body)
+            layout = Layout(points, Names(points))
 
-    @cached_property
+    @property
     def _host(self) -> Path:
-        return compile_host(self.out / HOST, self.scratch / "host.so")
+        return self.scratch / "host.so"
 
     def _require_signature(self, phase: Phase, source: Path) -> None:
         """The host's tables fix the ports. A text that differs in them would be fed the wrong data."""
-        copy_headers(self.scratch)
         (self.scratch / "draft.cpp").write_text(self.draft(phase), encoding="utf-8")
         wanted, found = (_signature(text) for text in (self.draft(phase), source.read_text(encoding="utf-8")))
         if missing := [part for part in wanted[:-1] if part not in found] or wanted[-1:] * (wanted[-1] != found[-1]):

@@ -60,8 +60,15 @@ def prepared(kernel: StaticKernel, top: str, phase: Phase) -> tuple[str, Interfa
     if typedefs:
         declarations = [f"typedef a3d::float{32 if narrow else 64} {name};" for name, narrow in typedefs.items()]
         lines += ["#ifdef A3D_FORMATS", "#include A3D_FORMATS", "#else", *declarations, "#endif", ""]
+    overlaid = {name for field, name in kernel.layout.port_of.items() if kernel.layout.names.fields[field].overlaid}
     ports = [
-        port.model_copy(update={"group": types[port.name], "accumulates": accumulates(body, port.name)})
+        port.model_copy(
+            update={
+                "group": types[port.name],
+                "accumulates": accumulates(body, port.name),
+                "overlaid": port.name in overlaid,
+            }
+        )
         if groups and port.dtype.kind == "f"
         else port
         for port in kernel.layout.ports

@@ -9,7 +9,7 @@ double blend(const double *x, int n) {
 }
 
 /* The tools refuse this one. */
-int total(const int *values, int n) { return n ? values[n - 1] + total(values, n - 1) : 0; }
+int total(const int *values, int n) { long double all = 0; while (n--) all += values[n]; return all; }
 
 int main(int argc, char **argv) {
   int seed = atoi(argv[1]), values[6];

@@ -10,6 +10,11 @@ extern "C" void a3d_trace_size(uint32_t site, uint64_t bytes);
 
 template <class T> T &as(char *address) { return *(T *)address; }
 
+inline uint32_t to_bits(float x) { return __builtin_bit_cast(uint32_t, x); }
+inline uint64_t to_bits(double x) { return __builtin_bit_cast(uint64_t, x); }
+inline float from_bits32(uint32_t bits) { return __builtin_bit_cast(float, bits); }
+inline double from_bits64(uint64_t bits) { return __builtin_bit_cast(double, bits); }
+
 // Leaves the kernel if it is about to take a path that only the original code has.
 inline void require(bool ok, uint32_t guard) {
   if (!ok) a3d_guard_failed(guard);
@@ -26,4 +31,4 @@ template <int Declaration> char *stack(uint64_t bytes) {
 }
 
 inline char *traced(uint32_t site, char *address) { return a3d_trace_access(site, address), address; }
-inline uint64_t sized(uint32_t site, uint64_t bytes) { return a3d_trace_size(site, bytes), bytes; }
+template <class T> T sized(uint32_t site, T bytes) { return a3d_trace_size(site, bytes), bytes; }

@@ -27,4 +27,12 @@ using float32 = float;
 using float64 = double;
 #endif
 
+// A real's bits. A kernel that calls these keeps the application's types.
+template <class Real> auto to_bits(const Real &x) {
+  if constexpr (sizeof x == 4) return __builtin_bit_cast(uint32_t, x);
+  else return __builtin_bit_cast(uint64_t, x);
+}
+inline float32 from_bits32(uint32_t bits) { return __builtin_bit_cast(float32, bits); }
+inline float64 from_bits64(uint64_t bits) { return __builtin_bit_cast(float64, bits); }
+
 }  // namespace a3d

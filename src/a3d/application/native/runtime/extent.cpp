@@ -1,3 +1,5 @@
+#include <dlfcn.h>
+#include <link.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -15,9 +17,20 @@ void *a3d::reserve(size_t bytes) {
   return start;
 }
 
+// A variable that a library exports although the build did not compile it, such as the C library's.
+static bool find_exported(const void *p, a3d::Extent &found) {
+  Dl_info info;
+  ElfW(Sym) *symbol;
+  if (!dladdr1(p, &info, (void **)&symbol, RTLD_DL_SYMENT) || !symbol) return false;
+  found.base = (const char *)info.dli_saddr, found.size = symbol->st_size;
+  return ELF64_ST_TYPE(symbol->st_info) == STT_OBJECT && size_t((const char *)p - found.base) < found.size;
+}
+
 bool a3d_extent(const void *p, const char **base, size_t *size) {
   a3d::Extent found;
-  if (!p || !(a3d::find_on_stack(p, found) || a3d::find_on_heap(p, found) || a3d::find_global(p, found)))
+  if (!p) return false;
+  if (!(a3d::find_on_stack(p, found) || a3d::find_on_heap(p, found) || a3d::find_global(p, found) ||
+        find_exported(p, found)))
     return false;
   *base = found.base;
   *size = found.size;

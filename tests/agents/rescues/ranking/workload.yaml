@@ -1,4 +1,4 @@
 source: .
 build: $CC $CFLAGS -o app main.c $LDFLAGS
 run: ./app 1
-kernels: [sort_by_key]
+kernels: [rank_by_key]
