@@ -77,16 +77,17 @@ def test_every_comparison_and_class_of_reals(tmp_path):
 
 def math_bench(kind, folder):
     calls = [f"a3d::{name}({'x, y' if name in MATH_FUNCTIONS[-6:] else 'x'})" for name in MATH_FUNCTIONS]
+    calls = [call.replace("acosh(x", "acosh(y") for call in calls]
     calls += ["x / y", "x * y - x", "a3d::to_int<int>(y)", "x < y ? x : y"]
     source = f"""typedef {kind} T;
-        extern "C" void kernel(const T a[3], T out[93]) {{
+        extern "C" void kernel(const T a[3], T out[{3 * len(calls)}]) {{
         LOOP_I: for (int i = 0; i < 3; i++) {{ T x = a[i], y = T(a[2 - i] + T(1));
         {"".join(f"out[{len(calls)} * i + {n}] = T({call});" for n, call in enumerate(calls))} }} }}"""
     a, bits = np.array([0.21, 0.47, 0.83]), {}
     if "Fixed" in kind:
         width, fraction = (28, 20) if "28" in kind else (52, 43)
         a, bits = (a * 2**fraction).astype(np.int64), {"a": width, "out": width}
-    image = {"a": a, "out": np.zeros(93, a.dtype)}
+    image = {"a": a, "out": np.zeros(3 * len(calls), a.dtype)}
     return Bench(folder, INCLUDE + source, interface_of(image, **bits), [image])
 
 

@@ -26,7 +26,7 @@ def tangled_program(seed):
         return f"{chance.choice(['p->', 'own.'])}{view}[{chance.choice(['a', 'b', '1', '2'])} % {VIEWS[view]}]"
 
     def value():
-        return chance.choice([cell(), cell(), "a", "b", "(uint64_t)real", "p->fields.odd"])
+        return chance.choice([cell(), cell(), "a", "b", "(uint64_t)(long)real", "p->fields.odd"])
 
     def statement():
         target = chance.choice([cell(), "a", "b", "p->fields.odd"])

@@ -36,6 +36,7 @@ FORMATS = {
     "narrow": [(14, 4), (12, 3), (12, 5)],
     "wide": [(44, 6), (39, 2), (46, 9)],
     "coarse": [(12, 14), (10, -3), (20, 17)],
+    "medium": [(30, 4), (24, 4), (32, 6)],
     "ieee": ["Ieee<double>"] * 3,
     "single": ["Ieee<float>"] * 3,
     "mixed": ["Ieee<double>", (20, 3), (30, 8)],
@@ -119,7 +120,7 @@ def test_exact_operations_round_to_odd_or_overflow(machine, name):
         assert (run("less", x, y), run("to_int", x)) == (x < y, int(x))
 
 
-@pytest.mark.parametrize("name", ["narrow", "wide", "coarse", "mixed"])
+@pytest.mark.parametrize("name", ["narrow", "medium", "wide", "coarse", "mixed"])
 def test_fixed_point_math_is_within_two_steps_or_says_so(machine, name):
     run, result = machine(name), FORMATS[name][2]
     limit = 2.0 ** (result[1] - 1)

@@ -167,7 +167,12 @@ class Expressions:
         relation = {"ord": "ordered", "uno": "ordered"}.get(op.detail) or (
             _OPPOSITES[op.detail[1:]] if unordered else op.detail[1:]
         )
-        if relation == "ordered":
+        if self.style.group and (relation == "ordered" or (relation == "eq" and op.args[0] == op.args[1])):
+            # A comparison of a value with itself would be a tie, which only IEEE arithmetic can decide.
+            sides = {arg: side for arg, side in zip(op.args, args, strict=True) if not _is_number(arg)}
+            tests = [negation(call("a3d::is_nan", "bool", side)) for side in sides.values()] or [Expr("true", "bool")]
+            test = syntax.logic(tests[0], "&&", tests[1]) if tests[1:] else tests[0]
+        elif relation == "ordered":
             test = syntax.logic(binary(left, "==", left, "bool"), "&&", binary(right, "==", right, "bool"))
         elif relation == "ne":
             test = syntax.logic(binary(left, "<", right, "bool"), "||", binary(left, ">", right, "bool"))
@@ -175,6 +180,10 @@ class Expressions:
             opposite = binary(left, "!=", right, "bool") if relation == "eq" else None
             test = replace(binary(left, _COMPARISONS[relation], right, "bool"), opposite=opposite)
         return negation(test) if unordered else test
+
+
+def _is_number(value: Value) -> bool:
+    return isinstance(value, Constant) and not math.isnan(value.value)
 
 
 def _compare(op: Op, args: list[Expr]) -> Expr:

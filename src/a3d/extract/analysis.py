@@ -24,7 +24,10 @@ def analyse(body: Body, aliases: Sequence[tuple[Op, Op, int]] = ()) -> PointsTo:
 
 
 def _drop_dead_stores(body: Body, points: PointsTo) -> bool:
-    dead = {name for name, field in points.fields.items() if not field.read and field.region not in points.host}
+    """Remove the stores to bytes of the kernel's own memory that nothing reads, as whatever type."""
+    own = {name: field for name, field in points.fields.items() if field.region not in points.host}
+    read = {(field.region, byte) for field in own.values() if field.read for byte in field.bytes}
+    dead = {name for name, field in own.items() if read.isdisjoint((field.region, byte) for byte in field.bytes)}
     for ops in body.blocks.values():
         ops[:] = [op for op in ops if op.name not in dead]
     return bool(dead)

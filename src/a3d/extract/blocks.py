@@ -143,9 +143,9 @@ class _Expansion:
             spots = [(p.region, p.region.locate(replace(p, offset=p.offset + at + ahead))[0]) for p in self.places]
             return [kind for region, spot in spots for offset, kind in region.fields if offset == spot]
 
-        if found := kinds(0):
+        if found := [kind for kind in kinds(0) if kind.size <= left]:
             return found[0]
-        sizes = (size for size in (8, 4, 2) if size <= left and at % size == 0 and not any(map(kinds, range(size))))
+        sizes = (size for size in (8, 4, 2) if size <= left and at % size == 0 and not any(map(kinds, range(1, size))))
         return IntType(8 * next(sizes, 1))
 
     def _fill(self, kind: Type) -> Value:

@@ -32,11 +32,10 @@ def _changes(points: PointsTo) -> dict[Field | None, Type]:
     for region in points.regions:
         owners: dict[int, list[Field]] = {}
         for field in region.fields.values():
-            last = field.offset + field.type.size - 1
-            if region.fold(last)[0] != last:
+            if field.bytes[-1] != field.offset + field.type.size - 1:
                 changes[field] = _half(field)
-            for byte in range(field.offset, last + 1):
-                owners.setdefault(region.fold(byte)[0], []).append(field)
+            for byte in field.bytes:
+                owners.setdefault(byte, []).append(field)
         # Data that is only read can be on several ports, as the members of different subclasses are.
         for fields in (fields for fields in owners.values() if any(field.written for field in fields)):
             kept = min(fields, key=lambda field: (field.type.size, _firmness(field.type)))

@@ -131,7 +131,7 @@ class _Lowering:
         ]
 
     def _give_frames(self, routine: _Routine, calls: list[_Call]) -> None:
-        """Give each level its own copy of the local arrays that a recursive call may come after."""
+        """Give each level its own copy of the local arrays that a recursive call may come after. The levels share the rest."""
         if not calls:
             return
         body, place = self.body, calls[0].op.place
@@ -142,12 +142,16 @@ class _Lowering:
         edges = {label: body.blocks[label][-1].labels for label in routine.labels}
         before_calls = reachable([call.block for call in calls], edges, backwards=True)
         used = {local_name(arg) for label in before_calls for op in body.blocks[label] for arg in op.args}
-        for op in (op for label in routine.labels for op in body.blocks[label]):
-            if op.kind == "allocate" and op.detail == "stack" and op.name in used:
-                if size := known(op.args[0]):
+        for ops in (body.blocks[label] for label in routine.labels):
+            for op in [op for op in ops if op.kind == "allocate" and op.detail == "stack"]:
+                size = known(op.args[0])
+                if size and op.name in used:
                     op.kind, op.detail, op.number = "step", "", size
                     op.args = [self._stack(routine, size, body.hints.get(op.name)), level]
-                else:
+                elif size:
+                    ops.remove(op)
+                    body.blocks[self.start].insert(-1, op)
+                elif any(ops is body.blocks[label] for label in before_calls):
                     body.cut(op, "an array of variable length that lives across a recursive call")
 
     def _stack(self, routine: _Routine, size: int, hint: Hint | None) -> Value:

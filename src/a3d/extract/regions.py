@@ -76,6 +76,11 @@ class Field:
         return self.region.fold(self.offset)[1]
 
     @property
+    def bytes(self) -> list[int]:
+        """The folded offset of each of its bytes."""
+        return [self.region.fold(byte)[0] for byte in range(self.offset, self.offset + self.type.size)]
+
+    @property
     def repeats(self) -> int:
         """How many there are in one element of the region."""
         return math.prod(level.length for level in self.levels[1:])

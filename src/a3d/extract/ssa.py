@@ -26,7 +26,7 @@ def demote(body: Body) -> None:
             body.blocks[label].insert(-1, Op("set", body.fresh(), VOID, [arg], detail=incoming(op.name)))
         op.kind, op.detail, op.args, op.labels = "get", incoming(op.name), [], []
     home = {op.name: label for label, ops in list(body.blocks.items())[1:] for op in ops}
-    shared = set()
+    shared = set[str]()
     for label, ops in body.blocks.items():
         to, fetched = Builder(body, []), dict[str, Value]()
         for op in ops:

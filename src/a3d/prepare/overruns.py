@@ -43,8 +43,9 @@ def forget_overrun(kernel: StaticKernel, top: str, host: Path, calls: Sequence[P
         region, start, size = map(int, member.split())
         for name, sizes in points.body.arrays.items():
             place = points.places.get(name)
-            if place and size in sizes and place.region is points.regions[region]:
-                if place.region.fold(place.offset, size)[0] == start:
-                    sizes.remove(size)
-                    changed = True
+            if not place or size not in sizes or place.region is not points.regions[region]:
+                continue
+            if place.region.fold(place.offset, size)[0] == start:
+                sizes.remove(size)
+                changed = True
     return changed

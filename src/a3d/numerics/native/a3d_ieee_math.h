@@ -6,6 +6,7 @@
 namespace a3d::core {
 
 constexpr double PI = 0x1.921fb54442d18p1, LN2 = 0x1.62e42fefa39efp-1, LOG2E = 0x1.71547652b82fep0;
+constexpr double ERF_SLOPE = 0x1.20dd750429b6dp0;  // 2 / sqrt(pi)
 
 // The coefficients of Taylor series, by term.
 constexpr double inverse_factorial(int n) {
@@ -18,6 +19,18 @@ constexpr double sin_term(int n) { return (n % 2 ? -1 : 1) * inverse_factorial(2
 constexpr double cos_term(int n) { return (n % 2 ? -1 : 1) * inverse_factorial(2 * n); }
 constexpr double atanh_term(int n) { return 1.0 / (2 * n + 1); }
 constexpr double atan_term(int n) { return (n % 2 ? -1 : 1) * atanh_term(n); }
+constexpr double erf_term(int n) { return ERF_SLOPE * atan_term(n) * inverse_factorial(n); }
+
+// The Chebyshev fit of (1 + 2x) exp(x^2) erfc(x) for x from 0 to 28, in powers of (x - 4) / (x + 4).
+constexpr double erfc_term(int n) {
+  constexpr double terms[] = {
+      0x1.3ba5916e9fd7fp+0, -0x1.1df1ad154a290p-3, 0x1.f7f5df66fb86cp-7, 0x1.16ecefcfa568fp-4, -0x1.9ddb23c3dbf7ep-4,
+      0x1.7fee004e0b17cp-4, -0x1.0fb06dff5be88p-4, 0x1.3079edf74dfa8p-5, -0x1.096238568ead0p-6, 0x1.49c672613491bp-8,
+      -0x1.8d4abee6e794dp-11, -0x1.a1df1fd37a91ap-13, 0x1.3be28aa5264a0p-13, -0x1.99573aaf8d6cap-16,
+      -0x1.78e2e25fb32a5p-17, 0x1.7efa8caa8bd96p-18, 0x1.4cccc375dcb21p-22, -0x1.b792609d7a011p-21,
+      0x1.f95d9c1b8f9dfp-25, 0x1.b547fff5a3ee4p-24, -0x1.44ea3e753d03fp-27, -0x1.3203d7029540dp-27};
+  return terms[n];
+}
 
 namespace elementary {
 
@@ -131,6 +144,33 @@ inline Double cosh(Double x) {
 inline Double tanh(Double x) {
   Double e = expm1(fabs(x) * D(-2));
   return copysign(e / (e + D(2)), x);
+}
+
+// The factor makes up for the rounding of 1 + x.
+inline Double log1p(Double x) {
+  Double sum = D(1) + x;
+  return sum == D(1) ? x : log(sum) * (x / (sum - D(1)));
+}
+
+inline Double asinh(Double x) {
+  Double size = fabs(x);
+  return copysign(log1p(size + x * x / (D(1) + sqrt(D(1) + x * x))), x);
+}
+inline Double acosh(Double x) {
+  require(x >= D(1), PRECISION);
+  return log1p(x - D(1) + sqrt((x - D(1)) * (x + D(1))));
+}
+inline Double atanh(Double x) { return copysign(log1p((fabs(x) + fabs(x)) / (D(1) - fabs(x))) * D(0.5), x); }
+
+inline Double cbrt(Double x) { return x == D(0) ? x : copysign(snap(exp2(log2(fabs(x)) * D(1.0 / 3))), x); }
+
+inline Double erfc(Double x) {
+  Double size = fabs(clamp(x, 28)), q = (size - D(4)) / (size + D(4));
+  Double tail = series<erfc_term, 22>(q) / (D(1) + size + size) * exp(-size * size);
+  return x < D(0) ? D(2) - tail : tail;
+}
+inline Double erf(Double x) {
+  return fabs(x) < D(0.25) ? x * series<erf_term, 10>(x * x) : copysign(D(1) - erfc(fabs(x)), x);
 }
 
 inline Double hypot(Double x, Double y) {

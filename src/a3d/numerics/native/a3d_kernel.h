@@ -28,11 +28,21 @@ using float64 = double;
 #endif
 
 // A real's bits. A kernel that calls these keeps the application's types.
+#ifdef A3D_AC_TYPES
+inline uint32_t to_bits(const float32 &x) { return x.value.data_ac_int().to_uint(); }
+inline uint64_t to_bits(const float64 &x) { return core::bits_of(x.value); }
+inline float32 from_bits32(uint32_t bits) {
+  float32 x;
+  return x.value.set_data((int)bits), x;
+}
+inline float64 from_bits64(uint64_t bits) { return core::from_bits(bits); }
+#else
 template <class Real> auto to_bits(const Real &x) {
   if constexpr (sizeof x == 4) return __builtin_bit_cast(uint32_t, x);
   else return __builtin_bit_cast(uint64_t, x);
 }
 inline float32 from_bits32(uint32_t bits) { return __builtin_bit_cast(float32, bits); }
 inline float64 from_bits64(uint64_t bits) { return __builtin_bit_cast(float64, bits); }
+#endif
 
 }  // namespace a3d

@@ -6,8 +6,9 @@
 #define A3D_BASIC_UNARY_FUNCTIONS(X) X(sqrt) X(fabs) A3D_ROUNDING_FUNCTIONS(X)
 #define A3D_BASIC_BINARY_FUNCTIONS(X) X(fmin) X(fmax) X(copysign)
 // These differ between implementations in their last bits.
-#define A3D_UNARY_FUNCTIONS(X) \
-  X(sin) X(cos) X(tan) X(asin) X(acos) X(atan) X(exp) X(exp2) X(log) X(log2) X(log10) X(sinh) X(cosh) X(tanh)
+#define A3D_UNARY_FUNCTIONS(X)                                                                                \
+  X(sin) X(cos) X(tan) X(asin) X(acos) X(atan) X(exp) X(exp2) X(log) X(log2) X(log10) X(sinh) X(cosh) X(tanh) \
+  X(expm1) X(log1p) X(cbrt) X(erf) X(erfc) X(asinh) X(acosh) X(atanh)
 #define A3D_BINARY_FUNCTIONS(X) X(pow) X(atan2) X(hypot)
 
 namespace a3d::libm {
@@ -25,6 +26,8 @@ A3D_UNARY_FUNCTIONS(A3D_DEFINE)
 A3D_BASIC_BINARY_FUNCTIONS(A3D_DEFINE)
 A3D_BINARY_FUNCTIONS(A3D_DEFINE)
 #undef A3D_DEFINE
+
+inline bool is_nan(double x) { return x != x; }
 
 template <class Integer> Integer to_int(double x) { return (Integer)x; }
 template <class Integer> Integer to_int(float x) { return (Integer)x; }

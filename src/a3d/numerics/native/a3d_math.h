@@ -1,6 +1,6 @@
 // The math functions of the hardware, for every number type, with the guards that each one needs.
 #pragma once
-#include "a3d_fixed_math.h"
+#include "a3d_derived_math.h"
 #include "a3d_types.h"
 
 namespace a3d {
@@ -33,6 +33,7 @@ template <class A> void guard_size(const A &x) { require(clears<A::floor>(x) | i
 template <class A> void guard_ends(const A &x) {
   require(clears<A::floor>(power<0>() - magnitude(operand(x))), PRECISION);
 }
+template <class A> void guard_minus_one(const A &x) { require(clears<A::floor>(operand(x) + power<0>()), PRECISION); }
 template <class A> void no_guard(const A &) {}
 
 template <int W, int I> auto floor(Exact<W, I> x) { return cut<0>(x); }
@@ -104,14 +105,6 @@ template <class Integer, class A, core::AnyGroup<A> = 0> Integer to_int(const A 
   }
 }
 
-namespace core::elementary {
-// Single precision is rounded from double.
-#define A3D_DEFINE(name) \
-  inline Binary<float> name(Binary<float> x) { return binary<float>(name(binary<double>(x))); }
-A3D_UNARY_FUNCTIONS(A3D_DEFINE)
-#undef A3D_DEFINE
-}  // namespace core::elementary
-
 template <class A, core::AnyGroup<A> = 0> auto sqrt(const A &x) {
   core::guard_size(x);
   if constexpr (core::any_ieee<A>)
@@ -127,58 +120,70 @@ template <class A, core::AnyGroup<A> = 0> auto sqrt(const A &x) {
     });
 }
 
-// Functions with a fixed-point version. Like those below, they neither take nor give a Float.
-#define A3D_DEFINE(name, guard)                                                                       \
-  template <class A, core::AnyGroup<A> = 0> auto name(const A &x) {                                   \
-    core::guard(x);                                                                                   \
-    if constexpr (core::any_ieee<A>)                                                                  \
-      return Ieee<core::Wider<A>>(core::elementary::name(x.value));                                   \
-    else                                                                                              \
-      return core::defer([x = x.value()](auto to) {                                                   \
-        using To = decltype(to);                                                                      \
-        if constexpr (__is_same(To, core::ToIeee)) return core::elementary::name(core::to_double(x)); \
-        else return core::elementary::name<To::width, To::integer>(x);                                \
-      });                                                                                             \
-  }
-A3D_DEFINE(sin, no_guard)
-A3D_DEFINE(cos, no_guard)
-A3D_DEFINE(exp, no_guard)
-A3D_DEFINE(exp2, no_guard)
-A3D_DEFINE(log, guard_size)
-A3D_DEFINE(log2, guard_size)
-A3D_DEFINE(log10, guard_size)
-A3D_DEFINE(tanh, no_guard)
-#undef A3D_DEFINE
+namespace core {
 
-// Functions that are always evaluated in IEEE double.
-#define A3D_DEFINE(name, guard)                                                     \
-  template <class A, core::AnyGroup<A> = 0> Ieee<core::Wider<A>> name(const A &x) { \
-    core::guard(x);                                                                 \
-    return core::elementary::name(core::ieee<double>(x));                           \
+// A call whose operands are not Floats, nor its result. `in_fixed` serves where every span is at most `Room`.
+template <int Room, class InDouble, class InFixed, class... A>
+auto evaluated(InDouble in_double, InFixed in_fixed, const A &...x) {
+  if constexpr ((ieee_bytes<A> + ...) > 0) {
+    return Ieee<typename Sized<(ieee_bytes<A> | ...)>::Type>(in_double(ieee<double>(x)...));
+  } else {
+    constexpr bool cramped = ((span_of<decltype(x.value())> > Room) || ...);
+    return defer([=, ... x = x.value()](auto to) {
+      using To = decltype(to);
+      if constexpr (__is_same(To, ToIeee))
+        return in_double(to_double(x)...);
+      else if constexpr (cramped || span<To::width, To::integer> > Room)
+        return fit<To::width, To::integer>(in_double(to_double(x)...));
+      else
+        return in_fixed(to, x...);
+    });
   }
-A3D_DEFINE(tan, no_guard)
-A3D_DEFINE(asin, guard_ends)
-A3D_DEFINE(acos, guard_ends)
-A3D_DEFINE(atan, no_guard)
-A3D_DEFINE(sinh, no_guard)
-A3D_DEFINE(cosh, no_guard)
-#undef A3D_DEFINE
-
-template <class A, class B, core::AnyGroup<A, B> = 0> Ieee<core::Wider<A, B>> pow(const A &a, const B &b) {
-  core::Double x = core::ieee<double>(a), y = core::ieee<double>(b);
-  if (y < core::binary<double>(1)) core::guard_size(a);
-  return core::elementary::pow(x, y);
 }
 
-template <class A, class B, core::AnyGroup<A, B> = 0> Ieee<core::Wider<A, B>> atan2(const A &y, const B &x) {
+}  // namespace core
+
+#define A3D_CALL(name, room, ...)                                                                               \
+  core::evaluated<room>(                                                                                        \
+      [](auto... x) { return core::elementary::name(x...); },                                                   \
+      [](auto to, auto... x) { return core::elementary::name<decltype(to)::width, decltype(to)::integer>(x...); }, \
+      __VA_ARGS__)
+#define A3D_DEFINE(name, guard, room) \
+  template <class A, core::AnyGroup<A> = 0> auto name(const A &x) { return core::guard(x), A3D_CALL(name, room, x); }
+#define A3D_BASIC(name, guard) A3D_DEFINE(name, guard, -NONE)
+A3D_BASIC(sin, no_guard) A3D_BASIC(cos, no_guard) A3D_BASIC(tanh, no_guard)
+A3D_BASIC(exp, no_guard) A3D_BASIC(exp2, no_guard)
+A3D_BASIC(log, guard_size) A3D_BASIC(log2, guard_size) A3D_BASIC(log10, guard_size)
+#define A3D_DERIVED(name, guard) A3D_DEFINE(name, guard, core::DERIVED_ROOM)
+A3D_DERIVED(tan, no_guard) A3D_DERIVED(asin, guard_ends) A3D_DERIVED(acos, guard_ends) A3D_DERIVED(atan, no_guard)
+A3D_DERIVED(sinh, no_guard) A3D_DERIVED(cosh, no_guard) A3D_DERIVED(expm1, no_guard)
+A3D_DERIVED(log1p, guard_minus_one) A3D_DERIVED(cbrt, guard_size) A3D_DERIVED(erf, no_guard) A3D_DERIVED(erfc, no_guard)
+A3D_DERIVED(asinh, no_guard) A3D_DERIVED(acosh, guard_ends) A3D_DERIVED(atanh, guard_ends)
+#undef A3D_DERIVED
+#undef A3D_BASIC
+#undef A3D_DEFINE
+
+template <class A, class B, core::AnyGroup<A, B> = 0> auto pow(const A &a, const B &b) {
+  if (core::is_negative(core::operand(b) - core::power<0>())) core::guard_size(a);
+  return A3D_CALL(pow, core::DERIVED_ROOM, a, b);
+}
+
+template <class A, class B, core::AnyGroup<A, B> = 0> auto atan2(const A &y, const B &x) {
   auto size = core::magnitude(core::operand(y)) + core::magnitude(core::operand(x));
   require(core::clears<core::max(A::floor, B::floor)>(size), PRECISION);
   require(core::clears<A::error>(y) | !core::is_negative(core::operand(x)), PRECISION);
-  return core::elementary::atan2(core::ieee<double>(y), core::ieee<double>(x));
+  return A3D_CALL(atan2, core::DERIVED_ROOM, y, x);
 }
 
-template <class A, class B, core::AnyGroup<A, B> = 0> Ieee<core::Wider<A, B>> hypot(const A &a, const B &b) {
-  return core::elementary::hypot(core::ieee<double>(a), core::ieee<double>(b));
+template <class A, class B, core::AnyGroup<A, B> = 0> auto hypot(const A &a, const B &b) {
+  return A3D_CALL(hypot, core::DERIVED_ROOM, a, b);
+}
+#undef A3D_CALL
+
+// Only IEEE groups have NaNs. Taking the value of any other finds one that the host could not convert.
+template <class A, core::AnyGroup<A> = 0> bool is_nan(const A &x) {
+  if constexpr (core::any_ieee<A>) return x.value != x.value;
+  else return x.value(), false;
 }
 
 // Plain float and double, which are groups with no guards.
@@ -189,6 +194,7 @@ template <class A, class B, core::AnyGroup<A, B> = 0> Ieee<core::Wider<A, B>> hy
   inline auto name(double x, double y) { return name(Ieee<double>(x), Ieee<double>(y)).value; } \
   inline auto name(float x, float y) { return name(Ieee<float>(x), Ieee<float>(y)).value; }
 #ifndef A3D_AC_TYPES
+using libm::is_nan;
 A3D_BASIC_UNARY_FUNCTIONS(A3D_DEFINE)
 A3D_UNARY_FUNCTIONS(A3D_DEFINE)
 A3D_BASIC_BINARY_FUNCTIONS(A3D_DEFINE_BINARY)

@@ -215,6 +215,8 @@ template <class Integer, probe::Real A> Integer to_int(const A &a) {
   return to_int<Integer>(x.reference);
 }
 
+template <probe::Real A> bool is_nan(const A &a) { return libm::is_nan(a.get().reference); }
+
 template <probe::Real A> auto fabs(const A &a) {
   auto x = a.get();
   return x.reference = libm::fabs(x.reference), x.trial = libm::fabs(x.trial), x;
@@ -237,7 +239,12 @@ template <probe::Real A> auto sqrt(const A &a) {
   }
 #define A3D_SMOOTH(name) A3D_DEFINE(name, false, 0)
 A3D_SMOOTH(sin) A3D_SMOOTH(cos) A3D_SMOOTH(tan) A3D_SMOOTH(atan) A3D_SMOOTH(exp) A3D_SMOOTH(exp2)
-A3D_SMOOTH(sinh) A3D_SMOOTH(cosh) A3D_SMOOTH(tanh)
+A3D_SMOOTH(sinh) A3D_SMOOTH(cosh) A3D_SMOOTH(tanh) A3D_SMOOTH(expm1) A3D_SMOOTH(asinh)
+A3D_SMOOTH(erf) A3D_SMOOTH(erfc)
+A3D_DEFINE(cbrt, true, x.reference ? x.reference : 1)
+A3D_DEFINE(log1p, true, 1 + x.reference)
+A3D_DEFINE(acosh, true, x.reference - 1)
+A3D_DEFINE(atanh, true, 1 - libm::fabs(x.reference))
 A3D_DEFINE(log, true, x.reference)
 A3D_DEFINE(log2, true, x.reference)
 A3D_DEFINE(log10, true, x.reference)
