@@ -131,7 +131,7 @@ class _Lowering:
         ]
 
     def _give_frames(self, routine: _Routine, calls: list[_Call]) -> None:
-        """Give each level its own copy of the local arrays that a recursive call may come after. The levels share the rest."""
+        """Give each level its own copy of the local arrays that are in use before a recursive call; share the rest."""
         if not calls:
             return
         body, place = self.body, calls[0].op.place
