@@ -1,7 +1,10 @@
-"""Takes a kernel out of its application and makes it ready for synthesis."""
+"""Takes a kernel out of its application and makes it ready for synthesis.
+
+These are checkpoints, since a refusal at any of them changes which candidates are the kernels.
+"""
 
 
-rule deps:
+checkpoint deps:
     """Find all that the kernel and its callees read and write."""
     input:
         rules.profile.output,
@@ -16,7 +19,7 @@ rule deps:
         JOB
 
 
-rule snapshot:
+checkpoint snapshot:
     """Record real calls."""
     input:
         rules.deps.output,
@@ -31,7 +34,7 @@ rule snapshot:
         JOB
 
 
-rule harness:
+checkpoint harness:
     """Replay the calls on the kernel alone."""
     input:
         rules.snapshot.output,
@@ -46,7 +49,7 @@ rule harness:
         JOB
 
 
-rule prepare:
+checkpoint prepare:
     """Rewrite the kernel as synthesisable C++, in checked phases."""
     input:
         rules.harness.output,

@@ -23,6 +23,8 @@ class Choice:
 
     kernels: dict[Identity, tuple[str, Definition]] = field(default_factory=dict)
     """Each with the name to report it under."""
+    reserves: dict[Identity, tuple[str, Definition]] = field(default_factory=dict)
+    """Those to try next, in order."""
     clear: bool = True
     """Whether more samples are unlikely to change it."""
     problem: str = ""
@@ -87,10 +89,12 @@ def hottest(tally: Tally, settings: ProfileSettings) -> Choice:
             "  Give the run more work, move the hot loop into a function, or name one under `kernels`.",
         )
     hot = [key for key in ranked if tally.own[key] >= settings.min_share * tally.total]
+    reserves = sorted(hot, key=lambda key: key not in tally.looping)
     ranked = [key for key in hot or ranked if key in tally.looping] or hot or ranked
     chosen = ranked[: settings.kernels if hot else 1]
     rivals = [tally.own[key] for key in ranked[len(chosen) :]]
-    choice = Choice(_named_apart([tally.functions[key] for key in chosen]))
+    titled = _named_apart([tally.functions[key] for key in dict.fromkeys([*chosen, *reserves])])
+    choice = Choice({key: titled.pop(key) for key in chosen}, titled)
     choice.clear = _is_ahead(tally.own[chosen[-1]], max(rivals, default=0))
     if tally.functions[tally.ranked()[0]].symbol == "main":
         choice.notes.append("`main` is hottest but cannot be a kernel; move its hot loop into a function")

@@ -37,6 +37,10 @@ class Kernel(Record):
     """The application's speed-up if the kernel took no time. Always finite: one sample is assumed to lie outside."""
 
 
+class Candidate(Kernel):
+    """A function that is, or may become, a kernel."""
+
+
 class Profile(Stored):
     """Sampled processor time by function, and the kernels chosen."""
 
@@ -48,5 +52,12 @@ class Profile(Stored):
     functions: list[Function]
     """The hottest hundred."""
     kernels: list[Kernel]
+    """The first choice. One of them that is refused gives way to other candidates."""
+    candidates: list[Candidate] = []
+    """The best first."""
+    named: bool = True
+    """Whether the candidates were asked for by name, so that each must give a kernel."""
+    wanted: int = 1
+    """Otherwise, how many of them are to give one."""
     notes: list[str] = []
     """What the user should know about the choice."""

@@ -12,7 +12,7 @@ from a3d.process import ToolFailed
 from a3d.profiling import choice, names
 from a3d.profiling.calls import count_calls
 from a3d.profiling.frames import Frames
-from a3d.profiling.model import Function, Kernel, Profile
+from a3d.profiling.model import Candidate, Function, Kernel, Profile
 from a3d.profiling.samples import PERIOD, Samples, sample
 from a3d.profiling.settings import ProfileSettings
 from a3d.profiling.tally import Tally
@@ -63,12 +63,16 @@ def _measure(app: Application, settings: ProfileSettings, out: Path) -> Profile:
         chosen = choice.named(meanings, tally, count_calls(app, chosen.unsampled, out / "copy"))
     if chosen.problem:
         raise A3dError(f"{app.located.file}: {chosen.problem}")
+    candidates = _candidates(chosen, tally)
     return Profile(
         samples=tally.total,
         runs=runs,
         seconds=round(finished - start, 3),
         functions=_functions(tally),
-        kernels=_kernels(chosen, tally),
+        kernels=[Kernel(**each.model_dump()) for each in candidates[: len(chosen.kernels)]],
+        candidates=candidates,
+        named=bool(meanings),
+        wanted=settings.kernels,
         notes=[*notes, *chosen.notes],
     )
 
@@ -94,12 +98,12 @@ def _functions(tally: Tally) -> list[Function]:
     ]
 
 
-def _kernels(chosen: choice.Choice, tally: Tally) -> list[Kernel]:
-    kernels: list[Kernel] = []
-    for key, (name, function) in chosen.kernels.items():
+def _candidates(chosen: choice.Choice, tally: Tally) -> list[Candidate]:
+    kernels: list[Candidate] = []
+    for key, (name, function) in (chosen.kernels | chosen.reserves).items():
         inside = tally.inclusive[key]
         kernels.append(
-            Kernel(
+            Candidate(
                 name=name,
                 slug=names.slug(names.short_name(function), [kernel.slug for kernel in kernels]),
                 symbol=function.symbol,

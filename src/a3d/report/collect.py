@@ -11,7 +11,8 @@ from a3d.dse.point import RESULT, Point, PointResult
 from a3d.dse.search import BATCH, Batch
 from a3d.hls.design import Design
 from a3d.profiling.model import Kernel
-from a3d.report.summary import KernelSummary, ParetoDesign, PointCounts, StageResult, Summary
+from a3d.profiling.selection import Selection
+from a3d.report.summary import KernelSummary, ParetoDesign, PassedOver, PointCounts, StageResult, Summary
 from a3d.workflow.results import Results, State
 from a3d.workflow.steps import STAGES, Stage, within
 
@@ -48,14 +49,33 @@ def summarise(results: Results, states: list[State]) -> Summary:
     until = results.plan.until
     stages = _stages(results, [state for state in states if not state.job.kernel])
     profiled = "profile" in stages and stages["profile"].status == "passed"
+    selection = results.selection() if profiled else Selection()
     kernels = [
         _kernel(results, kernel, [state for state in states if state.job.kernel == kernel.slug])
-        for kernel in (results.kernels() if profiled else [])
+        for kernel in selection.kernels
     ]
     ends = [result.status for each in (stages, *(kernel.stages for kernel in kernels)) for result in each.values()]
     status: Literal["passed", "failed"] = "passed" if all(end == "passed" for end in ends) else "failed"
     notes = results.profile().notes if profiled else []
-    return Summary(workload=results.plan.name, status=status, until=until, stages=stages, notes=notes, kernels=kernels)
+    return Summary(
+        workload=results.plan.name,
+        status=status,
+        until=until,
+        stages=stages,
+        notes=notes,
+        kernels=kernels,
+        passed_over=[_passed_over(results, kernel) for kernel in selection.passed_over],
+    )
+
+
+def _passed_over(results: Results, kernel: Kernel) -> PassedOver:
+    end = results.trial(kernel.slug)[-1]
+    return PassedOver(
+        **kernel.model_dump(include={"name", "file", "line", "share"}),
+        stage=end.job.stage,
+        reason=end.record.message if end.record else "",
+        log=_relative(results, end.job.log),
+    )
 
 
 def _relative(results: Results, path: Path) -> str:
@@ -69,9 +89,9 @@ def _stages(results: Results, states: list[State]) -> dict[Stage, StageResult]:
         own = [state for state in states if state.job.stage == stage]
         records = [(state.job, state.record) for state in own if state.record]
         seconds = round(sum(record.seconds for _, record in records), 2)
-        failed = [(job, record) for job, record in records if record.status == "failed"]
+        failed = [(job, record) for job, record in records if record.status in ("failed", "refused")]
         wanted = within(stage, results.plan.until)
-        if failed and (wanted or any(earlier.edits() for earlier in results.upstream(failed[0][0]))):
+        if failed and (wanted or own[0].refused or any(earlier.edits() for earlier in results.upstream(failed[0][0]))):
             job, record = failed[0]
             message = (f"{job.step} {job.item}: " if job.item else "") + record.message
             log = _relative(results, job.log)

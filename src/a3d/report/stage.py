@@ -19,7 +19,8 @@ def run(results: Results) -> Summary:
         explored.append(
             tables.Explored(kernel, collect.estimates(own), collect.measurements(own), collect.skipped(own))
         )
-    spending.write_ledger(results, states, summary)
+    others = results.selection().passed_over if summary.passed_over else []
+    spending.write_ledger(results, states + [state for each in others for state in results.trial(each.slug)], summary)
     summary.save(folder / SUMMARY)
     tables.write_pareto(summary.kernels, folder / PARETO)
     tables.write_points(explored, folder / POINTS)

@@ -93,6 +93,19 @@ class KernelSummary(Record):
     """This version measures no coverage."""
 
 
+class PassedOver(Record):
+    """A candidate that was tried and did not become a kernel. That is no failure of the run."""
+
+    name: str
+    file: str
+    line: int
+    share: float
+    stage: Stage
+    """The stage that refused it, or the last that it passed."""
+    reason: str
+    log: str
+
+
 class LlmUse(Record):
     """What the run spent on a language model."""
 
@@ -116,3 +129,4 @@ class Summary(Stored):
     notes: list[str] = []
     """What the profile says about its choice of kernels."""
     kernels: list[KernelSummary]
+    passed_over: list[PassedOver] = []

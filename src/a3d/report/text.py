@@ -25,8 +25,12 @@ def _kernel(kernel: KernelSummary) -> list[str]:
 
 
 def overview(summary: Summary, folder: Path) -> str:
-    """Each kernel's designs, then the cause of each failure. `folder` holds `summary.json`."""
-    lines = summary.notes + [line for kernel in summary.kernels for line in _kernel(kernel)]
+    """What was passed over, each kernel's designs, then the cause of each failure. `folder` holds `summary.json`."""
+    lines = list(summary.notes)
+    for other in summary.passed_over:
+        lines.append(f"{other.name} ({other.share:.0%} of the sampled time) was passed over at {other.stage}:")
+        lines += textwrap.indent(other.reason, "  ").splitlines()
+    lines += [line for kernel in summary.kernels for line in _kernel(kernel)]
     ending = "failed" if summary.status == "failed" else f"passed every stage up to {summary.until}"
     lines.append(f"{summary.workload} {ending}. The summary is {folder / 'summary.json'}")
     for name, stages in [(summary.workload, summary.stages), *((each.name, each.stages) for each in summary.kernels)]:

@@ -10,18 +10,21 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from a3d.agents.api import Stopped
 from a3d.agents.ledger import LEDGER
 from a3d.application.model import COMMANDS
 from a3d.application.workload import Located, locate
 from a3d.cache import digest
 from a3d.config.model import Config
-from a3d.errors import A3dError
+from a3d.errors import A3dError, Refusal
 from a3d.hls.analysis import Analysis
 from a3d.profiling.model import Kernel
+from a3d.profiling.selection import is_optional
 from a3d.sandbox import confined
 from a3d.workflow.job import EDITABLE, RECORD, Job, JobRecord
 from a3d.workflow.plan import BUILDS, PLAN, Plan
 from a3d.workflow.results import Results
+from a3d.workflow.steps import TRIAL
 
 if TYPE_CHECKING:
     from a3d.application.app import Application
@@ -79,7 +82,7 @@ class Context:
 
     def kernel(self) -> Kernel:
         """The kernel as the profile describes it."""
-        return next(kernel for kernel in self.results.kernels() if kernel.slug == self.job.kernel)
+        return self.results.candidates()[self.job.kernel]
 
     @property
     def readable(self) -> list[Path]:
@@ -149,6 +152,20 @@ def _edits_note(source: Job | None) -> str:
     return "".join(f"\n  {source.folder / name} {advice}" for name in source.edits())
 
 
+def _passes_over(context: Context, error: BaseException) -> bool:
+    """Whether a failure only rules out one candidate. Those that the user must mend or can retry do not."""
+    job, results = context.job, context.results
+    if job.step not in TRIAL or not is_optional(profile := results.profile(), job.kernel):
+        return False
+    causes = [error]
+    while causes[-1].__context__:
+        causes.append(causes[-1].__context__)
+    if job.edits() or _edits_note(results.source(job)) or any(isinstance(each, OSError | Stopped) for each in causes):
+        return False
+    # If agents have failed on a kernel that the user named, no more is spent on it.
+    return context.config.llm.mode == "off" or not profile.named or isinstance(error, Refusal)
+
+
 @contextlib.contextmanager
 def running() -> Iterator[Context]:
     """Run the job whose stamp is the script's first argument. A failure ends the process with its message."""
@@ -156,6 +173,7 @@ def running() -> Iterator[Context]:
     job, start = context.job, time.monotonic()
     earlier = job.record()
     record = JobRecord(status="running", basis=context.results.basis(job), products=earlier.products if earlier else {})
+    failure: Exception | None = None
     try:
         _begin(job, record)
         runs_application = job.step in ("profile", "deps", "snapshot")
@@ -164,14 +182,16 @@ def running() -> Iterator[Context]:
             yield context
         record.status, record.products = "passed", job.products()
     except (A3dError, OSError) as error:
-        record.status, record.message = "failed", str(error) + _edits_note(context.results.source(job))
+        failure, record.message = error, str(error) + _edits_note(context.results.source(job))
     except Exception as error:
         trace = job.folder / "traceback.log"
         trace.write_text(traceback.format_exc(), encoding="utf-8")
-        record.status, record.message = "failed", f"a fault in a3d: {error!r}\n  The details are in {trace}"
+        failure, record.message = error, f"a fault in a3d: {error!r}\n  The details are in {trace}"
+    if failure:
+        record.status = "refused" if _passes_over(context, failure) else "failed"
     record.seconds = round(time.monotonic() - start, 2)
     record.save(job.folder / RECORD)
     if record.status == "failed":
         sys.exit(record.message)
     job.stamp.write_text(digest([record.basis, *record.products.values()]) + "\n", encoding="utf-8")
-    print(f"{job.step} passed in {record.seconds} s", file=sys.stderr)
+    print(record.message or f"{job.step} passed in {record.seconds} s", file=sys.stderr)

@@ -19,7 +19,8 @@ EDITABLE = (".cpp", ".h", ".v", ".yaml")
 class JobRecord(Stored):
     """`job.json`."""
 
-    status: Literal["running", "passed", "failed"]
+    status: Literal["running", "passed", "failed", "refused"]
+    """A job that is `refused` has failed for a candidate that others can replace. It has a stamp, and ends well."""
     basis: str
     """A hash of all that the job started from."""
     message: str = ""

@@ -1,5 +1,6 @@
 """One workload's results on disk: where each job works, what it builds on, and how far the run has come."""
 
+import functools
 import json
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -11,9 +12,10 @@ from a3d.dse.measurement import FRONT, ROUND, SYNTHESIS, Front, Measurement, Rou
 from a3d.dse.point import RESULT, PointResult
 from a3d.dse.search import BATCH, Batch
 from a3d.profiling.model import Kernel, Profile
+from a3d.profiling.selection import Selection, Verdict, everything, select
 from a3d.workflow.job import Job, JobRecord
 from a3d.workflow.plan import BUILDS, Plan
-from a3d.workflow.steps import CHAIN, STEPS
+from a3d.workflow.steps import CHAIN, STEPS, TRIAL
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,16 @@ class State:
     def passed(self) -> bool:
         """Whether its products can be relied on."""
         return self.record is not None and self.record.status == "passed" and self.job.stamp.exists()
+
+    @property
+    def refused(self) -> bool:
+        """Whether it has ruled its candidate out."""
+        return self.record is not None and self.record.status == "refused" and self.job.stamp.exists()
+
+    @property
+    def settled(self) -> bool:
+        """Whether it need not run."""
+        return self.passed or self.refused
 
 
 @dataclass(frozen=True)
@@ -63,8 +75,23 @@ class Results:
         return Profile.load(self.job("profile").folder / "profile.json")
 
     def kernels(self) -> list[Kernel]:
-        """Those that the profile chose."""
-        return self.profile().kernels
+        """The profile's best candidates among those that have not been refused."""
+        return self.selection().kernels
+
+    def candidates(self) -> dict[str, Kernel]:
+        """All that can become a kernel, by slug."""
+        return {kernel.slug: kernel for kernel in everything(self.profile())}
+
+    def selection(self) -> Selection:
+        """The choice as it stands. It can change until every kernel has passed prepare."""
+        return select(self.profile(), functools.cache(self._verdict))
+
+    def trial(self, kernel: str) -> list[State]:
+        """A candidate's jobs from deps to prepare, up to and including the first that has not passed."""
+        return self._walk([self.job(step, kernel)] for step in TRIAL)
+
+    def _verdict(self, kernel: str) -> Verdict:
+        return Verdict(self.trial(kernel)[-1].refused)
 
     def batch(self, kernel: str, number: int) -> Batch:
         """A round of the search, counted from 1."""
@@ -174,12 +201,13 @@ class Results:
     def states(self, only: str | None = None) -> list[State]:
         """The build, the profile and each kernel's jobs, up to and including the first that have not passed.
 
-        `only` leaves out the kernels with any other slug.
+        With `only`, the one kernel is the candidate with that slug, if there is any.
         """
         states = self._walk([self.job(step)] for step in ("build", "profile"))
-        for kernel in self.kernels() if states[-1].passed else []:
-            if only in (None, kernel.slug):
-                states += self._walk(self._together(kernel.slug))
+        if states[-1].passed:
+            slugs = [kernel.slug for kernel in self.kernels()] if only is None else self.candidates().keys() & {only}
+            for slug in slugs:
+                states += self._walk(self._together(slug))
         return states
 
     def up_to_date(self, job: Job) -> bool:

@@ -13,12 +13,13 @@ from a3d.application.workload import locate
 from a3d.cache import digest
 from a3d.config.layers import configure
 from a3d.errors import A3dError
+from a3d.profiling.selection import is_optional
 from a3d.report import stage as report
 from a3d.workflow.fingerprints import fingerprints
 from a3d.workflow.job import Job
 from a3d.workflow.plan import BUILDS, PLAN, Plan
 from a3d.workflow.results import Results
-from a3d.workflow.steps import CHAIN, STAGES, STEPS, Stage, prompt_files, stage_named, within
+from a3d.workflow.steps import CHAIN, STAGES, STEPS, TRIAL, Stage, prompt_files, stage_named, within
 
 REPORTED = ".reported"
 """Beside `summary.json` while that describes a run which passed."""
@@ -95,12 +96,23 @@ class Run:
                     stamp.unlink(missing_ok=True)
             for stale in self.unfinished(name):
                 Path(stale).unlink(missing_ok=True)
+            for slug in results.candidates() if results.up_to_date(results.job("profile")) else ():
+                if not (last := results.trial(slug)[-1]).settled and within(last.job.stage, results.plan.until):
+                    for step in TRIAL[TRIAL.index(last.job.step) :]:
+                        results.job(step, slug).stamp.unlink(missing_ok=True)
 
     def unfinished(self, name: str) -> list[str]:
         """The stamps of the jobs to run next. Snakemake does not miss a file by itself while later ones exist."""
         results = self[name]
-        waiting = (state.job for state in results.states() if not state.passed)
+        waiting = (state.job for state in results.states() if not state.settled)
         return [str(job.stamp) for job in waiting if within(job.stage, results.plan.until)]
+
+    def undecided(self, name: str) -> list[Job]:
+        """The jobs to run next for the kernels that may yet be passed over."""
+        results = self[name]
+        profile = results.profile()
+        ends = (results.trial(kernel.slug)[-1] for kernel in results.kernels() if is_optional(profile, kernel.slug))
+        return [end.job for end in ends if not end.settled and within(end.job.stage, results.plan.until)]
 
     def last_jobs(self, name: str) -> list[str]:
         """For each kernel, the stamp that ends the run. An edited file is checked even if that goes past `until`."""
@@ -108,7 +120,9 @@ class Run:
         until: Stage = results.plan.until
         stamps = []
         for kernel in results.kernels():
-            if until == "dse_point":
+            if (end := results.trial(kernel.slug)[-1]).refused:
+                job = end.job
+            elif until == "dse_point":
                 job = results.job("candidates", kernel.slug, "1")
             else:
                 steps = [step for step in (*CHAIN, "pareto") if within(STEPS[step].stage, until)]

@@ -55,6 +55,8 @@ STEPS = {
 }
 CHAIN = ("deps", "snapshot", "harness", "prepare", "numerics", "baseline", "synthesis", "dse_spec", "gen_dse")
 """The steps that have one job per kernel and follow one another."""
+TRIAL = CHAIN[:4]
+"""Those that a candidate must pass to stay a kernel."""
 
 
 def stage_named(name: str) -> Stage:

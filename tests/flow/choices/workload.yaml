@@ -1,0 +1,3 @@
+source: .
+build: $CC $CFLAGS -o app main.c $LDFLAGS
+run: ./app 100

@@ -1,0 +1,38 @@
+"""Passing over candidates, as a user sees it."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+from flow.driver import ROOT, Flow, command, rules_run
+
+
+@pytest.fixture
+def choices(tmp_path):
+    return Flow(shutil.copytree(Path(__file__).parent / "choices", tmp_path / "choices"), tmp_path)
+
+
+def passed_over(flow):
+    return {each["name"]: each["stage"] for each in flow.summary["passed_over"]}
+
+
+def test_refused_candidates_give_way_under_plain_snakemake(choices):
+    words = ["--snakefile", ROOT / "Snakefile", "--cores", 1, "--until", "harness", "--config", "workloads=choices"]
+    done = command("snakemake", *words, cwd=choices.home)
+    assert choices.summary["status"] == "passed"
+    assert [kernel["name"] for kernel in choices.summary["kernels"]] == ["plain"]
+    assert passed_over(choices) == {"assembled": "harness", "logged": "harness"}
+    assert "main.c:21: a call to fprintf" in choices.summary["passed_over"][1]["reason"]
+    assert "main.c:12: inline assembly" in done.stderr
+    assert rules_run(command("snakemake", *words, cwd=choices.home)) == []
+
+
+@pytest.mark.ci
+def test_the_run_fails_if_every_candidate_is_refused(choices):
+    file = choices.workload / "workload.yaml"
+    file.write_text(file.read_text().replace("./app 100", "./app 0"))
+    for _ in range(2):
+        assert "inline assembly" in choices.run(status=1).stderr
+        assert choices.kernel["name"] == "assembled"
+        assert choices.kernel["stages"]["harness"]["status"] == "failed"
+        assert passed_over(choices) == {"logged": "harness"}
