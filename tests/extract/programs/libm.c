@@ -9,7 +9,9 @@ void kernel(const double *in, double *out, int *powers, int count) {
     double x = in[i], whole, sine, cosine;
     sincos(x, &sine, &cosine);
     out[3 * i] = modf(x, &whole) * sine + ldexp(whole, i - 3) * cosine + frexp(x, &powers[i]);
-    out[3 * i + 1] = erfc(x / 9) + erff(x) + log1p(x * x) + expm1(-x / 50) + cbrt(x);
+    out[3 * i + 1] = erfc(x / 9) + erff(x) + log1p(x * x) + expm1(-x / 50) + cbrt(x) + __builtin_powi(x / 9, i - 2);
+    float part;
+    out[3 * i] += __builtin_frexpf(x * 3, &powers[i]) + modff(x, &part);
     out[3 * i + 2] = isnan(x) ? 0 : asinh(x) + acosh(2 + x * x) + atanh(x / 99);
   }
 }

@@ -1,0 +1,21 @@
+"""The programs of tests/extract, which hold every supported construct, all the way to simulated Verilog."""
+
+import shutil
+
+import pytest
+import yaml
+from flow.driver import ROOT, Flow
+
+PROGRAMS = ROOT / "tests/extract/programs"
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", sorted(path.name for path in PROGRAMS.glob("*.c*")))
+def test_the_kernel_reaches_verified_verilog(name, tmp_path):
+    folder = shutil.copytree(PROGRAMS, tmp_path / "app")
+    compiler = "$CXX $CXXFLAGS" if name.endswith(".cpp") else "$CC $CFLAGS"
+    keys = {"source": ".", "build": f"{compiler} {name} -o app -lm", "run": "./app 1", "kernels": ["kernel"]}
+    (folder / "workload.yaml").write_text(yaml.safe_dump(keys))
+    flow = Flow(folder, tmp_path)
+    flow.run("--set", "dse.points=2", "--set", "dse.candidates=1", "--set", "dse.rounds=1")
+    assert flow.verified_front()
