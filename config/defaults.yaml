@@ -17,6 +17,8 @@ profile:
   kernels: 1
   # A function with less than this share of the time is chosen only if none reaches it.
   min_share: 0.05
+  # With fewer operations per byte of a call's data, a kernel counts for less and its callers are tried too.
+  min_intensity: 0.25
   # A short run is repeated until there are this many samples and the choice is clear of sampling noise.
   samples: 400
   # After this many runs, only an unclear choice is a reason for more.

@@ -21,8 +21,8 @@ def test_refused_candidates_give_way_under_plain_snakemake(choices):
     done = command("snakemake", *words, cwd=choices.home)
     assert choices.summary["status"] == "passed"
     assert [kernel["name"] for kernel in choices.summary["kernels"]] == ["plain"]
-    assert passed_over(choices) == {"assembled": "harness", "logged": "harness"}
-    assert "main.c:21: a call to fprintf" in choices.summary["passed_over"][1]["reason"]
+    assert passed_over(choices) == dict.fromkeys(["assembled", "assembled@11", "logged", "logged@19"], "harness")
+    assert "main.c:21: a call to fprintf" in choices.summary["passed_over"][2]["reason"]
     assert "main.c:12: inline assembly" in done.stderr
     assert rules_run(command("snakemake", *words, cwd=choices.home)) == []
 
@@ -35,4 +35,4 @@ def test_the_run_fails_if_every_candidate_is_refused(choices):
         assert "inline assembly" in choices.run(status=1).stderr
         assert choices.kernel["name"] == "assembled"
         assert choices.kernel["stages"]["harness"]["status"] == "failed"
-        assert passed_over(choices) == {"logged": "harness"}
+        assert passed_over(choices) == dict.fromkeys(["assembled@11", "logged", "logged@19"], "harness")

@@ -28,6 +28,12 @@ void printing(void) {
 }
 
 long recursive(int n) { return n < 2 ? sink : recursive(n - 1) + recursive(n - 2); }
+#define APART __attribute__((noinline))
+APART double descend(int n);
+APART double split(int n) { return helper(descend(n - 1)) + helper(descend(n - 2)); }
+APART double descend(int n) { return n < 2 ? sink : 1 + split(n); }
+void start(void) { sink = descend(29); }
+
 void *worker(void *unused) { double x = sink; SPIN(3 * WORK); sink = x; return NULL; }
 void sleeper(void) { for (int i = 0; i < 10; i++) usleep(10000); }
 void never(int *values) { for (int i = 0; i < values[0]; i++) values[i]++; }
@@ -40,6 +46,7 @@ int main(int argc, char **argv) {
   if (!strcmp(way, "helper")) caller();
   if (!strcmp(way, "printing")) printing(), sink = light(sink);
   if (!strcmp(way, "recursive")) sink = recursive(32);
+  if (!strcmp(way, "cycle")) start();
   if (!strcmp(way, "sleeping")) sleeper(), sink = light(sink);
   if (!strcmp(way, "thread")) pthread_create(&thread, NULL, worker, NULL), pthread_join(thread, NULL);
   if (!strcmp(way, "process")) fork() ? wait(NULL) : !worker(NULL);

@@ -45,6 +45,7 @@ def test_the_default_workload(tmp_path):
         "helper": "caller",
         "printing": "light",
         "recursive": "recursive",
+        "cycle": "descend",
         "sleeping": "light",
         "thread": "worker",
         "process": "worker",
@@ -53,6 +54,13 @@ def test_the_default_workload(tmp_path):
 )
 def test_who_is_charged(profiled, way, kernel):
     assert names(profiled(run=f"./app {way}")) == [kernel]
+
+
+def test_a_loop_in_main_stands_for_it(profiled):
+    line = next(number for number, text in enumerate(PROGRAM.splitlines(), 1) if '"in main"' in text)
+    (kernel,) = profiled(run="./app 'in main'").kernels
+    assert (kernel.name, kernel.line, kernel.is_nest) == (f"main@{line}", line, True)
+    assert kernel.share > 0.7
 
 
 def test_inlined_functions_get_their_own_shares(profiled):
@@ -84,7 +92,7 @@ def test_each_repetition_starts_from_a_clean_copy(profiled):
     [
         ({"run": "./app fail"}, "failed with exit status 3\nno such input"),
         ({"run": "echo hello"}, r"`run` started none of the programs that the build made \(app\)\nhello"),
-        ({"run": "./app 'in main'"}, "fell in a function of the application other than `main`"),
+        ({"run": "./app x", "kernels": ["main"]}, "`main` cannot be a kernel, and no loop in it is hot"),
         ({"run": "./app x", "kernels": ["power"]}, r"no function `power`; did you mean `powers`\?"),
         ({"run": "./app x", "kernels": ["pow"]}, "no function `pow`"),
     ],

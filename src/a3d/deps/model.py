@@ -32,11 +32,20 @@ class Dependencies(Stored):
     accesses: list[Access]
     guards: list[Guard]
     """The paths that stay with the original code."""
+    size: int = 0
+    """Its operations, with every call inlined."""
+    synchronisation: Guard | None = None
+    """An access that keeps its meaning on a copy of the data only while the process has one thread."""
 
 
 def load_closure(kernel_folder: Path) -> Closure:
     """The kernel's closure."""
     return Closure.load(kernel_folder / "deps" / CLOSURE)
+
+
+def load_dependencies(kernel_folder: Path) -> Dependencies:
+    """The kernel's deps.json."""
+    return Dependencies.load(kernel_folder / "deps" / "deps.json")
 
 
 def load_kernel(kernel_folder: Path) -> Layout:

@@ -9,6 +9,7 @@ from a3d import process
 from a3d.application.app import Application
 from a3d.extract.model import LIBRARY
 from a3d.llvm.module import Module
+from a3d.outline.function import with_nest
 
 
 class Units:
@@ -26,6 +27,10 @@ class Units:
     ) -> None:
         self._app, self._home, self.rewritten, self._confined = app, home, rewritten or {}, confined
         self._modules = {LIBRARY: _library()}
+
+    def outline(self, symbol: str) -> None:
+        """Give the kernel's unit a function for one of its loop nests."""
+        self._modules[self._home] = with_nest(self.module(self._home), symbol)
 
     @property
     def root(self) -> Path:

@@ -9,6 +9,7 @@ from a3d.deps.comments import find_comments
 from a3d.deps.model import CLOSURE, IR, Access, Dependencies, load_kernel
 from a3d.deps.program import Units
 from a3d.deps.settings import ExtractSettings
+from a3d.deps.sharing import refuse_messages, synchronisation
 from a3d.deps.targets import Targets, observe_targets
 from a3d.emit.syntax import type_name
 from a3d.extract.closure import Walk
@@ -30,18 +31,29 @@ def extract(app: Application, kernel: Kernel, units: Units, kernel_folder: Path)
     """The same from given units, which may have been rewritten."""
     out = kernel_folder / "deps"
     out.mkdir(parents=True, exist_ok=True)
-    closure, text = link(_walk(app, kernel, units, out))
+    if kernel.is_nest:
+        units.outline(kernel.symbol)
+    walk = _walk(app, kernel, units, out)
+    closure, text = link(walk)
     symbols = [*closure.functions, *closure.variables, *closure.targets]
     titles = process.run(["llvm-cxxfilt", "--no-params"], stdin="\n".join(symbol.symbol for symbol in symbols)).stdout
     for symbol, title in zip(symbols, titles.splitlines(), strict=True):
         symbol.title = title
     closure.comments = find_comments(closure, units.rewritten)
+    if kernel.is_nest:
+        closure.functions[0].title, closure.functions[0].line = kernel.name, kernel.line
     closure.save(out / CLOSURE)
     (out / IR).write_text(text, encoding="utf-8")
     layout = load_kernel(kernel_folder)
     body = layout.points.body
     guards = [body.guards[number] for number in sorted({op.number for op in body.ops() if op.kind == "require"})]
-    Dependencies(functions=closure.functions, accesses=list(_accesses(layout)), guards=guards).save(out / "deps.json")
+    Dependencies(
+        functions=closure.functions,
+        accesses=list(_accesses(layout)),
+        guards=guards,
+        size=sum(1 for _ in body.ops()),
+        synchronisation=synchronisation(walk),
+    ).save(out / "deps.json")
 
 
 def _walk(app: Application, kernel: Kernel, units: Units, scratch: Path) -> Walk:
@@ -49,6 +61,8 @@ def _walk(app: Application, kernel: Kernel, units: Units, scratch: Path) -> Walk
     seen, watched = Targets(), set[str]()
     for _ in range(_MAX_INDIRECT_DEPTH):
         walk = Walk(units, kernel.unit, kernel.symbol, {site: sorted(targets) for site, targets in seen.items()})
+        if kernel.nests:
+            refuse_messages(walk)
         if watched.issuperset(walk.sites):
             break
         watched.update(walk.sites)

@@ -2,39 +2,69 @@
 
 import re
 
+from a3d.extract.externals import plain_name
 from a3d.extract.linking import frame_type
 from a3d.extract.model import Closure
-from a3d.llvm.model import Function
+from a3d.host.nesthook import hook_nest
+from a3d.llvm.instructions import BINARY
+from a3d.llvm.model import Function, Instruction
 from a3d.llvm.module import NAME, Module
 from a3d.llvm.types import VOID, spell
+from a3d.numerics.headers import MATH_FUNCTIONS
+from a3d.outline.exchange import Exchange
+from a3d.outline.nests import Flow, split_symbol
 
+_MATH_OPERATIONS = 10
+"""What a call to libm counts as."""
 _LINKAGE = re.compile(
     r"define (?:(?:internal|private|linkonce\w*|weak\w*|available_externally|dso_local|hidden|protected) )*"
 )
 
 
-def instrument(text: str, unit: str, slug: str, closure: Closure, hooked: bool) -> str:
-    """Make a unit count the closure's loop iterations, report its symbols' addresses, and if `hooked` call the host."""
+def instrument(text: str, unit: str, slug: str, closure: Closure, hooked: bool, nest: Exchange | None = None) -> str:
+    """Make a unit report its symbols' addresses and, if `hooked`, call the host from the kernel or its `nest`."""
     module = Module(text)
-    lines, counter = list(module.lines), f"@a3d_work_{slug}"
-    for symbol in closure.functions:
-        # A rewritten kernel may have functions that the application lacks.
-        if (symbol.unit == unit or (hooked and symbol is closure.functions[0])) and module.defines(symbol.symbol):
-            original = f"{symbol.symbol}.a3d"
-            for block in module.function(original if module.defines(original) else symbol.symbol).blocks:
-                if "llvm.loop" in (branch := block.instructions[-1]).metadata:
-                    work = f"%a3d.{slug}.{branch.row}"
-                    count = f"  {work} = load i64, ptr {counter}\n  {work}.next = add i64 {work}, 1\n"
-                    lines[branch.row] = f"{count}  store i64 {work}.next, ptr {counter}\n{lines[branch.row]}"
-    lines += [f"{counter} = external global i64", *_registration(unit, slug, closure)]
-    if hooked:
+    lines = [*module.lines, *_registration(unit, slug, closure)]
+    if hooked and nest:
+        hook_nest(lines, Flow(module, _original(module, nest.flow.function.name)), nest, slug, closure)
+    elif hooked:
         kernel = module.function(closure.functions[0].symbol)
         header, original = lines[kernel.row], f'@"{kernel.name}.a3d"'
         renamed = re.sub(rf"@{NAME}", lambda _: original, _LINKAGE.sub("define internal ", header, count=1), count=1)
         lines[kernel.row] = re.sub(r" comdat(\([^)]*\))?", "", renamed)
         lines += [re.sub(r"( personality .*| !.*| \{)$", " {", header), *_hook(kernel, original, slug, closure), "}"]
+    if hooked:
         lines += [f"declare i64 @a3d_enter_{slug}(ptr) nounwind", f"declare void @a3d_leave_{slug}(i64) nounwind"]
     return "\n".join(lines) + "\n"
+
+
+def count_work(text: str, unit: str, slug: str, closure: Closure, hooked: bool) -> str:
+    """Make a unit count the closure's loop iterations and arithmetic, in the `Thread` of `a3d_host.h`."""
+    module = Module(text)
+    lines, thread = list(module.lines), f"@a3d_thread_{slug}"
+    own = [symbol for symbol in closure.functions if symbol.unit == unit or (hooked and symbol is closure.functions[0])]
+    # A rewritten kernel may have functions that the application lacks.
+    names = [name for name in dict.fromkeys(split_symbol(each.symbol)[0] for each in own) if module.defines(name)]
+    for block in (block for name in names for block in module.function(name).blocks):
+        branch = block.instructions[-1]
+        amounts = int("llvm.loop" in branch.metadata), sum(map(_operations, block.instructions))
+        for position, amount in enumerate(amounts):
+            if amount and not any("musttail" in lines[it.row] for it in block.instructions):
+                work, counter = f"%a3d.{branch.row}.{position}", f"getelementptr (i64, ptr {thread}, i64 {position})"
+                count = f"  {work} = load i64, ptr {counter}\n  {work}.next = add i64 {work}, {amount}\n"
+                lines[branch.row] = f"{count}  store i64 {work}.next, ptr {counter}\n{lines[branch.row]}"
+    return "\n".join([*lines, f"{thread} = external thread_local global i64", ""])
+
+
+def _operations(it: Instruction) -> int:
+    if plain_name(it.callee or "") in MATH_FUNCTIONS:
+        return _MATH_OPERATIONS
+    return it.opcode in BINARY or it.opcode in ("icmp", "fcmp")
+
+
+def _original(module: Module, symbol: str) -> str:
+    """The function that has a symbol's code, which moves if the symbol is itself a kernel."""
+    return f"{symbol}.a3d" if module.defines(f"{symbol}.a3d") else symbol
 
 
 def _registration(unit: str, slug: str, closure: Closure) -> list[str]:

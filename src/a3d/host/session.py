@@ -8,9 +8,12 @@ from typing import NamedTuple
 
 from a3d.application.app import Application
 from a3d.application.variant import Variant
-from a3d.extract.model import LIBRARY, Closure
-from a3d.host.hook import instrument
+from a3d.extract.model import LIBRARY, Closure, Symbol
+from a3d.host.hook import count_work, instrument
 from a3d.host.hostcode import compile_host
+from a3d.llvm.module import Module
+from a3d.outline.exchange import Exchange
+from a3d.outline.nests import Flow, split_symbol
 
 
 @dataclass(frozen=True)
@@ -23,33 +26,52 @@ class Hooked:
 
 
 class Counters(NamedTuple):
-    """What all processes of one run counted for one kernel."""
+    """What all processes of one run counted for one kernel. Calls from within the kernel itself are left out."""
 
     calls: int
     offloaded: int
     most_work: int
     busiest_call: int
     cycles: int
+    operations: int = 0
+    callers: int = 0
+    """The threads that called it, in all processes."""
 
 
 _COUNTERS = struct.Struct(f"<{len(Counters._fields)}Q")
 
 
-def hooked_variant(app: Application, kernels: Sequence[Hooked], folder: Path) -> Variant:
-    """Build the application in `folder` with each kernel's calls going through its host code."""
+def hooked_variant(app: Application, kernels: Sequence[Hooked], folder: Path, counting: bool = False) -> Variant:
+    """Build the application in `folder` with each kernel's calls going through its host code.
+
+    `counting` is for a single kernel, whose work is then counted too.
+    """
     folder.mkdir(parents=True, exist_ok=True)
     texts: dict[str, str] = {}
     for kernel in kernels:
-        closure, top = kernel.closure, kernel.closure.functions[0]
-        copies = [] if app.is_local(top.symbol, top.unit) else app.definitions(top.symbol, near=top.unit)
-        homes = {top.unit, *(unit.id for unit in copies if _is_copy(app, unit.id, top.unit, top.symbol))}
+        closure, homes = kernel.closure, _homes(app, kernel.closure.functions[0])
         units = {symbol.unit for symbol in closure.functions + closure.variables + closure.targets} - {LIBRARY}
-        for unit in sorted(homes | units):
-            texts[unit] = instrument(texts.get(unit) or app.emit_ir(unit), unit, kernel.slug, closure, unit in homes)
+        for unit in sorted(homes.keys() | units):
+            text, hooked = texts.get(unit) or app.emit_ir(unit), unit in homes
+            text = count_work(text, unit, kernel.slug, closure, hooked) if counting else text
+            texts[unit] = instrument(text, unit, kernel.slug, closure, hooked, homes.get(unit))
     replaced = {unit: folder / f"{unit}.ll" for unit in texts}
     for unit, path in replaced.items():
         path.write_text(texts[unit], encoding="utf-8")
     return app.variant(folder, replaced, [compile_host(k.host_source, folder / f"host_{k.slug}.so") for k in kernels])
+
+
+def _homes(app: Application, kernel: Symbol) -> dict[str, Exchange | None]:
+    """The units that have the kernel's code, each with what it exchanges there if it is a loop nest."""
+    symbol, header = split_symbol(kernel.symbol)
+    copies = [] if app.is_local(symbol, kernel.unit) else app.definitions(symbol, near=kernel.unit)
+    units = {kernel.unit, *(unit.id for unit in copies if _is_copy(app, unit.id, kernel.unit, symbol))}
+    if not header:
+        return dict.fromkeys(units)
+    nests = {unit: Flow(Module(app.emit_ir(unit)), symbol).nests.get(header) for unit in units}
+    found = {unit: Exchange(nest) for unit, nest in nests.items() if nest}
+    # Other macros can make another loop of the same source.
+    return {unit: each for unit, each in found.items() if each.shape == found[kernel.unit].shape}
 
 
 def _is_copy(app: Application, unit: str, home: str, symbol: str) -> bool:
@@ -73,16 +95,18 @@ class Session:
         """Count a kernel's calls, and record those with the given numbers that reach up to `limit` bytes."""
         self._start(slug, "calls").write_text(" ".join(map(str, [limit, *calls])), encoding="utf-8")
 
-    def offload(self, slug: str, library: Path) -> None:
-        """Run a kernel's calls on a library."""
+    def offload(self, slug: str, library: Path, alone: bool = False) -> None:
+        """Run a kernel's calls on a library; if `alone`, only while the process has one thread."""
         self._start(slug, "so").symlink_to(library.absolute())
+        if alone:
+            self._start(slug, "alone").touch()
 
     def counters(self, slug: str) -> Counters:
         """The counts after the run."""
         return Counters(*_COUNTERS.unpack((self.folder / f"{slug}.counters").read_bytes()))
 
     def notes(self, slug: str, kind: str) -> list[str]:
-        """The distinct lines of `targets`, `fallbacks` or `large`."""
+        """The distinct lines of `targets`, `fallbacks`, `large` or `threads`."""
         path = self.folder / f"{slug}.{kind}"
         return sorted(set(path.read_text(encoding="utf-8").splitlines())) if path.exists() else []
 

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from a3d.application.app import Application
-from a3d.deps.model import load_closure
+from a3d.deps.model import load_closure, load_dependencies
 from a3d.host.session import Hooked, Session, hooked_variant
 from a3d.ports.interface import Status
 from a3d.prepare.phases import HOST
@@ -30,8 +30,8 @@ def offload(
     with tempfile.TemporaryDirectory(prefix="a3d-offload-") as scratch:
         session = Session(Path(scratch, "session"))
         hooked = [Hooked(kernel.slug, load_closure(folder), folder / "prepare" / HOST) for kernel, folder, _ in kernels]
-        for kernel, _, library in kernels:
-            session.offload(kernel.slug, library)
+        for kernel, folder, library in kernels:
+            session.offload(kernel.slug, library, alone=load_dependencies(folder).synchronisation is not None)
         variant = hooked_variant(app, hooked, Path(scratch, "app"))
         status = variant.run(command, session.environment, attached=True, check=False).status
         totals = {"offloaded": 0, "fallbacks": 0}

@@ -80,24 +80,22 @@ def named(meanings: dict[str, list[Definition]], tally: Tally, calls: Counter[Id
 
 
 def hottest(tally: Tally, settings: ProfileSettings) -> Choice:
-    """The functions with the most work of their own. Those with loops come first, since a call has a price."""
-    ranked = [key for key in tally.ranked() if tally.own[key] and tally.functions[key].symbol != "main"]
+    """The functions with the most work of their own. Last in reserve are the loop-free ones that they call."""
+    ranked = [key for key in tally.ranked() if tally.own[key]]
     if not ranked:
         return Choice(
             clear=False,
-            problem=f"none of the {tally.total} samples fell in a function of the application other than `main`\n"
-            "  Give the run more work, move the hot loop into a function, or name one under `kernels`.",
+            problem=f"none of the {tally.total} samples fell in the application's own code\n"
+            "  Give the run more work, or name a function under `kernels`.",
         )
-    hot = [key for key in ranked if tally.own[key] >= settings.min_share * tally.total]
-    reserves = sorted(hot, key=lambda key: key not in tally.looping)
-    ranked = [key for key in hot or ranked if key in tally.looping] or hot or ranked
-    chosen = ranked[: settings.kernels if hot else 1]
-    rivals = [tally.own[key] for key in ranked[len(chosen) :]]
-    titled = _named_apart([tally.functions[key] for key in dict.fromkeys([*chosen, *reserves])])
+    least = settings.min_share * tally.total
+    hot = [key for key in ranked if tally.own[key] >= least]
+    chosen = ranked[: min(settings.kernels, max(len(hot), 1))]
+    rivals = [tally.own[key] for key in (hot or ranked)[len(chosen) :]]
+    reserves = [*(hot or ranked[:_LISTED]), *(key for key, count in tally.helpers.most_common() if count >= least)]
+    titled = _named_apart([tally.functions[key] for key in dict.fromkeys(reserves)])
     choice = Choice({key: titled.pop(key) for key in chosen}, titled)
     choice.clear = _is_ahead(tally.own[chosen[-1]], max(rivals, default=0))
-    if tally.functions[tally.ranked()[0]].symbol == "main":
-        choice.notes.append("`main` is hottest but cannot be a kernel; move its hot loop into a function")
     if 2 * tally.foreign > tally.total:
         share = tally.foreign / tally.total
         choice.notes.append(f"{share:.0%} of the time is in start-up and in libraries that the build did not compile")

@@ -9,6 +9,7 @@ from a3d.application import binaries
 from a3d.application.app import Application
 from a3d.application.symbols import Definition
 from a3d.profiling.samples import Address, Stack
+from a3d.profiling.tally import Frame, Trace
 
 _SYMBOLIZER = ("llvm-symbolizer", "--output-style=JSON", "--inlines", "--no-demangle", "--no-debuginfod")
 
@@ -21,7 +22,7 @@ class Frames:
         self._links = {link.id: link for link in app.build.links}
         self._units = {link.id: set(link.units) for link in app.build.links}
         self._symbols: dict[str, list[Definition]] = {}
-        self._places: dict[Address, list[Definition]] = {}
+        self._places: dict[Address, list[Frame]] = {}
 
     def learn(self, stacks: Iterable[Stack]) -> None:
         """Look up the addresses in these stacks."""
@@ -34,13 +35,15 @@ class Frames:
             units = binaries.units_at(program, offsets)
             answers = process.run([*_SYMBOLIZER, f"--obj={program}"], stdin="".join(f"{at:#x}\n" for at in offsets))
             for offset, line in zip(offsets, answers.stdout.split("\n"), strict=False):
-                symbols = (frame["FunctionName"] for frame in json.loads(line).get("Symbol", []))
-                found = (self._function(symbol, link, units.get(offset)) for symbol in symbols)
-                self._places[Address(link, offset)] = list(filter(None, found))
+                self._places[Address(link, offset)] = [
+                    Frame(function, (frame["Line"], frame["Column"]))
+                    for frame in json.loads(line).get("Symbol", [])
+                    if (function := self._function(frame["FunctionName"], link, units.get(offset)))
+                ]
 
-    def functions(self, stack: Stack) -> list[Definition]:
-        """The functions that a learnt stack was in, innermost first. Those from libraries' headers have no name."""
-        return [function for address in stack.addresses for function in self._places.get(address, [])]
+    def trace(self, stack: Stack) -> Trace:
+        """The functions that a learnt stack was in. Those from libraries' headers have no name."""
+        return Trace(tuple(frame for at in stack.addresses for frame in self._places.get(at, [])), stack.foreign)
 
     def _function(self, symbol: str, link: str, unit: str | None) -> Definition | None:
         # The optimiser names its specialised and split copies of a function NAME.SUFFIX.

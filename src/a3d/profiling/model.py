@@ -1,5 +1,6 @@
 """What profile.json holds."""
 
+from a3d.outline.nests import split_symbol
 from a3d.records import Record, Stored
 
 
@@ -18,14 +19,14 @@ class Function(Record):
 
 
 class Kernel(Record):
-    """A function chosen for acceleration."""
+    """A function or a loop nest that is chosen for acceleration, or may be."""
 
     name: str
-    """As the workload names it, or else with the class or namespace directly around it."""
+    """As the workload names it, or else with the class or namespace directly around it. A nest adds `@LINE`."""
     slug: str
     """Unique in the workload, and safe as a folder's name and as an identifier in C++ and Verilog."""
     symbol: str
-    """The mangled name."""
+    """The mangled name. That of a loop nest is its function's, with an ending that names the loop."""
     unit: str
     """The id of a translation unit that defines it."""
     file: str
@@ -35,10 +36,24 @@ class Kernel(Record):
     """Its share of the samples with everything that it calls; 0 if none fell in it."""
     amdahl: float
     """The application's speed-up if the kernel took no time. Always finite: one sample is assumed to lie outside."""
+    nests: list[str] = []
+    """The slugs of the hot loop nests directly inside it."""
+
+    @property
+    def is_nest(self) -> bool:
+        """Whether it is a part of a function."""
+        return bool(split_symbol(self.symbol)[1])
 
 
 class Candidate(Kernel):
-    """A function that is, or may become, a kernel."""
+    """A kernel with what the choice needs to know."""
+
+    own_share: float
+    """As for a function; 0 if it is a candidate only in another's place."""
+    work_share: float
+    """`share` without the time in libraries other than for arithmetic."""
+    callers: list[str] = []
+    """The slugs of the functions that account for much of its time."""
 
 
 class Profile(Stored):
@@ -54,10 +69,10 @@ class Profile(Stored):
     kernels: list[Kernel]
     """The first choice. One of them that is refused gives way to other candidates."""
     candidates: list[Candidate] = []
-    """The best first."""
+    """All that can become a kernel."""
+    order: list[str] = []
+    """The slugs of those to start from, the best first."""
     named: bool = True
-    """Whether the candidates were asked for by name, so that each must give a kernel."""
-    wanted: int = 1
-    """Otherwise, how many of them are to give one."""
+    """Whether those were asked for by name, so that each must give a kernel."""
     notes: list[str] = []
     """What the user should know about the choice."""

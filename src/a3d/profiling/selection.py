@@ -1,9 +1,22 @@
-"""Which candidates are the kernels, given what is known of those that have been tried."""
+"""Which candidates are the kernels, given what is known of those that have been tried.
 
+An untried candidate is taken at its best. The workflow tries what is chosen and asks again, until nothing changes.
+"""
+
+import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
 from a3d.profiling.model import Candidate, Kernel, Profile
+from a3d.profiling.settings import ProfileSettings
+
+CALL_BYTES = 4096
+"""What a call costs apart from its data, as the bytes that could be moved in that time."""
+LONG_NEST, LONG_CALL = 1e6, 2e8
+"""Operations in one call. Past these, the nests inside are preferred: they give more calls, and shorter simulations."""
+LARGE_CALLER = 4000
+"""A caller may be this many operations larger than the kernel whose place it takes."""
+_MOST = 0.7
 
 
 @dataclass(frozen=True)
@@ -11,6 +24,17 @@ class Verdict:
     """What the stages from deps to prepare have found out about a candidate so far."""
 
     refused: bool = False
+    size: int = 0
+    """The operations in its code."""
+    operations: float | None = None
+    """Those that it does in a call."""
+    reach: float = 0
+    """The bytes of a call's data."""
+
+    @property
+    def intensity(self) -> float:
+        """Its work per byte moved."""
+        return math.inf if self.operations is None else self.operations / (self.reach + CALL_BYTES)
 
 
 @dataclass
@@ -20,30 +44,23 @@ class Selection:
     kernels: list[Kernel] = field(default_factory=list)
     """One that has been refused is among them only if nothing can take its place."""
     passed_over: list[Kernel] = field(default_factory=list)
+    reasons: dict[str, str] = field(default_factory=dict)
+    """By slug, for those that were not refused."""
 
 
-def select(profile: Profile, verdict: Callable[[str], Verdict]) -> Selection:
-    """The best candidates, taking each one that is still untried at its word. `verdict` is given a slug."""
+def select(profile: Profile, settings: ProfileSettings, verdict: Callable[[str], Verdict]) -> Selection:
+    """The best candidates. `verdict` is given a slug."""
     if not profile.candidates:
         return Selection(list(profile.kernels))
-    tried: dict[str, Kernel] = {}
-
-    def options(candidate: Candidate) -> list[Candidate]:
-        if not verdict(candidate.slug).refused:
-            return [candidate]
-        tried[candidate.slug] = candidate
-        return []
-
+    search = _Search(profile, settings, verdict)
+    starts = [search.candidates[slug] for slug in profile.order]
     if profile.named:
-        chosen = [options(each) or [each] for each in profile.candidates]
+        groups = [search.inwards(each) or search.first_try(each) for each in starts]
     else:
-        chosen = []
-        for candidate in profile.candidates:
-            if len(chosen) < profile.wanted and (found := options(candidate)):
-                chosen.append(found)
-        chosen = chosen or [profile.candidates[:1]]
-    kernels: dict[str, Kernel] = {each.slug: each for group in chosen for each in group}
-    return Selection(list(kernels.values()), [each for slug, each in tried.items() if slug not in kernels])
+        groups = search.best(starts) or [search.first_try(starts[0])]
+    kernels: dict[str, Kernel] = {each.slug: each for group in groups for each in group}
+    others: list[Kernel] = [each for slug, each in search.tried.items() if slug not in kernels]
+    return Selection(list(kernels.values()), others, {each.slug: search.reason(each.slug) for each in others})
 
 
 def everything(profile: Profile) -> Iterator[Kernel]:
@@ -54,4 +71,91 @@ def everything(profile: Profile) -> Iterator[Kernel]:
 
 def is_optional(profile: Profile, slug: str) -> bool:
     """Whether a candidate's refusal may be made up for by others."""
-    return bool(profile.candidates) and not profile.named
+    return any(
+        each.slug == slug and (not profile.named or slug not in profile.order or bool(each.nests))
+        for each in profile.candidates
+    )
+
+
+class _Search:
+    def __init__(self, profile: Profile, settings: ProfileSettings, verdict: Callable[[str], Verdict]) -> None:
+        self.profile, self.settings, self.verdict = profile, settings, verdict
+        self.candidates = {each.slug: each for each in profile.candidates}
+        self.tried: dict[str, Candidate] = {}
+        self._reasons: dict[str, str] = {}
+
+    def score(self, group: list[Candidate]) -> float:
+        """The share of the time, less for kernels that do little with their data."""
+        return sum(each.work_share * self._worth(each) for each in group)
+
+    def _worth(self, candidate: Candidate) -> float:
+        intensity, enough = self.verdict(candidate.slug).intensity, self.settings.min_intensity
+        return 1 if intensity >= enough else float((intensity / enough) ** 0.25)
+
+    def first_try(self, candidate: Candidate) -> list[Candidate]:
+        """What stands for a candidate before anything is known. `main` is entered once, and never hooked."""
+        return [self.candidates[slug] for slug in candidate.nests] if candidate.symbol == "main" else [candidate]
+
+    def inwards(self, candidate: Candidate) -> list[Candidate]:
+        """The candidate whole, or else the nests inside it that can be kernels."""
+
+        def nests() -> list[Candidate]:
+            return [each for slug in candidate.nests for each in self.inwards(self.candidates[slug])]
+
+        if candidate.symbol == "main":
+            return nests()
+        self.tried[candidate.slug], verdict = candidate, self.verdict(candidate.slug)
+        if verdict.refused:
+            return nests()
+        if self.profile.named and candidate.slug in self.profile.order:
+            return [candidate]
+        long = (verdict.operations or 0) > (LONG_NEST if candidate.is_nest else LONG_CALL)
+        enough = _MOST * self.score([candidate])
+        if long and sum(self.candidates[slug].work_share for slug in candidate.nests) >= enough:
+            inner = nests()
+            if inner and self.score(inner) >= enough:
+                self._reasons[candidate.slug] = f"one call is long: {verdict.operations:,.0f} operations"
+                return inner
+        return [candidate]
+
+    def outwards(self, candidate: Candidate, below: tuple[Candidate, ...] = ()) -> list[Candidate]:
+        """The same, or callers in its place if its calls are too small. `below` are the callees that led here."""
+        group = [each for each in self.inwards(candidate) if not below or self._is_modest(each, below[0])]
+        if group != [candidate] or self._worth(candidate) == 1:
+            return group
+        for caller in (self.candidates[slug] for slug in candidate.callers):
+            if caller not in below and caller.work_share > self.score(group):
+                group = max(group, self.outwards(caller, (*below, candidate)), key=self.score)
+        return group
+
+    def _is_modest(self, caller: Candidate, callee: Candidate) -> bool:
+        verdict = self.verdict(caller.slug)
+        if verdict.size > self.verdict(callee.slug).size + LARGE_CALLER:
+            self._reasons[caller.slug] = f"it has {verdict.size:,} operations, too many to stand in for {callee.name}"
+        elif (verdict.operations or 0) > LONG_CALL:
+            self._reasons[caller.slug] = f"one call is too long to simulate: {verdict.operations:,.0f} operations"
+        else:
+            return True
+        return False
+
+    def best(self, starts: list[Candidate]) -> list[list[Candidate]]:
+        """As many groups as are wanted. A cooler candidate is tried only if its own work could beat one of them."""
+        groups: list[list[Candidate]] = []
+        for start in starts:
+            full = len(groups) >= self.settings.kernels
+            if full and start.own_share <= self.score(groups[-1]):
+                continue
+            if groups and start.own_share < self.settings.min_share:
+                break
+            group = [each for each in self.outwards(start) if not any(each in other for other in groups)]
+            groups = sorted(filter(None, [*groups, group]), key=self.score, reverse=True)[: self.settings.kernels]
+        return groups
+
+    def reason(self, slug: str) -> str:
+        """Why a candidate that was not refused is no kernel."""
+        verdict = self.verdict(slug)
+        if slug in self._reasons or self._worth(self.candidates[slug]) == 1:
+            return self._reasons.get(slug, "another candidate takes over more of the time")
+        return (
+            f"a call does little for its transfer: {verdict.operations:,.0f} operations on {verdict.reach:,.0f} bytes"
+        )

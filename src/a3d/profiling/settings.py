@@ -12,6 +12,8 @@ class ProfileSettings(Record):
     """How many of the hottest functions to accelerate when the workload names none."""
     min_share: float = Field(0.05, ge=0, le=1)
     """A function with less than this share of the time is chosen only if none reaches it."""
+    min_intensity: NonNegativeFloat = 0.25
+    """With fewer operations per byte of a call's data, a kernel counts for less and its callers are tried too."""
     samples: PositiveInt = 400
     """A short run is repeated until there are this many samples and the choice is clear of sampling noise."""
     runs: PositiveInt = 30

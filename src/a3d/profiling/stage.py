@@ -4,6 +4,7 @@ import itertools
 import shutil
 import sys
 import time
+from collections import Counter
 from pathlib import Path
 
 from a3d.application.app import Application
@@ -11,11 +12,13 @@ from a3d.errors import A3dError
 from a3d.process import ToolFailed
 from a3d.profiling import choice, names
 from a3d.profiling.calls import count_calls
+from a3d.profiling.candidates import Candidates
 from a3d.profiling.frames import Frames
 from a3d.profiling.model import Candidate, Function, Kernel, Profile
-from a3d.profiling.samples import PERIOD, Samples, sample
+from a3d.profiling.samples import PERIOD, sample
+from a3d.profiling.selection import Verdict, select
 from a3d.profiling.settings import ProfileSettings
-from a3d.profiling.tally import Tally
+from a3d.profiling.tally import Tally, Trace
 
 _FINE_PERIODS = (97, 61, 139, 173, 79, 113)
 """Microseconds. They differ so that the samples of a very short run do not always fall in the same places."""
@@ -46,9 +49,12 @@ def _measure(app: Application, settings: ProfileSettings, out: Path) -> Profile:
         raise A3dError(f"{app.located.file}: {problem}\n{samples.output}".rstrip())
     meanings = choice.candidates(app, samples.notices)
     periods = itertools.cycle(_FINE_PERIODS if samples.stacks.total() < settings.samples else [PERIOD])
-    frames, tally, notes = Frames(app), Tally(), []
+    frames, traces, notes = Frames(app), Counter[Trace](), []
     for runs in itertools.count(1):
-        _count(samples, frames, tally)
+        frames.learn(samples.stacks)
+        for stack, count in samples.stacks.items():
+            traces[frames.trace(stack)] += count
+        tally = Tally(traces)
         chosen = choice.named(meanings, tally) if meanings else choice.hottest(tally, settings)
         enough = chosen.clear and (tally.total >= settings.samples or runs >= settings.runs)
         if enough or (time.monotonic() - finished) + (finished - start) > settings.repeat_seconds:
@@ -63,24 +69,21 @@ def _measure(app: Application, settings: ProfileSettings, out: Path) -> Profile:
         chosen = choice.named(meanings, tally, count_calls(app, chosen.unsampled, out / "copy"))
     if chosen.problem:
         raise A3dError(f"{app.located.file}: {chosen.problem}")
-    candidates = _candidates(chosen, tally)
-    return Profile(
+    candidates, order = _candidates(app, chosen, tally)
+    result = Profile(
         samples=tally.total,
         runs=runs,
         seconds=round(finished - start, 3),
         functions=_functions(tally),
-        kernels=[Kernel(**each.model_dump()) for each in candidates[: len(chosen.kernels)]],
+        kernels=[],
         candidates=candidates,
         named=bool(meanings),
-        wanted=settings.kernels,
+        order=order,
         notes=[*notes, *chosen.notes],
     )
-
-
-def _count(samples: Samples, frames: Frames, tally: Tally) -> None:
-    frames.learn(samples.stacks)
-    for stack, count in samples.stacks.items():
-        tally.add(frames.functions(stack), stack.foreign, count)
+    first = select(result, settings, lambda _: Verdict()).kernels
+    result.kernels = [Kernel(**each.model_dump(include=set(Kernel.model_fields))) for each in first]
+    return result
 
 
 def _functions(tally: Tally) -> list[Function]:
@@ -98,20 +101,14 @@ def _functions(tally: Tally) -> list[Function]:
     ]
 
 
-def _candidates(chosen: choice.Choice, tally: Tally) -> list[Candidate]:
-    kernels: list[Candidate] = []
-    for key, (name, function) in (chosen.kernels | chosen.reserves).items():
-        inside = tally.inclusive[key]
-        kernels.append(
-            Candidate(
-                name=name,
-                slug=names.slug(names.short_name(function), [kernel.slug for kernel in kernels]),
-                symbol=function.symbol,
-                unit=function.unit,
-                file=function.file,
-                line=function.line,
-                share=round(inside / max(tally.total, 1), 4),
-                amdahl=round(1 + inside / max(tally.total - inside, 1), 2),
-            )
-        )
-    return kernels
+def _candidates(app: Application, chosen: choice.Choice, tally: Tally) -> tuple[list[Candidate], list[str]]:
+    """All of them, and the slugs of those to start from."""
+    found, functions = Candidates(app, tally), chosen.kernels | chosen.reserves
+    starts = {key: found.add(key, function, name) for key, (name, function) in functions.items()}
+    for key in () if app.workload.kernels else starts:
+        found.add_callers(key)
+    order = [each.slug for each in starts.values() if each.symbol != "main" or each.nests]
+    if not order or (app.workload.kernels and len(order) < len(starts)):
+        advice = "Give the run more work, or name a function under `kernels`."
+        raise A3dError(f"{app.located.file}: `main` cannot be a kernel, and no loop in it is hot\n  {advice}")
+    return found.everything(), order

@@ -64,16 +64,17 @@ def summarise(results: Results, states: list[State]) -> Summary:
         stages=stages,
         notes=notes,
         kernels=kernels,
-        passed_over=[_passed_over(results, kernel) for kernel in selection.passed_over],
+        passed_over=[_passed_over(results, kernel, selection.reasons[kernel.slug]) for kernel in selection.passed_over],
     )
 
 
-def _passed_over(results: Results, kernel: Kernel) -> PassedOver:
-    end = results.trial(kernel.slug)[-1]
+def _passed_over(results: Results, kernel: Kernel, reason: str) -> PassedOver:
+    states = results.trial(kernel.slug)
+    end = next((state for state in reversed(states) if state.settled), states[0])
     return PassedOver(
         **kernel.model_dump(include={"name", "file", "line", "share"}),
         stage=end.job.stage,
-        reason=end.record.message if end.record else "",
+        reason=end.record.message if end.record and end.refused else reason,
         log=_relative(results, end.job.log),
     )
 

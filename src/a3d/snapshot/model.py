@@ -64,10 +64,18 @@ class Snapshots(Stored):
     total_calls: int
     busiest: int
     """The number of the call with the most loop iterations."""
+    operations: float = 0
+    """The arithmetic of a call, as the mean of all calls."""
     output_lines_compared: int
     output_lines_ignored: int
     items: dict[str, Item]
     calls: list[Call]
+
+    @property
+    def reach(self) -> float:
+        """The bytes that a call can reach, as the mean of the recorded ones."""
+        sizes = {path: np.dtype(item.element).itemsize for path, item in self.items.items()}
+        return sum(sizes[path] * n for call in self.calls for path, n in call.extents.items()) / len(self.calls)
 
     def files(self, folder: Path) -> list[Path]:
         """The `.snap` file of each call, after checking that it is as it was recorded."""

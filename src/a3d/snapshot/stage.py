@@ -7,9 +7,9 @@ from pathlib import Path
 from a3d import process
 from a3d.application.app import Application
 from a3d.application.variant import Variant
-from a3d.deps.model import load_kernel
+from a3d.deps.model import load_dependencies, load_kernel
 from a3d.deps.settings import ExtractSettings
-from a3d.errors import Refusal
+from a3d.errors import Mismatch, Refusal
 from a3d.host.hostcode import host_source
 from a3d.host.replay import measure
 from a3d.host.session import Counters, Hooked, Session, hooked_variant
@@ -30,7 +30,8 @@ def run(
     with tempfile.TemporaryDirectory(dir=out) as scratch:
         counting, recording = Session(Path(scratch, "count")), Session(Path(scratch, "record"))
         counting.record(slug, [], 0)
-        variant = hooked_variant(app, [Hooked(slug, layout.points.body.closure, source)], Path(scratch, "app"))
+        hooked = Hooked(slug, layout.points.body.closure, source)
+        variant = hooked_variant(app, [hooked], Path(scratch, "app"), counting=True)
         # A run may leave files that the next one would find, so each has a copy of its own.
         process.run(["cp", "-a", "--reflink=auto", variant.folder, Path(scratch, "counted")])
         Variant(Path(scratch, "counted")).run(env=counting.environment)
@@ -41,7 +42,17 @@ def run(
             slug, [*chosen_calls(counters, settings.calls), *extra_calls], int(settings.max_snapshot_mb * 2**20)
         )
         printed = variant.run(env=recording.environment).stdout
-        compared, ignored = compare_output(printed, lambda: app.variant(Path(scratch, "app")).run().stdout)
+        threaded = bool(recording.notes(slug, "threads"))
+        if threaded and (access := load_dependencies(kernel_folder).synchronisation):
+            raise Refusal(access.file, access.line, f"{access.reason}, in a process with several threads", _SERIAL)
+        try:
+            compared, ignored = compare_output(printed, lambda: app.variant(Path(scratch, "app")).run().stdout)
+        except Mismatch as error:
+            if threaded or counters.callers > 1:
+                raise Mismatch(
+                    f"{error}\n  The output may depend on the order of threads or ranks. {_SERIAL}"
+                ) from None
+            raise
         files = [path.replace(out / f"{number:06}.snap") for number, path in recording.snapshots(slug).items()]
         if not files:
             raise _nothing_recorded(kernel, recording, settings)
@@ -52,6 +63,7 @@ def run(
     Snapshots(
         total_calls=counters.calls,
         busiest=counters.busiest_call,
+        operations=round(counters.operations / counters.calls, 1),
         output_lines_compared=compared,
         output_lines_ignored=ignored,
         items=describer.items,
@@ -60,6 +72,7 @@ def run(
 
 
 _OTHER = "Name another function under `kernels:`, or change `run`."
+_SERIAL = "Make `run` use one thread and one process: by the program's own option, or `mpirun -np 1`."
 
 
 def chosen_calls(counters: Counters, wanted: int) -> list[int]:

@@ -3,7 +3,7 @@
 import functools
 import json
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from a3d.agents.ledger import LEDGER
@@ -84,14 +84,24 @@ class Results:
 
     def selection(self) -> Selection:
         """The choice as it stands. It can change until every kernel has passed prepare."""
-        return select(self.profile(), functools.cache(self._verdict))
+        return select(self.profile(), self.plan.config.profile, functools.cache(self._verdict))
 
     def trial(self, kernel: str) -> list[State]:
         """A candidate's jobs from deps to prepare, up to and including the first that has not passed."""
         return self._walk([self.job(step, kernel)] for step in TRIAL)
 
     def _verdict(self, kernel: str) -> Verdict:
-        return Verdict(self.trial(kernel)[-1].refused)
+        # These are slow to import, and most jobs never ask.
+        from a3d.deps.model import load_dependencies
+        from a3d.snapshot import model as snapshot
+
+        states, folder, read = self.trial(kernel), self.kernel_folder(kernel), {"deps.json", snapshot.FILE}
+        passed = {state.job.step for state in states if state.passed and not state.job.edits().keys() & read}
+        verdict = Verdict(states[-1].refused, load_dependencies(folder).size if "deps" in passed else 0)
+        if "snapshot" not in passed:
+            return verdict
+        calls = snapshot.Snapshots.load(folder / "snapshot" / snapshot.FILE)
+        return replace(verdict, operations=calls.operations, reach=calls.reach)
 
     def batch(self, kernel: str, number: int) -> Batch:
         """A round of the search, counted from 1."""

@@ -75,14 +75,23 @@ struct Kernel {
   const Plan *plan;
   const void **symbols;  // the globals, then the call targets
   FindExtent find_extent;
-  uint64_t *work;  // loop iterations so far, then operations
   Session *session;
 };
 
-// What the hook does with a call. Any other value is a token: run the original, then pass the token to leave().
-constexpr uintptr_t RUN_ORIGINAL = 0, DONE = 1;
+// One thread's part in one kernel.
+struct Recording;
+struct Thread {
+  uint64_t iterations, operations;  // since its call began; the application's own code counts them
+  const char *frame;                // of the call that is running on the original code
+  uint64_t number;
+  Recording *recording;
+  bool has_called;
+};
 
-__attribute__((visibility("default"))) uintptr_t enter(Kernel &kernel, char *frame);
-__attribute__((visibility("default"))) void leave(Kernel &kernel, uintptr_t token);
+// What enter() makes of a call. Unless it is done, the hook runs the original and then passes this to leave().
+constexpr uintptr_t NESTED = 0, DONE = 1, OUTERMOST = 2;
+
+__attribute__((visibility("default"))) uintptr_t enter(Kernel &kernel, Thread &thread, char *frame);
+__attribute__((visibility("default"))) void leave(Kernel &kernel, Thread &thread, uintptr_t token);
 
 }  // namespace a3d::host

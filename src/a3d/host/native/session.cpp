@@ -1,28 +1,40 @@
 // What happens to each intercepted call. The folder $A3D_SESSION has, for each kernel NAME:
 //   NAME.counters  shared by all processes of the run
 //   NAME.so        if present, calls are offloaded to its a3d_run, and the reasons for fallbacks go to NAME.fallbacks
+//   NAME.alone     if present too, that is only while the process has one thread
 //   NAME.calls     otherwise: a limit in bytes, then the numbers of the calls to record as NAME.NUMBER.snap;
-//                  the functions that those calls can reach through pointers go to NAME.targets
+//                  the functions that those calls can reach through pointers go to NAME.targets,
+//                  and NAME.threads is written if their process has several
+// A call from within a call of the same kernel is part of that one.
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <link.h>
+#include <signal.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
 #include <memory>
 #include <mutex>
 #include <set>
+#include <utility>
 
 #include "a3d_call.h"
 #include "snapshot.h"
 
 namespace a3d::host {
 
+constexpr time_t COPY_SECONDS = 60;
+constexpr char SHARED[] = "the kernel has atomic or volatile accesses, and the process has several threads";
+
 struct Counters {
-  uint64_t calls, offloaded, most_work, busiest_call, cycles;
+  uint64_t calls, offloaded, most_work, busiest_call, cycles, operations, callers;
 };
 
 struct Session {
@@ -30,15 +42,16 @@ struct Session {
   Counters *counters = nullptr;
   decltype(&a3d_run) run = nullptr;
   std::unique_ptr<Ports> ports;
+  bool alone = false;
   uint64_t limit = 0;
   std::set<uint64_t> wanted;
   std::set<std::string> noted;
   std::mutex lock;
 };
 
-// A call that is running on the original code.
-struct Pending {
-  uint64_t number, work;
+// A call that is being recorded as it runs on the original code.
+struct Recording {
+  bool in_copy;
   std::unique_ptr<Walk> walk;
   Objects objects;
   Memory before;
@@ -50,6 +63,11 @@ struct Pending {
 }
 
 static uint64_t add(uint64_t &counter, uint64_t amount = 1) { return __atomic_fetch_add(&counter, amount, __ATOMIC_RELAXED); }
+
+static bool has_threads() {
+  struct stat tasks;
+  return stat("/proc/self/task", &tasks) || tasks.st_nlink != 3;  // ".", ".." and one for each thread
+}
 
 // Appends a line to one of the session's files, unless this process already has.
 static void note(Session &session, const char *suffix, const std::string &line) {
@@ -70,6 +88,7 @@ static Session *open_session(const Plan &plan) {
     void *library = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
     if (!library || !(session->run = (decltype(&a3d_run))dlsym(library, "a3d_run"))) die(path, dlerror());
     session->ports = std::make_unique<Ports>(plan);
+    session->alone = access((session->prefix + ".alone").c_str(), F_OK) == 0;
   } else if (FILE *calls = fopen((session->prefix + ".calls").c_str(), "r")) {
     if (fscanf(calls, "%lu", &session->limit) == 1)
       for (uint64_t number; fscanf(calls, "%lu", &number) == 1;) session->wanted.insert(number);
@@ -112,7 +131,7 @@ static void note_targets(Session &session, const Walk &walk) {
         });
 }
 
-static void begin_recording(Kernel &kernel, Session &session, char *frame, Pending &call) {
+static void begin_recording(Kernel &kernel, Session &session, char *frame, Recording &call) {
   call.walk = walk_from(kernel, frame);
   note_targets(session, *call.walk);
   for (const Segment &segment : call.walk->segments) call.objects.add(segment.object, segment.object_size);
@@ -133,33 +152,90 @@ static bool still_there(const Kernel &kernel, const Objects &objects) {
   return true;
 }
 
-uintptr_t enter(Kernel &kernel, char *frame) {
+static Session &session_of(Kernel &kernel) {
   static std::mutex opening;
-  if (std::lock_guard held(opening); !kernel.session) kernel.session = open_session(*kernel.plan);
-  Session &session = *kernel.session;
-  uint64_t number = add(session.counters->calls);
-  std::lock_guard held(session.lock);
-  if (session.run) {
-    std::string problem = offload(kernel, session, frame);
-    if (problem.empty()) return add(session.counters->offloaded), DONE;
-    note(session, ".fallbacks", problem);
-    return RUN_ORIGINAL;
-  }
-  Pending *call = new Pending{number, *kernel.work};
-  if (session.wanted.count(number)) begin_recording(kernel, session, frame, *call);
-  return (uintptr_t)call;
+  if (Session *session = __atomic_load_n(&kernel.session, __ATOMIC_ACQUIRE)) return *session;
+  std::lock_guard held(opening);
+  if (!kernel.session) __atomic_store_n(&kernel.session, open_session(*kernel.plan), __ATOMIC_RELEASE);
+  return *kernel.session;
 }
 
-void leave(Kernel &kernel, uintptr_t token) {
-  if (token == RUN_ORIGINAL) return;
-  std::unique_ptr<Pending> call((Pending *)token);
-  Session &session = *kernel.session;
+// An exception or a longjmp ends a call without leave(). Its frame is then no longer a live object above this one.
+static bool is_nested(const Kernel &kernel, const Thread &thread, const char *frame) {
+  const char *base;
+  size_t size;
+  return thread.frame > frame && kernel.find_extent(thread.frame, &base, &size) && base == thread.frame;
+}
+
+// Other threads would change memory while a call is recorded. A copy of the process, which has this thread alone,
+// therefore makes the call and ends. Returns whether this is the copy.
+static bool continue_in_copy() {
+  time_t start = time(nullptr);
+  pid_t child = fork();
+  if (!child) {
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    for (int file = std::min(sysconf(_SC_OPEN_MAX), 4096L); file--;) close(file);
+    return true;
+  }
+  // The copy may wait for a lock that another thread held.
+  while (child > 0 && !waitpid(child, nullptr, WNOHANG)) {
+    if (time(nullptr) - start > COPY_SECONDS) kill(child, SIGKILL);
+    usleep(1000);
+  }
+  return false;
+}
+
+static void record(Kernel &kernel, Session &session, Thread &thread, char *frame) {
   std::lock_guard held(session.lock);
-  if (uint64_t work = *kernel.work - call->work; work > session.counters->most_work)
-    session.counters->most_work = work, session.counters->busiest_call = call->number;
-  if (!call->walk || !still_there(kernel, call->objects)) return;
-  std::string path = session.prefix + "." + std::to_string(call->number) + ".snap";
-  if (!write_snapshot(path, call->objects, call->before, read_memory(*call->walk, call->objects))) die(path, strerror(errno));
+  bool threaded = has_threads();
+  if (threaded) note(session, ".threads", "several");
+  if (threaded && !continue_in_copy()) return;
+  thread.recording = new Recording{threaded};
+  begin_recording(kernel, session, frame, *thread.recording);
+  if (threaded && !thread.recording->walk) _exit(0);
+}
+
+// A call that is neither recorded nor offloaded takes no lock and allocates nothing.
+uintptr_t enter(Kernel &kernel, Thread &thread, char *frame) {
+  if (is_nested(kernel, thread, frame)) return NESTED;
+  if (Recording *abandoned = std::exchange(thread.recording, nullptr)) {
+    if (abandoned->in_copy) _exit(0);
+    delete abandoned;
+  }
+  int error = errno;
+  Session &session = session_of(kernel);
+  thread.frame = nullptr;
+  thread.number = add(session.counters->calls);
+  if (!std::exchange(thread.has_called, true)) add(session.counters->callers);
+  if (session.run) {
+    std::lock_guard held(session.lock);
+    std::string problem = session.alone && has_threads() ? SHARED : offload(kernel, session, frame);
+    if (problem.empty()) return add(session.counters->offloaded), errno = error, DONE;
+    note(session, ".fallbacks", problem);
+  } else if (session.wanted.count(thread.number)) {
+    record(kernel, session, thread, frame);
+  }
+  errno = error;
+  thread.frame = frame, thread.iterations = thread.operations = 0;
+  return OUTERMOST;
+}
+
+void leave(Kernel &kernel, Thread &thread, uintptr_t token) {
+  if (token == NESTED) return;
+  thread.frame = nullptr;
+  Session &session = *kernel.session;
+  if (std::unique_ptr<Recording> call{std::exchange(thread.recording, nullptr)}) {
+    int error = errno;
+    std::string path = session.prefix + "." + std::to_string(thread.number) + ".snap";
+    if (call->walk && still_there(kernel, call->objects) &&
+        !write_snapshot(path, call->objects, call->before, read_memory(*call->walk, call->objects)))
+      die(path, strerror(errno));
+    if (call->in_copy) _exit(0);
+    errno = error;
+  }
+  add(session.counters->operations, thread.operations);
+  if (thread.iterations > session.counters->most_work)
+    session.counters->most_work = thread.iterations, session.counters->busiest_call = thread.number;
 }
 
 }  // namespace a3d::host

@@ -1,0 +1,1 @@
+"""Loop nests as kernels: finding them, and what each exchanges with the function around it."""
