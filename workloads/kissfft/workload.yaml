@@ -2,5 +2,5 @@
 source: {debian: kissfft}
 build: $CC $CFLAGS -I. tools/fftutil.c kiss_fft.c kiss_fftnd.c kiss_fftr.c kiss_fftndr.c -o fft $LDFLAGS -lm
 run: >-
-  perl -e 'srand 1; print pack "f*", map { sin($_ / 7) + rand } 1 .. 384000'
-  | ./fft -n 480 > spectra && cksum spectra && tail -c 64 spectra | od -An -f
+  perl -e 'srand 1; print pack "f*", map { sin($_ / 7) + rand } 1 .. 384000' > samples
+  && ./fft -n 480 samples spectra && cksum spectra && tail -c 64 spectra | od -An -f
