@@ -36,3 +36,16 @@ def test_the_run_fails_if_every_candidate_is_refused(choices):
         assert choices.kernel["name"] == "assembled"
         assert choices.kernel["stages"]["harness"]["status"] == "failed"
         assert passed_over(choices) == dict.fromkeys(["assembled@11", "logged", "logged@19"], "harness")
+
+
+@pytest.mark.ci
+def test_the_nests_of_a_function_that_communicates_run_side_by_side(tmp_path):
+    flow = Flow(Path(__file__).parent / "nests", tmp_path)
+    flow.run("--until", "prepare")
+    assert [kernel["name"] for kernel in flow.summary["kernels"]] == ["advance@17", "advance@24"]
+    (whole,) = flow.summary["passed_over"]
+    assert (whole["name"], whole["stage"]) == ("advance", "deps")
+    assert "main.c:22: communication through MPI_Bcast" in whole["reason"]
+    expected = flow.offload("original", "--run", "./app 2")[0]
+    assert "stopped at" in expected
+    assert flow.offload("prepared", "--run", "./app 2") == (expected, (600, 0))

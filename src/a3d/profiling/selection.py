@@ -7,6 +7,7 @@ import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
+from a3d.outline.nests import split_symbol
 from a3d.profiling.model import Candidate, Kernel, Profile
 from a3d.profiling.settings import ProfileSettings
 
@@ -30,6 +31,8 @@ class Verdict:
     """Those that it does in a call."""
     reach: float = 0
     """The bytes of a call's data."""
+    functions: frozenset[str] = frozenset()
+    """The symbols of all that it calls, however indirectly."""
 
     @property
     def intensity(self) -> float:
@@ -148,8 +151,24 @@ class _Search:
             if groups and start.own_share < self.settings.min_share:
                 break
             group = [each for each in self.outwards(start) if not any(each in other for other in groups)]
-            groups = sorted(filter(None, [*groups, group]), key=self.score, reverse=True)[: self.settings.kernels]
+            chosen = [each for other in (*groups, group) for each in other]
+            apart = ([each for each in other if not self._is_covered(each, chosen)] for other in (*groups, group))
+            groups = sorted(filter(None, apart), key=self.score, reverse=True)[: self.settings.kernels]
         return groups
+
+    def _is_covered(self, candidate: Candidate, chosen: list[Candidate]) -> bool:
+        """Whether its calls come from within another kernel, whose hardware would leave it none."""
+        symbol = split_symbol(candidate.symbol)[0]
+        whole = next(each for each in self.candidates.values() if (each.symbol, each.unit) == (symbol, candidate.unit))
+        callers = {self.candidates[slug].symbol for slug in whole.callers}
+        for other in chosen:
+            inside = self.verdict(other.slug).functions
+            # Of two that call each other, the hotter stays.
+            above = (other.work_share, other.slug) > (candidate.work_share, candidate.slug)
+            if symbol in inside and above and callers <= inside | {split_symbol(other.symbol)[0]}:
+                self._reasons[candidate.slug] = f"it is a part of {other.name}"
+                return True
+        return False
 
     def reason(self, slug: str) -> str:
         """Why a candidate that was not refused is no kernel."""

@@ -88,4 +88,6 @@ def _nothing_recorded(kernel: Kernel, session: Session, settings: ExtractSetting
         reason = f"each call reaches {min(sizes) / 2**20:.3g} MB or more, and the limit is {settings.max_snapshot_mb:g}"
         return Refusal(kernel.file, kernel.line, reason, "Use a smaller input, or raise extract.max_snapshot_mb.")
     reason = "each chosen call frees or moves memory that it was given, or does not return"
+    if session.notes(kernel.slug, "threads"):
+        return Refusal(kernel.file, kernel.line, f"{reason} without other threads or processes", _SERIAL)
     return Refusal(kernel.file, kernel.line, reason, _OTHER)

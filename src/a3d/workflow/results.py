@@ -97,7 +97,10 @@ class Results:
 
         states, folder, read = self.trial(kernel), self.kernel_folder(kernel), {"deps.json", snapshot.FILE}
         passed = {state.job.step for state in states if state.passed and not state.job.edits().keys() & read}
-        verdict = Verdict(states[-1].refused, load_dependencies(folder).size if "deps" in passed else 0)
+        verdict = Verdict(states[-1].refused)
+        if "deps" in passed:
+            found = load_dependencies(folder)
+            verdict = replace(verdict, size=found.size, functions=frozenset(each.symbol for each in found.functions))
         if "snapshot" not in passed:
             return verdict
         calls = snapshot.Snapshots.load(folder / "snapshot" / snapshot.FILE)

@@ -167,6 +167,17 @@ static bool is_nested(const Kernel &kernel, const Thread &thread, const char *fr
   return thread.frame > frame && kernel.find_extent(thread.frame, &base, &size) && base == thread.frame;
 }
 
+// A copy must not repeat a write that other processes see, such as a message between ranks. It ends there instead.
+static void protect_shared_memory() {
+  signal(SIGSEGV, [](int) { _exit(0); });
+  FILE *maps = fopen("/proc/self/maps", "r");
+  if (!maps) _exit(0);
+  char rights[5];
+  for (uintptr_t start, end; fscanf(maps, "%lx-%lx %4s%*[^\n]", &start, &end, rights) == 3;)
+    if (rights[1] == 'w' && rights[3] == 's') mprotect((void *)start, end - start, PROT_READ);
+  fclose(maps);
+}
+
 // Other threads would change memory while a call is recorded. A copy of the process, which has this thread alone,
 // therefore makes the call and ends. Returns whether this is the copy.
 static bool continue_in_copy() {
@@ -175,6 +186,7 @@ static bool continue_in_copy() {
   if (!child) {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     for (int file = std::min(sysconf(_SC_OPEN_MAX), 4096L); file--;) close(file);
+    protect_shared_memory();
     return true;
   }
   // The copy may wait for a lock that another thread held.
