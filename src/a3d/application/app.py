@@ -14,15 +14,10 @@ from a3d.application.settings import ApplicationSettings
 from a3d.application.symbols import SymbolTable
 from a3d.application.variant import Variant, copy_tree
 from a3d.application.workload import Located
+from a3d.application.wrapper import PLAIN_IR
 from a3d.cache import digest
+from a3d.cuda import frontend, toolkit
 from a3d.errors import A3dError
-
-# The unit keeps its own -O, so that it defines the same macros and symbols as in the build, but no pass runs.
-_PLAIN_IR = (
-    *("-S", "-emit-llvm", "-w", "-g", "-fstandalone-debug", "-fno-discard-value-names", "-fno-strict-aliasing"),
-    *("-Xclang", "-disable-llvm-passes", "-Xclang", "-disable-lifetime-markers"),
-    *("-U_FORTIFY_SOURCE", "-fno-stack-protector", "-ftrivial-auto-var-init=uninitialized"),
-)
 
 
 class Application:
@@ -39,6 +34,7 @@ class Application:
         self.build = Build.load(self.folder / "build.json")
         self.units = [self._at_present_place(unit) for unit in self.build.units]
         self.symbols = SymbolTable(self.folder / "symbols.db")
+        self.has_cuda = (self.folder / toolkit.FOLDER).is_dir()
         self._units = {unit.id: unit for unit in self.units}
 
     def unit(self, unit: Unit | str) -> Unit:
@@ -69,17 +65,21 @@ class Application:
         return any(found.local and found.unit == self.unit(unit).id for found in self.symbols.definitions(symbol))
 
     def emit_ir(self, unit: Unit | str) -> str:
-        """The unit as clang's front end emits it: unoptimised text IR with names and full debug information."""
+        """The unit as clang's front end emits it: unoptimised text IR with names and full debug information.
+
+        CUDA kernels are translated to sequential functions.
+        """
         unit = self.unit(unit)
-        command = [*_without_precompiled_header(unit.arguments), *_PLAIN_IR, unit.source]
-        path = self.folder / "ir" / f"{unit.id}-{digest(command)[:6]}.ll"
+        command = [*_without_precompiled_header(unit.arguments), *PLAIN_IR, "-w", unit.source]
+        translator = [toolkit.identity()] if frontend.is_cuda(command) else []
+        path = self.folder / "ir" / f"{unit.id}-{digest([*command, *translator])[:6]}.ll"
         if not path.exists():
             if not Path(unit.source).exists() or not Path(unit.directory).exists():
                 raise A3dError(f"the build removed {unit.source} or the folder it was compiled in; make it keep them")
             path.parent.mkdir(exist_ok=True)
             with tempfile.TemporaryDirectory(dir=path.parent) as scratch:
                 partial = Path(scratch, path.name)
-                process.run([*command, "-o", partial], what=f"compiling {unit.source}", cwd=Path(unit.directory))
+                partial.write_text(_emit(unit, command), encoding="utf-8")
                 partial.replace(path)
         return path.read_text(encoding="utf-8")
 
@@ -97,18 +97,13 @@ class Application:
             overlay.write_text(
                 json.dumps({"version": 0, "use-external-names": False, "roots": roots}), encoding="utf-8"
             )
-            command = [
-                *_without_precompiled_header(unit.arguments),
-                *_PLAIN_IR,
-                "-ivfsoverlay",
-                str(overlay),
-                unit.source,
-            ]
-            return process.run([*command, "-o", "-"], what=f"compiling {unit.source}", cwd=Path(unit.directory)).stdout
+            options = [*_without_precompiled_header(unit.arguments), *PLAIN_IR, "-w", "-ivfsoverlay", str(overlay)]
+            return _emit(unit, [*options, unit.source])
 
     def preprocessed(self, unit: Unit) -> str:
         """The unit after the preprocessor, as far as that gets, with line markers and its macros' definitions."""
         command = [*_without_precompiled_header(unit.arguments), "-E", "-dD", "-w", unit.source]
+        command += frontend.HOST * frontend.is_cuda(command)
         return process.run(command, cwd=Path(unit.directory), check=False).stdout
 
     def variant(self, out: Path, replace: Mapping[str, Path] | None = None, libraries: Sequence[Path] = ()) -> Variant:
@@ -127,7 +122,7 @@ class Application:
         if replace:
             units = [(self.unit(unit), path.resolve()) for unit, path in replace.items()]
             relink.replace_units(self.build, self.folder, out, units, [library.resolve() for library in libraries])
-        return Variant.create(out, self.located, self.settings.run_timeout, self.build)
+        return Variant.create(out, self.located, self.settings.run_timeout, self.build, self.has_cuda)
 
     def _at_present_place(self, unit: Unit) -> Unit:
         """A results folder may have been moved since the build."""
@@ -135,6 +130,12 @@ class Application:
             text.replace(self.build.folder, str(self.folder)) for text in (unit.source, unit.directory, *unit.arguments)
         )
         return Unit(id=unit.id, source=source, directory=directory, arguments=arguments)
+
+
+def _emit(unit: Unit, command: Sequence[str]) -> str:
+    if frontend.is_cuda(command):
+        return frontend.translate(command, Path(unit.directory))
+    return process.run([*command, "-o", "-"], what=f"compiling {unit.source}", cwd=Path(unit.directory)).stdout
 
 
 def _without_precompiled_header(arguments: Sequence[str]) -> list[str]:

@@ -1,7 +1,7 @@
 """The build stage: a private copy of the source, built by its own commands under our compilers.
 
 The folder holds tree/ (the built copy), build.json, symbols.db, compile_commands.json, store/ (each link's inputs and
-output), runtime/, compilers/ and build.log.
+output), runtime/, compilers/, build.log and, if the source may use CUDA, cuda/.
 """
 
 import json
@@ -16,12 +16,13 @@ from a3d.application.model import Build, Link, Unit
 from a3d.application.settings import ApplicationSettings
 from a3d.application.workload import Located
 from a3d.cache import digest
+from a3d.cuda import toolkit
 from a3d.errors import A3dError
 
 INSTRUMENTATION = "1"
 """Raise this when a change to the wrapper or plugin makes existing builds unusable. The runtime is loaded afresh."""
 
-_PRODUCTS = ("tree", "store", "journal", "runtime", "compilers")
+_PRODUCTS = ("tree", "store", "journal", "runtime", "compilers", toolkit.FOLDER)
 _PROBE = re.compile(r"(^|/)(CMakeFiles/|meson-private/|conftest[^/]*$)")
 
 
@@ -50,7 +51,7 @@ def build(located: Located, settings: ApplicationSettings, out: Path, jobs: int 
     tree = out / "tree"
     source.fetch(located, settings, tree)
     files.place(located, files.build_files(located), tree)
-    env = compilers.install(out, settings.flags, jobs)
+    env = compilers.install(out, settings.flags, jobs, toolkit.is_wanted(tree, located.workload.build))
     start = time.monotonic()
     process.run(
         ["bash", "-c", located.workload.build],

@@ -26,16 +26,19 @@ _DROPPED = re.compile(
     r"|-static(-pie)?|-s|-pg|-g(\d|gdb\d?|dwarf.*|split-dwarf|z.*|line-.*)?|-(Wp,-)?[DU]_FORTIFY_SOURCE(=\d)?"
     # Clang warns about other things than the compiler that the build was written for.
     r"|-Werror|-pedantic-errors"
+    # CUDA is compiled for the CPU.
+    r"|--(cuda-gpu-arch|offload-arch|cuda-path)=.*|-f(gpu|cuda)-rdc"
 )
 _OPENMP = re.compile(r"-fopenmp(=.*)?")
 _ONE_THREAD = ("-D_OPENMP=201511",)
 """OpenMP's directives are ignored, so that a kernel is a plain loop with one order of arithmetic. Its library stays."""
 _DROPPED_BY_LINKER = re.compile(r"-[sS]|--?strip-(all|debug)|--build-id.*|--fatal-warnings")
-_LANGUAGES = {".c": "c", ".i": "cpp-output", ".ii": "c++-cpp-output"} | dict.fromkeys(
+_LANGUAGES = {".c": "c", ".cu": "cuda", ".i": "cpp-output", ".ii": "c++-cpp-output"} | dict.fromkeys(
     (".cc", ".cp", ".cpp", ".cxx", ".c++", ".C", ".CC", ".CPP"), "c++"
 )
 _HEADERS = (".h", ".hh", ".hpp", ".hxx", ".H")
 _MAKES_NO_CODE = re.compile(r"-(E|S|M|MM|fsyntax-only|emit-llvm|###|-precompile|-analyze|-?print-.*|dump.*|-version)")
+_CODE_GENERATION = re.compile(r"-O.*|-m(?!llvm).*|-f(no-)?(pic|PIC|pie|PIE|function-sections|data-sections)")
 _FOR_LINKER = re.compile(r"-([lL].*|[Tuez]|Xlinker|rpath|shared|rdynamic|(no-)?pie|static-lib.*|fuse-ld=.*)")
 
 
@@ -47,7 +50,7 @@ class CommandLine:
         self.options: list[Option] = []
         """In their order, with the inputs but without -o, -c and -x. Each word for the linker follows -Xlinker."""
         self.languages: dict[int, str] = {}
-        """The language of each entry of `options` that is a source, where -x or a C or C++ suffix gives one."""
+        """The language of each entry of `options` that is a source, where -x or its suffix gives one."""
         self._stated: set[int] = set()
         self.links = True
         language = "none"
@@ -64,7 +67,7 @@ class CommandLine:
                     known := _LANGUAGES.get(Path(first).suffix) if language == "none" else language
                 ):
                     self.languages[len(self.options)] = known
-                    if language != "none":
+                    if language != "none" or known == "cuda":
                         self._stated.add(len(self.options))
                 self.options.append(option)
         if _ONE_THREAD in self.options:
@@ -82,11 +85,11 @@ class CommandLine:
         )
 
     def is_unit(self, position: int) -> bool:
-        """Whether this entry of `options` is a C or C++ source file."""
+        """Whether this entry of `options` is a C, C++ or CUDA source file."""
         return self.languages.get(position) in _LANGUAGES.values() and self.options[position] != ("-",)
 
     def words(self, position: int) -> list[str]:
-        """One entry of `options`, with its language where -x gave one."""
+        """One entry of `options`, with its language where -x gave one or it is CUDA."""
         option = self.options[position]
         return ["-x", self.languages[position], *option, "-x", "none"] if position in self._stated else list(option)
 
@@ -98,6 +101,11 @@ class CommandLine:
 def is_input(option: Option) -> bool:
     """Whether this is a file to compile or link."""
     return option[0] == "-" or not option[0].startswith("-")
+
+
+def code_generation(words: Sequence[str]) -> list[str]:
+    """The options that still matter when a unit is compiled from its IR."""
+    return list(filter(_CODE_GENERATION.fullmatch, words))
 
 
 def flatten(options: Sequence[Option]) -> list[str]:

@@ -9,15 +9,16 @@ import sys
 from pathlib import Path
 
 from a3d.application import extent
+from a3d.cuda import toolkit
 from a3d.errors import A3dError
 
 _USUAL_NAMES = ("cc", "gcc", "clang", "c++", "g++", "clang++")
 _COMPILER_NAME = re.compile(r"([\w-]+-linux-gnu-)?(cc|gcc|clang|c\+\+|g\+\+|clang\+\+)(-\d+)?")
-_START = "import sys; sys.path.append(sys.argv.pop(1)); from a3d.application.wrapper import main; sys.exit(main())"
+_START = "import sys; sys.path.append(sys.argv.pop(1)); from a3d.application.{} import main; sys.exit(main())"
 
 
-def install(folder: Path, flags: str, jobs: int) -> dict[str, str]:
-    """Put a stand-in for every C and C++ compiler on the path into the build's folder; return the build's variables."""
+def install(folder: Path, flags: str, jobs: int, cuda: bool = False) -> dict[str, str]:
+    """Put a stand-in for every compiler on the path into the build's folder; return the build's variables."""
     if os.pathsep in str(folder):
         raise A3dError(f"cannot build in {folder}: search paths cannot hold a folder with `{os.pathsep}` in its name")
     scripts = folder / "compilers"
@@ -33,12 +34,16 @@ def install(folder: Path, flags: str, jobs: int) -> dict[str, str]:
     (scripts / "setup.json").write_text(json.dumps(setup), encoding="utf-8")
     installed = (file.name for place in os.get_exec_path() for file in Path(place).glob("*"))
     for name in {*_USUAL_NAMES, *filter(_COMPILER_NAME.fullmatch, installed)}:
-        driver = "clang++" if "++" in name else "clang"
-        command = [sys.executable, "-IS", "-c", _START, str(Path(__file__).parents[2]), str(folder), driver]
-        (scripts / name).write_text(f'#!/bin/sh\nexec {shlex.join(command)} "$@"\n', encoding="utf-8")
-        (scripts / name).chmod(0o755)
+        _write_script(scripts / name, "wrapper", folder, "clang++" if "++" in name else "clang")
+    places, variables = [str(scripts)], {}
+    if cuda:
+        variables = toolkit.install(folder)
+        places.append(f"{variables['CUDA_HOME']}/bin")
+        for name in ("nvcc", "bin2c"):
+            _write_script(folder / toolkit.FOLDER / "bin" / name, "cudatools", folder, name)
     return {
-        "PATH": os.pathsep.join([str(scripts), *os.get_exec_path()]),
+        **variables,
+        "PATH": os.pathsep.join([*places, *os.get_exec_path()]),
         # Bare names, because builds expand $CC without quotes and our folder's path may hold spaces.
         "CC": "clang",
         "CXX": "clang++",
@@ -51,3 +56,9 @@ def install(folder: Path, flags: str, jobs: int) -> dict[str, str]:
         # A build that asks git for its version must not find a repository that happens to hold the results.
         "GIT_CEILING_DIRECTORIES": str(folder),
     }
+
+
+def _write_script(script: Path, module: str, folder: Path, tool: str) -> None:
+    command = [sys.executable, "-IS", "-c", _START.format(module), str(Path(__file__).parents[2]), str(folder), tool]
+    script.write_text(f'#!/bin/sh\nexec {shlex.join(command)} "$@"\n', encoding="utf-8")
+    script.chmod(0o755)

@@ -1,17 +1,15 @@
 """Compiling units from other IR, and repeating every link that they went into."""
 
-import re
 import shutil
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from a3d import process
 from a3d.application import binaries, extent
+from a3d.application.commandline import code_generation
 from a3d.application.model import Build, Link, Unit
 from a3d.application.wrapper import EXACT, instrumentation, link_flags
 from a3d.errors import A3dError
-
-_CODE_GENERATION = re.compile(r"-O.*|-m(?!llvm).*|-f(no-)?(pic|PIC|pie|PIE|function-sections|data-sections)")
 
 
 def replace_units(
@@ -46,7 +44,7 @@ def replace_units(
 
 
 def _compile(unit: Unit, ir: Path, output: Path) -> Path:
-    flags = [*filter(_CODE_GENERATION.fullmatch, unit.arguments), *EXACT, *instrumentation(extent.plugin())]
+    flags = [*code_generation(unit.arguments), *EXACT, *instrumentation(extent.plugin())]
     command: list[str | Path] = ["clang", "-Qunused-arguments", *flags, "-c", "-x", "ir", ir, "-o", output]
     process.run(command, what=f"compiling {ir}")
     return output

@@ -11,6 +11,7 @@ from a3d import process
 from a3d.application import extent
 from a3d.application.model import Build
 from a3d.application.workload import Located
+from a3d.cuda import toolkit
 from a3d.errors import A3dError
 from a3d.records import Stored
 
@@ -23,6 +24,7 @@ class _Description(Stored):
     """Set if the build made shared libraries, which its programs look for below this folder."""
     library_folders: list[str] = []
     """Where those lie in the tree, if that folder is gone because the results were moved."""
+    cuda: bool = False
 
 
 class Variant:
@@ -36,7 +38,7 @@ class Variant:
         self._description = _Description.load(self.folder / self.FILE)
 
     @classmethod
-    def create(cls, folder: Path, located: Located, timeout: float, build: Build) -> Self:
+    def create(cls, folder: Path, located: Located, timeout: float, build: Build, cuda: bool) -> Self:
         """Declare the tree in this folder ready to run."""
         built_tree = Path(build.folder, "tree")
         folders = {str(Path(name).parent) for link in build.links if link.shared for name in link.files}
@@ -46,6 +48,7 @@ class Variant:
             timeout=timeout,
             built_tree=str(built_tree) if folders else None,
             library_folders=[] if built_tree.exists() else sorted(folders),
+            cuda=cuda,
         ).save(folder / cls.FILE)
         return cls(folder)
 
@@ -63,6 +66,7 @@ class Variant:
         variables = {"OMP_NUM_THREADS": "1", **(env or {})}
         # The programs' own path to the runtime ends when the results folder is moved.
         folders = [extent.runtime_library().parent, *(self.root / name for name in self._description.library_folders)]
+        folders += [toolkit.runtime_library().parent] if self._description.cuda else []
         inherited = variables.get("LD_LIBRARY_PATH", os.environ.get("LD_LIBRARY_PATH"))
         variables["LD_LIBRARY_PATH"] = os.pathsep.join(filter(None, [*map(str, folders), inherited]))
         if self._description.built_tree:

@@ -1,6 +1,6 @@
 """What a build runs as its compiler: clang with our instrumentation, and a record of each compile and link.
 
-This starts once per command, so it imports nothing beyond the standard library and `a3d.process`.
+This starts once per command, so it imports nothing that needs more than the standard library.
 """
 
 import hashlib
@@ -14,13 +14,20 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from a3d import process
-from a3d.application.commandline import CommandLine, flatten, is_input
+from a3d.application.commandline import CommandLine, Option, code_generation, flatten, is_input
+from a3d.cuda import frontend, toolkit
 from a3d.errors import A3dError
 
 MARK = "a3d-unit:{};"
 """The text by which an object file, archive or program shows that it contains a unit."""
 
 EXACT = ("-fno-fast-math", "-ffp-contract=off")
+# The unit keeps its own -O, so that it defines the same macros and symbols as in the build, but no pass runs.
+PLAIN_IR = (
+    *("-S", "-emit-llvm", "-g", "-fstandalone-debug", "-fno-discard-value-names", "-fno-strict-aliasing"),
+    *("-Xclang", "-disable-llvm-passes", "-Xclang", "-disable-lifetime-markers"),
+    *("-U_FORTIFY_SOURCE", "-fno-stack-protector", "-ftrivial-auto-var-init=uninitialized"),
+)
 _LINE_TABLES = ("-gline-tables-only", "-fdebug-info-for-profiling", "-fasynchronous-unwind-tables")
 _LENIENT = (
     "-Qunused-arguments",
@@ -52,10 +59,12 @@ class Wrapper:
         self.program: str = setup[driver]
         self.plugin: str = setup["plugin"]
         self.runtime: str = setup["runtime"]
-        self.defaults: list[str] = [*setup["system"], *_LENIENT]
+        self.has_cuda = (folder / toolkit.FOLDER).is_dir()
+        self.defaults: list[str] = [*setup["system"], *_LENIENT, *(toolkit.compile_flags(folder) * self.has_cuda)]
 
     def main(self, words: Sequence[str]) -> int:
         """Do what the command line asks. If that fails over options that only gcc knows, do it without them."""
+        words = toolkit.without_other_headers(words) if self.has_cuda else words
         status = self._obey(CommandLine(words))
         if status:
             complaints = process.run([self.program, "-###", *words], check=False).stderr
@@ -88,7 +97,7 @@ class Wrapper:
         words = [word for position in positions for word in command.words(position)]
         if any(map(is_input, command.options)):
             # A precompiled header is accepted only by units that are compiled with the same options.
-            words = [*self.defaults, *words, *_overrides(words)]
+            words = [*self.defaults, *words, *_overrides(words), *(frontend.HOST * frontend.is_cuda(words))]
         return self._clang(
             [*words, *([] if command.links else ["-c"]), *(["-o", command.output] if command.output else [])]
         )
@@ -106,11 +115,19 @@ class Wrapper:
         )
         mark = MARK.format(unit)
         # In the debug information too, the mark tells which unit an address is in.
-        ours = [*instrumentation(self.plugin), "-gdwarf-aranges", "-Xclang", "-dwarf-debug-flags", "-Xclang", mark]
-        status = self._clang(
-            [*arguments, *flatten(dependencies), *ours, "-c", str(source), "-o", output],
-            {"A3D_MARK": mark, "A3D_INDEX": str(self.folder / "journal" / f"{unit}.index")},
-        )
+        marking = ["-Xclang", "-dwarf-debug-flags", "-Xclang", mark]
+        ours = [*instrumentation(self.plugin), "-gdwarf-aranges", *marking, "-c", "-o", output]
+        env = {"A3D_MARK": mark, "A3D_INDEX": str(self.folder / "journal" / f"{unit}.index")}
+        if frontend.is_cuda(language):
+            # The translator is compiled on first use, which must not go through this wrapper.
+            os.environ["PATH"] = os.pathsep.join([str(Path(self.program).parent), *os.get_exec_path()])
+            reading = [self.program, *arguments, *PLAIN_IR, *marking, str(source)]
+            with tempfile.NamedTemporaryFile("w", encoding="utf-8", dir=self.folder / "journal") as ir:
+                print(frontend.translate(reading, once=_named_after(output, dependencies)), file=ir, flush=True)
+                flags = ["-Qunused-arguments", *code_generation(arguments), *EXACT]
+                status = self._clang([*flags, *ours, "-x", "ir", ir.name], env)
+        else:
+            status = self._clang([*arguments, *flatten(dependencies), *ours, str(source)], env)
         if not status:
             path = os.path.normpath(source.parent.resolve() / source.name)
             self._record("unit", unit, source=path, arguments=[self.driver, *arguments])
@@ -120,7 +137,7 @@ class Wrapper:
         arguments = [*self.defaults, *words]
         if "-r" in words or "--relocatable" in words:
             return self._clang([*arguments, "-o", output])
-        arguments.insert(0, self.driver)
+        arguments = [self.driver, *(toolkit.with_libraries(self.folder, arguments) if self.has_cuda else arguments)]
         inputs = {position: self._store(file) for position, file in _link_inputs(arguments, self.folder).items()}
         named = [inputs.get(position, word) for position, word in enumerate(arguments)]
         link = self._id([*named, output])
@@ -174,6 +191,14 @@ def link_flags(runtime: str | Path, link: str) -> list[str]:
 def _overrides(words: Sequence[str]) -> list[str]:
     levels = [word for word in words if word.startswith("-O")]
     return [*(_FORGIVING_O2 if levels[-1:] in ([], ["-O0"]) else ()), *EXACT]
+
+
+def _named_after(output: str, dependencies: Sequence[Option]) -> list[str]:
+    """The options for a dependency file, with the names that clang would take from this output."""
+    given = {option[0][:3] for option in dependencies}
+    file = [] if "-MF" in given else ["-MF", str(Path(output).with_suffix(".d"))]
+    target = [] if given & {"-MT", "-MQ"} else ["-MQ", output]
+    return [*flatten(dependencies), *file, *target] if dependencies else []
 
 
 def _link_inputs(arguments: Sequence[str], folder: Path) -> dict[int, Path]:

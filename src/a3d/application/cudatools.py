@@ -1,0 +1,54 @@
+"""What a build runs as nvcc and bin2c. Like the wrapper, it needs only the standard library."""
+
+import os
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from a3d.application.commandline import CommandLine
+from a3d.application.wrapper import Wrapper
+from a3d.cache import digest
+from a3d.cuda import frontend, image, nvcc, toolkit
+from a3d.errors import A3dError
+
+
+def _nvcc(folder: Path, words: Sequence[str]) -> int:
+    request, wrapper = nvcc.read(words), Wrapper(folder, "clang++")
+    if request.version:
+        print(nvcc.BANNER)
+        return 0
+    if request.verbose:
+        print(nvcc.description(folder / toolkit.FOLDER), file=sys.stderr)
+    if request.device_link:
+        # Each file's device code is already complete, so there is nothing to add.
+        return wrapper.main(
+            ["-x", "assembler", "-Wa,--noexecstack", "-c", os.devnull, "-o", request.output or "a_dlink.o"]
+        )
+    if request.module:
+        return _module(wrapper, request)
+    return wrapper.main([*request.words, *(["-o", request.output] if request.output else [])])
+
+
+def _module(wrapper: Wrapper, request: nvcc.Request) -> int:
+    words = [word for word in request.words if word != "-c"]
+    command = CommandLine(words)
+    sources = [command.options[position][0] for position, language in command.languages.items() if language == "cuda"]
+    if len(sources) != 1:
+        raise A3dError(f"nvcc: --{request.module} takes one CUDA file, not {len(sources)}")
+    output = Path(request.output or f"{Path(sources[0]).stem}.{request.module}")
+    name = digest(word.replace(str(wrapper.folder), "") for word in (str(output.absolute()), *words))
+    library = wrapper.folder / "tree" / image.LIBRARIES / f"{name}.so"
+    library.parent.mkdir(exist_ok=True)
+    status = wrapper.main([*words, frontend.MODULE, "-shared", "-fPIC", "-o", str(library)])
+    if not status:
+        image.write(output, library)
+    return status
+
+
+def main() -> int:
+    """The entry point of the scripts that stand in for the tools: BUILD_FOLDER TOOL ARGUMENTS..."""
+    try:
+        return _nvcc(Path(sys.argv[1]), sys.argv[3:]) if sys.argv[2] == "nvcc" else image.bin2c(sys.argv[3:])
+    except (A3dError, OSError) as error:
+        print(f"a3d: {error}", file=sys.stderr)
+        return 1
