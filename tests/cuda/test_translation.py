@@ -12,7 +12,7 @@ def test_features(compiled):
     printed = compiled({"main.cu": (PROGRAMS / "features.cu").read_text()}).run().stdout
     results = dict(line.split() for line in printed.splitlines())
     assert results == dict.fromkeys(results, "right")
-    assert len(results) == 13
+    assert len(results) == 14
 
 
 @pytest.mark.parametrize("first", [0, *(pytest.param(first, marks=pytest.mark.slow) for first in range(12, 300, 12))])
@@ -40,6 +40,8 @@ def refused(compiled):
                 "main.cu:12: a thread waits here that was missing from another barrier or warp operation",
                 "main.cu:17: a thread waits here that was missing from another barrier or warp operation",
                 "main.cu:19: the threads of a block would keep more than the limit of 4 MB",
+                "main.cu:29: a thread waits here for another one without a barrier",
+                "main.cu:34: a thread waits here for another one without a barrier",
             ]
         )
     ),
@@ -51,4 +53,4 @@ def test_what_cannot_be_translated_stops_the_program(refused, case, message):
 
 
 def test_a_refused_kernel_leaves_the_others_alone(refused):
-    assert refused.run("./app 6").stdout == "32\n"
+    assert refused.run("./app 8").stdout == "32\n"

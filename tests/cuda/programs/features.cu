@@ -106,7 +106,20 @@ __global__ void atomics(int *signs, unsigned *words, double *real) {
   while (seen != assumed);
 }
 
+// A lock, and a queue of work: both poll memory, and neither has to wait for a later thread.
+__global__ void takeWork(int *lock, int *next, int *sum) {
+  while (atomicAdd(next, 1) < 90) {}
+  for (int item; (item = atomicAdd(next + 1, 1)) < 100;) {
+    while (atomicCAS(lock, 0, 1)) {}
+    *sum += item;
+    atomicExch(lock, 0);
+  }
+}
+
 void atomicFunctions() {
+  int *state = managed<int>(4);
+  takeWork<<<2, 5>>>(state, state + 1, state + 3);
+  report("polling", !state[0] && state[1] == 100 && state[2] == 110 && state[3] == 4950);
   int *signs = managed<int>(4);
   unsigned *words = managed<unsigned>(5);
   double *real = managed<double>(1);

@@ -22,10 +22,22 @@ __global__ void roomy(int *out) {
   __syncthreads();
   *out = own[threadIdx.x];
 }
+__global__ void spinning(int *out) {
+  if (threadIdx.x == 31)
+    *out = 1;
+  int turns = 0;
+  while (!*(volatile int *)out)
+    turns++;
+  atomicAdd(out, turns);
+}
+__global__ void inTurn(int *out) {
+  while (atomicAdd(out, 0) != 31 - threadIdx.x) {}
+  atomicAdd(out, 1);
+}
 __global__ void fine(int *out) { atomicAdd(out, 1); }
 
 int main(int, char **words) {
-  void (*kernels[])(int *) = {assembly, recursive, linked, parted, absent, roomy, fine};
+  void (*kernels[])(int *) = {assembly, recursive, linked, parted, absent, roomy, spinning, inTurn, fine};
   int *out;
   cudaMallocManaged(&out, sizeof *out);
   kernels[atoi(words[1])]<<<1, 32>>>(out);

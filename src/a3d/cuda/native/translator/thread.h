@@ -6,7 +6,7 @@
 #include "llvm/IR/Dominators.h"
 
 #include "inlining.h"
-#include "passes.h"
+#include "waiting.h"
 
 namespace a3d {
 
@@ -167,6 +167,7 @@ inline void simplifyThread(Function &kernel) {
   tidy(kernel);
   copyChangedParameters(kernel);
   tidy(kernel);
+  guardPollingLoops(kernel);
   stepAroundVolatileStores(kernel);
   if (!select(kernel, isMeeting).empty())
     unrollOverShortArrays(kernel);
