@@ -3,6 +3,8 @@
 application:
   # The value of CFLAGS and CXXFLAGS during the build.
   flags: -O2
+  # Whether a build whose source has CUDA files finds a CUDA toolkit. Without one, optional GPU code stays off.
+  cuda: true
   # Seconds after which fetching or building the application is stopped.
   build_timeout: 7200.0
   # Seconds after which one run of the application is stopped.

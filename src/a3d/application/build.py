@@ -31,6 +31,8 @@ def build_key(located: Located, settings: ApplicationSettings) -> str:
     recipe = [located.workload.build, settings.flags, INSTRUMENTATION, process.identity("clang")]
     if not (located.workload.build and located.workload.run):
         recipe += [located.workload.instructions, located.workload.run]
+    if not settings.cuda:
+        recipe.append("without CUDA")
     added = files.contents(located, files.build_files(located))
     return digest([source.source_identity(located, settings), *recipe, *added])
 
@@ -51,7 +53,8 @@ def build(located: Located, settings: ApplicationSettings, out: Path, jobs: int 
     tree = out / "tree"
     source.fetch(located, settings, tree)
     files.place(located, files.build_files(located), tree)
-    env = compilers.install(out, settings.flags, jobs, toolkit.is_wanted(tree, located.workload.build))
+    cuda = settings.cuda and toolkit.is_wanted(tree, located.workload.build)
+    env = compilers.install(out, settings.flags, jobs, cuda)
     start = time.monotonic()
     process.run(
         ["bash", "-c", located.workload.build],

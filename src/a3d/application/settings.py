@@ -10,6 +10,8 @@ class ApplicationSettings(Record):
 
     flags: str = "-O2"
     """The value of CFLAGS and CXXFLAGS during the build."""
+    cuda: bool = True
+    """Whether a build whose source has CUDA files finds a CUDA toolkit. Without one, optional GPU code stays off."""
     build_timeout: PositiveFloat = 7200
     """Seconds after which fetching or building the application is stopped."""
     run_timeout: PositiveFloat = 1800

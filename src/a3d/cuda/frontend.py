@@ -7,7 +7,7 @@ from itertools import pairwise
 from pathlib import Path
 
 from a3d import process
-from a3d.cuda.toolkit import HEADERS, VERSION, translator
+from a3d.cuda.toolkit import ARCHITECTURE, HEADERS, VERSION, translator
 from a3d.errors import A3dError
 
 LANGUAGE = ("-x", "cuda")
@@ -23,7 +23,7 @@ HOST = (
 """The options under which clang reads a CUDA file with our headers."""
 
 # The target stays the CPU, so that both sides lay out and pass data alike.
-_DEVICE = ("-Xclang", "-fcuda-is-device", "-U__CUDA_ARCH__", "-D__CUDA_ARCH__=700", "-fno-math-errno")
+_DEVICE = ("-Xclang", "-fcuda-is-device", "-U__CUDA_ARCH__", f"-D__CUDA_ARCH__={ARCHITECTURE}0", "-fno-math-errno")
 # Only with a binary to embed does clang emit the code that registers kernels and variables.
 _REGISTERING = ("-Xclang", "-fcuda-include-gpubinary", "-Xclang", "/dev/null")
 _NOTE = "CUDA is compiled with a3d's own headers; docs/cuda.md lists what they leave out."

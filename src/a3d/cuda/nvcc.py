@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from a3d.cuda.toolkit import VERSION
+from a3d.cuda.toolkit import ARCHITECTURE, VERSION
 from a3d.errors import A3dError
 
 BANNER = "nvcc: a3d's stand-in, which compiles for the CPU\nCuda compilation tools, release {0}.{1}, V{0}.{1}.0".format(
@@ -136,7 +136,8 @@ def _expand(arguments: Sequence[str]) -> Iterator[str]:
 
 
 def description(home: Path) -> str:
-    """What `nvcc -v` prints, from which CMake learns where the toolkit is and how it links."""
+    """What `nvcc -v` prints, from which CMake learns where the toolkit is, its target and how it links."""
     libraries = shlex.quote(f"-L{home}/lib64")
     lines = [f"PATH={home}/bin", f"TOP={home}", f'INCLUDES="-I{home}/include"', f"LIBRARIES={libraries}"]
-    return "\n".join(f"#$ {line}" for line in [*lines, f"g++ -o a.out {libraries} -lcudadevrt -lcudart_static"])
+    lines += [f"translate -arch compute_{ARCHITECTURE}", f"g++ -o a.out {libraries} -lcudadevrt -lcudart_static"]
+    return "\n".join(f"#$ {line}" for line in lines)

@@ -10,6 +10,8 @@ from a3d.cache import cached, digest
 
 VERSION = (12, 0)
 """The release that the headers and nvcc claim to be."""
+ARCHITECTURE = 70
+"""The compute capability that device code is compiled for, and that a3d_cuda_attributes.h reports."""
 FOLDER, RUNTIME = "cuda", "liba3d_cuda.so"
 
 _NATIVE = Path(__file__).parent / "native"
