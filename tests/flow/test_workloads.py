@@ -19,8 +19,18 @@ def test_the_default_workload_gives_a_front_that_runs_the_application(tmp_path):
 
 
 def thermodynamics(printed):
-    (table,) = re.findall(r"^Step .*?\n(.*?)^Loop time", printed, re.MULTILINE | re.DOTALL)
+    """A row for each step that LAMMPS printed, in either of its styles."""
+    (table,) = re.findall(r"^(?:-+ )?Step .*?\n(.*?)^Loop time", printed, re.MULTILINE | re.DOTALL)
+    if "=" in table:
+        return np.array([re.findall(r"= +(\S+)", step) for step in re.split(r"-+ Step .*", table)], dtype=float)
     return np.loadtxt(table.splitlines())
+
+
+def assert_same_thermodynamics(printed, original):
+    actual, expected = thermodynamics(printed), thermodynamics(original)
+    assert actual.shape == expected.shape
+    assert min(expected.shape) >= 2
+    assert np.all(abs(actual - expected) <= 1e-4 * abs(expected).max(axis=0))
 
 
 @pytest.mark.parametrize(
@@ -39,6 +49,34 @@ def test_lammps_runs_on_the_verilog_of_its_pair_loop(settings, designs, tmp_path
     printed, (offloaded, fallbacks) = flow.offload("rtl", "--run", steps)
     assert offloaded >= 10
     assert offloaded + fallbacks == 11
-    expected = thermodynamics(flow.offload("original", "--run", steps)[0])
-    assert expected.shape == (11, 6)
-    assert np.all(abs(thermodynamics(printed) - expected) <= 1e-4 * abs(expected).max(axis=0))
+    assert thermodynamics(printed).shape == (11, 6)
+    assert_same_thermodynamics(printed, flow.offload("original", "--run", steps)[0])
+
+
+@pytest.fixture(scope="module")
+def home(tmp_path_factory):
+    """One folder, so that workloads share their builds."""
+    return tmp_path_factory.mktemp("workloads")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["lj", "eam", "rhodo", "snap", "reaxff"])
+def test_lammps_keeps_its_thermodynamics_in_the_chosen_formats(name, home):
+    flow = Flow(f"lammps-{name}", home)
+    flow.run()
+    assert len(flow.verified_front()) >= 3
+    printed, (offloaded, fallbacks) = flow.offload("numerics")
+    assert offloaded > fallbacks
+    assert_same_thermodynamics(printed, flow.offload("original")[0])
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["libgsm", "bzip2", "kissfft", "csparse", "voro++"])
+def test_a_program_from_debian_reaches_verilog_with_no_kernel_named(name, home):
+    flow = Flow(name, home)
+    flow.run()
+    assert flow.kernel["share"] >= 0.2
+    assert flow.verified_front()
+    printed, (offloaded, fallbacks) = flow.offload("prepared")
+    assert offloaded > fallbacks
+    assert printed == flow.offload("original")[0]
