@@ -10,7 +10,7 @@ from a3d.application.workload import locate
 from a3d.cli.arguments import Commands, add_command, add_workload, positive
 from a3d.config.layers import checked, parse_assignments
 from a3d.errors import A3dError
-from a3d.workflow.replacements import finished_run
+from a3d.workflow.replacements import finished_kernel, finished_run
 from a3d.workflow.results import Results
 
 
@@ -35,13 +35,7 @@ def _kernel(arguments: argparse.Namespace, needs: str) -> tuple[Results, str]:
         raise A3dError("--set takes only llm settings here; the others are those of the run")
     llm = results.plan.config.llm
     results.plan.config.llm = llm.model_validate(llm.model_dump() | given.get("llm", {}))
-    kernels = results.kernels() if results.up_to_date(results.job("profile")) else []
-    slug = next((kernel.slug for kernel in kernels if arguments.kernel in (None, kernel.name, kernel.slug)), None)
-    if kernels and slug is None:
-        raise A3dError(f"--kernel: the run's kernels are {', '.join(kernel.name for kernel in kernels)}")
-    if slug is None or not results.up_to_date(results.job(needs, slug)):
-        raise A3dError(f"the {needs} stage has not passed. Do `a3d run {arguments.workload} --until {needs}` first.")
-    return results, slug
+    return results, finished_kernel(results, arguments.kernel, needs, arguments.workload).slug
 
 
 def _serve(arguments: argparse.Namespace) -> None:

@@ -5,16 +5,18 @@ import signal
 import sys
 from collections.abc import Sequence
 
-from a3d.cli import agents, generate, offload, run, search
+from a3d.cli import agents, generate, gpu, offload, run, search
 from a3d.errors import A3dError
 from a3d.prepare import tools
 
 
 def parser() -> argparse.ArgumentParser:
     """Each command sets `handler`, which takes the arguments and returns the exit status or nothing."""
-    top = argparse.ArgumentParser("a3d", description="From a C or C++ application to verified Verilog accelerators.")
+    top = argparse.ArgumentParser(
+        "a3d", description="From a C, C++ or CUDA application to verified Verilog accelerators."
+    )
     commands = top.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for module in (run, offload, agents, search, generate, tools):
+    for module in (run, offload, gpu, agents, search, generate, tools):
         module.add_commands(commands)
     return top
 

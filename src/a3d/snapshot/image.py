@@ -1,4 +1,4 @@
-"""Reading one `.snap` file. docs/snapshots.md has the format."""
+"""Reading and writing one `.snap` file. docs/snapshots.md has the format."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -20,6 +20,9 @@ class Memory:
     sizes: NDArray[np.int64]
     before: NDArray[np.uint8]
     after: NDArray[np.uint8]
+    pointers_before: NDArray[np.int64]
+    """The addresses at which a pointer lies."""
+    pointers_after: NDArray[np.int64]
 
     def inside(self, addresses: NDArray[np.int64], size: int) -> NDArray[np.int64]:
         """Those addresses at which an object has `size` bytes."""
@@ -47,4 +50,13 @@ def read_memory(path: Path) -> Memory:
     if len(data) != start + 2 * total:
         problem = "truncated" if len(data) < start + 2 * total else "damaged"
         raise A3dError(f"{path} is {problem}: it has {len(data)} bytes, and its header needs {start + 2 * total}")
-    return Memory(sizes, *(np.frombuffer(data, np.uint8, total, at) for at in (start, start + total)))
+    before, after = (np.frombuffer(data, np.uint8, total, at) for at in (start, start + total))
+    places = np.frombuffer(data, "<i8", sum(pointers), 32 + 8 * objects)
+    return Memory(sizes, before, after, places[: pointers[0]], places[pointers[0] :])
+
+
+def write_memory(path: Path, memory: Memory) -> None:
+    """Save a file."""
+    lists = [memory.sizes, memory.pointers_before, memory.pointers_after]
+    numbers = np.concatenate([[each.size for each in lists], *lists]).astype("<i8")
+    path.write_bytes(MAGIC + numbers.tobytes() + memory.before.tobytes() + memory.after.tobytes())

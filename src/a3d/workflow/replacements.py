@@ -29,6 +29,17 @@ def finished_run(located: Located, out: Path) -> Results:
     return results
 
 
+def finished_kernel(results: Results, name: str | None, step: str, workload: str) -> Kernel:
+    """The kernel that `--kernel` names, or else the first, which must have passed a step."""
+    kernels = results.kernels() if results.up_to_date(results.job("profile")) else []
+    kernel = next((kernel for kernel in kernels if name in (None, kernel.name, kernel.slug)), None)
+    if kernels and kernel is None:
+        raise A3dError(f"--kernel: the run's kernels are {', '.join(kernel.name for kernel in kernels)}")
+    if kernel is None or not results.up_to_date(results.job(step, kernel.slug)):
+        raise A3dError(f"the {step} stage has not passed. Do `a3d run {workload} --until {step}` first.")
+    return kernel
+
+
 def replacements(results: Results, form: Form, wanted: list[str], scratch: Path) -> list[tuple[Kernel, Path, Path]]:
     """Each kernel that has this form, with its folder and a library in `scratch` made from its files as they are."""
     if form == "original":

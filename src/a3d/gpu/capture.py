@@ -1,0 +1,77 @@
+"""Records what a real GPU makes of a kernel's recorded launches, and holds the translation against that."""
+
+import shutil
+from pathlib import Path
+
+import numpy as np
+
+from a3d.application.app import Application
+from a3d.deps.model import load_closure
+from a3d.errors import A3dError, Mismatch
+from a3d.gpu.cubin import Cubin
+from a3d.gpu.driver import Gpu
+from a3d.gpu.launch import launch
+from a3d.gpu.signature import signature
+from a3d.host.replay import SEGMENT
+from a3d.llvm.module import Module
+from a3d.numerics.judge import Verdict, deviation
+from a3d.ports.interface import Port
+from a3d.profiling.model import Kernel
+from a3d.records import Stored
+from a3d.snapshot.image import read_memory, write_memory
+from a3d.snapshot.model import FILE, Snapshots
+
+FOLDER = "gpu"
+
+
+class Capture(Stored):
+    """gpu.json."""
+
+    device: str
+    architecture: str
+    tolerance: float
+    errors: dict[int, float]
+    """By call, the largest difference between the GPU and the translation, relative to the output that has it."""
+
+
+def capture(app: Application, kernel: Kernel, kernel_folder: Path, nvcc: str) -> Capture:
+    """Fill the kernel's `gpu` folder, and fail if a launch differs by more than the workload's tolerance."""
+    unit, closure = app.unit(kernel.unit), load_closure(kernel_folder)
+    if not (arguments := signature(Module(app.emit_ir(unit)), kernel.symbol)):
+        raise A3dError(f"{kernel.name} is not a whole `__global__` function, so a GPU cannot launch it")
+    if closure.targets:
+        raise A3dError(f"{kernel.name} calls through pointers, whose values on the GPU are not known")
+    if not (compiler := shutil.which(nvcc)):
+        raise A3dError(f"this needs NVIDIA's nvcc, but `{nvcc}` is not found. Put it on the path, or use --nvcc.")
+    snapshots = Snapshots.load(kernel_folder / "snapshot" / FILE)
+    files, gpu, out = snapshots.files(kernel_folder / "snapshot"), Gpu(), kernel_folder / FOLDER
+    shutil.rmtree(out, ignore_errors=True)
+    out.mkdir()
+    cubin = Cubin(unit, str(Path(compiler).absolute()), gpu.architecture, out.absolute() / "kernel.cubin")
+    gpu.load(cubin.path)
+    verdicts, tolerance = {}, app.workload.tolerance
+    for call, file in zip(snapshots.calls, files, strict=True):
+        write_memory(out / file.name, launch(gpu, cubin, closure, arguments, read_memory(file)))
+        shutil.copy(file.with_suffix(".segments"), out)
+        verdicts[call.number] = _compare(snapshots, file, out / file.name, tolerance)
+    errors = {number: verdict.error for number, verdict in verdicts.items()}
+    result = Capture(device=gpu.name, architecture=gpu.architecture, tolerance=tolerance, errors=errors)
+    result.save(out / "gpu.json")
+    for number, verdict in verdicts.items():
+        if not verdict:
+            raise Mismatch(f"on {gpu.name}, call {number} of {kernel.name} differs from its translation: {verdict}")
+    return result
+
+
+def _compare(snapshots: Snapshots, recorded: Path, launched: Path, tolerance: float) -> Verdict:
+    ours, theirs = read_memory(recorded), read_memory(launched)
+    segments, deviations = np.fromfile(recorded.with_suffix(".segments"), SEGMENT), []
+    for name, item in snapshots.items.items():
+        addresses = item.addresses(segments, ours)
+        before, expected, actual = (
+            memory.values(addresses, item.element, after)
+            for memory, after in ((ours, False), (ours, True), (theirs, True))
+        )
+        port = {"name": name, "direction": "out", "element": item.element, "bits": 8 * before.itemsize}
+        deviations.append(deviation(Port.model_validate(port), before, expected, actual))
+    return Verdict(deviations, tolerance)

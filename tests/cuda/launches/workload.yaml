@@ -1,0 +1,4 @@
+source: .
+build: nvcc -DSHIFT=3 -o app main.cu
+run: ./app
+kernels: [blend]
