@@ -71,6 +71,37 @@ def test_lammps_keeps_its_thermodynamics_in_the_chosen_formats(name, home):
 
 
 @pytest.mark.slow
+def test_the_forces_of_lammps_on_cuda_are_those_of_its_plain_pair_style(home):
+    flow = Flow("lammps-lj-cuda", home)
+    flow.run()
+    assert len(flow.verified_front()) >= 3
+
+    def forces(form, options):
+        dump = "dump d all custom 5 forces fx fy fz\\ndump_modify d sort id format float %.9g\\nrun 11"
+        lammps = f"src/lmp_serial {options} -var x 0.4 -var y 0.4 -var z 0.4 -log none -screen none"
+        printed, counts = flow.offload(form, "--run", f"sed 's/^run.*/{dump}/' bench/in.lj | {lammps} && cat forces")
+        return np.loadtxt(printed.split("fx fy fz\n")[-1].splitlines()), counts
+
+    expected, _ = forces("original", "")
+    assert expected.shape == (2048, 3)
+    for form in ("original", "rtl"):
+        actual, (offloaded, _) = forces(form, "-sf gpu")
+        assert 0 < abs(actual - expected).max() <= 1e-4 * abs(expected).max()
+    assert offloaded >= 10
+
+
+@pytest.mark.slow
+def test_a_small_cuda_program_runs_on_its_verilog(home):
+    flow = Flow("nbody-cuda", home)
+    flow.run()
+    assert flow.kernel["name"] == "attract"
+    assert len(flow.verified_front()) >= 3
+    printed, (offloaded, fallbacks) = flow.offload("rtl")
+    assert offloaded > fallbacks
+    assert_same_output(printed, flow.offload("original")[0])
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["libgsm", "bzip2", "kissfft", "csparse", "voro++"])
 def test_a_program_from_debian_reaches_verilog_with_no_kernel_named(name, home):
     flow = Flow(name, home)
