@@ -158,3 +158,7 @@ llm:
   sandbox: true
   # A transcript.json whose replies are used, by role and turn, in place of a model.
   replay: null
+
+jobs:
+  # The most resident memory of any one process that a job starts, whether a tool or the application.
+  memory_gb: 16.0

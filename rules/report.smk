@@ -9,6 +9,7 @@ def last_jobs(wildcards):
     if results.plan.until in ("build", "profile"):
         return str(results.job(results.plan.until).stamp)
     wait_for(wildcards.workload, "profile")
+    RUN.share_build(wildcards.workload)
     for job in RUN.undecided(wildcards.workload):
         getattr(checkpoints, job.step).get(workload=wildcards.workload, kernel=job.kernel)
     return [str(results.job("profile").stamp), *RUN.last_jobs(wildcards.workload)]

@@ -2,4 +2,5 @@
 scheduler: greedy # The default solver triples the cost of starting a job.
 keep-going: true # A kernel that fails does not stop the others.
 rerun-incomplete: true
+nolock: true # a3d has locks of its own, which end with a run that is killed.
 show-failed-logs: true

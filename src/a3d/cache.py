@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from a3d import process
+from a3d.disk import require_room
 
 
 def digest(parts: Iterable[str | Path]) -> str:
@@ -37,5 +38,6 @@ def cached(kind: str, key: Iterable[str | Path], make: Callable[[Path], object])
                 folder.mkdir()
                 with process.wrapped_in([]):  # A sandbox cannot write here, and these are our own sources.
                     make(folder)
+                require_room(folder)
                 complete.touch()
     return folder

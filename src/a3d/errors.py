@@ -5,6 +5,13 @@ class A3dError(Exception):
     """Bad input, a failed tool or a failed check; the message names the cause."""
 
 
+class Disrupted(OSError):
+    """The machine stopped the work: a tool was killed from outside, or the disk is full.
+
+    It says nothing about a kernel or a design, so it is no `A3dError`, which a stage may record as a verdict.
+    """
+
+
 class CheckFailed(A3dError):
     """A stage made something, and the tool that judges it said no."""
 

@@ -13,10 +13,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from a3d.errors import A3dError
+from a3d import supervision
+from a3d.errors import A3dError, Disrupted
 
 _SECRET = re.compile(r"ANTHROPIC_.*")
 _BUILD_STATE = {"CC", "CXX", "CFLAGS", "CXXFLAGS", "CPPFLAGS", "LDFLAGS", "MAKEFLAGS", "MFLAGS", "MAKELEVEL"}
+_FROM_OUTSIDE = (signal.SIGKILL, signal.SIGTERM, signal.SIGINT, signal.SIGHUP)
+_NO_ROOM = re.compile(r"No space left on device|Disk quota exceeded")
 
 
 class ToolFailed(A3dError):
@@ -25,6 +28,10 @@ class ToolFailed(A3dError):
 
 class ToolTimedOut(ToolFailed):
     """A program was stopped at its time limit."""
+
+
+class ToolTooLarge(ToolFailed):
+    """A program was stopped at its memory limit."""
 
 
 @dataclass(frozen=True)
@@ -41,6 +48,12 @@ class Finished:
 
 
 _wrappers: list[Sequence[str]] = [()]
+_memory_gb = [supervision.DEFAULT_MEMORY_GB]
+
+
+def limit_memory(gigabytes: float) -> None:
+    """Set the most that any one process may hold, for the programs that start from now on."""
+    _memory_gb[0] = gigabytes
 
 
 @contextlib.contextmanager
@@ -74,7 +87,8 @@ def run(
     """Run a program to its end, or kill it and all its children after `timeout` seconds.
 
     `what` names it in errors, `env` adds to the cleaned environment, and its command and output are appended to
-    `log`. An `attached` program shares our standard streams instead of being captured.
+    `log`. An `attached` program shares our standard streams instead of being captured. One with no `timeout` has no
+    memory limit either: it must be part of a program that has both.
     """
     words = [str(word) for word in command]
     what = what or Path(words[0]).name
@@ -93,22 +107,26 @@ def run(
         )
     except OSError as error:
         raise ToolFailed(f"cannot start {what}: {error}. `envs/run` provides the tools that a3d needs.") from None
-    timed_out = False
-    try:
-        out, err = child.communicate(None if attached else stdin, timeout)
-    except BaseException as interruption:
-        with contextlib.suppress(ProcessLookupError):
-            (os.kill if attached else os.killpg)(child.pid, signal.SIGKILL)
-        if not isinstance(interruption, subprocess.TimeoutExpired):
-            raise
-        timed_out = True
-        out, err = child.communicate()
+    timed_out, unwatched = False, contextlib.nullcontext(supervision.Watch())
+    with unwatched if attached else supervision.watching(child.pid, timeout and _memory_gb[0]) as watch:
+        try:
+            out, err = child.communicate(None if attached else stdin, timeout)
+        except BaseException as interruption:
+            child.kill() if attached else supervision.kill_group(child.pid)
+            if not isinstance(interruption, subprocess.TimeoutExpired):
+                raise
+            timed_out = True
+            out, err = child.communicate()
     finished = Finished(child.returncode, out or "", err or "")
     if log:
         with log.open("a", encoding="utf-8") as file:
             file.write(f"$ {shlex.join(words)}\n{finished.stdout}{finished.stderr}")
     if timed_out:
         raise ToolTimedOut(f"{what} was stopped at its limit of {timeout:g} s\n{finished.tail()}".rstrip())
+    if watch.too_large:
+        raise ToolTooLarge(f"{what} was stopped at its limit of {_memory_gb[0]:g} GB (the setting jobs.memory_gb)")
+    if finished.status and not attached and (-finished.status in _FROM_OUTSIDE or _NO_ROOM.search(finished.tail())):
+        raise Disrupted(f"{what} {describe_status(finished.status)}\n{finished.tail()}".rstrip())
     if check and finished.status:
         raise ToolFailed(f"{what} {describe_status(finished.status)}\n{finished.tail()}".rstrip())
     return finished
@@ -149,10 +167,11 @@ class Server:
         alarm = threading.Timer(timeout, give_up)
         alarm.start()
         try:
-            with contextlib.suppress(BrokenPipeError):
-                child.stdin.write(line.encode() + b"\n")
-                child.stdin.flush()
-            answer = child.stdout.readline()
+            with supervision.watching(child.pid, _memory_gb[0]):
+                with contextlib.suppress(BrokenPipeError):
+                    child.stdin.write(line.encode() + b"\n")
+                    child.stdin.flush()
+                answer = child.stdout.readline()
         finally:
             alarm.cancel()
         if late.is_set():

@@ -8,7 +8,7 @@ from typing import Any
 from pydantic import TypeAdapter, ValidationError
 
 from a3d.agents.api import Json, Stopped
-from a3d.errors import A3dError
+from a3d.errors import A3dError, Disrupted
 
 Tool = Callable[..., Any]
 RESULT_LIMIT = 24_000
@@ -40,7 +40,7 @@ def use(tools: Sequence[Tool], name: object, arguments: object) -> tuple[Any, bo
     except ValidationError as error:
         problems = (f"{'.'.join(map(str, problem['loc']))}: {problem['msg']}" for problem in error.errors())
         return f"Bad input for {name}: {'; '.join(problems)}", True
-    except Stopped:
+    except (Stopped, Disrupted):
         raise
     except (A3dError, OSError, ValueError) as error:
         return trimmed(str(error), 4000), True

@@ -9,6 +9,7 @@ from a3d.numerics.settings import NumericsSettings
 from a3d.profiling.settings import ProfileSettings
 from a3d.records import Record
 from a3d.retrieval.settings import RetrievalSettings
+from a3d.workflow.settings import JobSettings
 
 
 class Config(Record):
@@ -22,3 +23,4 @@ class Config(Record):
     dse: DseSettings = DseSettings()
     retrieval: RetrievalSettings = RetrievalSettings()
     llm: LlmSettings = LlmSettings()
+    jobs: JobSettings = JobSettings()

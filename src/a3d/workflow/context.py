@@ -3,6 +3,7 @@
 import contextlib
 import shutil
 import sys
+import tempfile
 import time
 import traceback
 from collections.abc import Iterator
@@ -10,18 +11,21 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from a3d import process
 from a3d.agents.api import Stopped
 from a3d.agents.ledger import LEDGER
 from a3d.application.model import COMMANDS
 from a3d.application.workload import Located, locate
 from a3d.cache import digest
 from a3d.config.model import Config
-from a3d.errors import A3dError, Refusal
+from a3d.disk import require_room, write_whole
+from a3d.errors import A3dError, Disrupted, Refusal
 from a3d.hls.analysis import Analysis
 from a3d.profiling.model import Kernel
 from a3d.profiling.selection import is_optional
 from a3d.sandbox import confined
 from a3d.workflow.job import EDITABLE, RECORD, Job, JobRecord
+from a3d.workflow.locks import announce_job
 from a3d.workflow.plan import BUILDS, PLAN, Plan
 from a3d.workflow.results import Results
 from a3d.workflow.steps import TRIAL
@@ -169,7 +173,17 @@ def _passes_over(context: Context, error: BaseException) -> bool:
 @contextlib.contextmanager
 def running() -> Iterator[Context]:
     """Run the job whose stamp is the script's first argument. A failure ends the process with its message."""
-    context = _context(Path(sys.argv[1]))
+    try:
+        with _recorded(_context(Path(sys.argv[1]))) as context:
+            yield context
+    except (A3dError, OSError) as error:
+        sys.exit(str(error))
+
+
+@contextlib.contextmanager
+def _recorded(context: Context) -> Iterator[Context]:
+    announce_job(context.results.lock_prefix(context.job))
+    process.limit_memory(context.config.jobs.memory_gb)
     job, start = context.job, time.monotonic()
     earlier = job.record()
     record = JobRecord(status="running", basis=context.results.basis(job), products=earlier.products if earlier else {})
@@ -189,9 +203,13 @@ def running() -> Iterator[Context]:
         failure, record.message = error, f"a fault in a3d: {error!r}\n  The details are in {trace}"
     if failure:
         record.status = "refused" if _passes_over(context, failure) else "failed"
+    try:
+        require_room(job.folder, Path(tempfile.gettempdir()))
+    except Disrupted as error:
+        record.status, record.message, record.products = "failed", str(error), {}
     record.seconds = round(time.monotonic() - start, 2)
     record.save(job.folder / RECORD)
     if record.status == "failed":
         sys.exit(record.message)
-    job.stamp.write_text(digest([record.basis, *record.products.values()]) + "\n", encoding="utf-8")
+    write_whole(job.stamp, digest([record.basis, *record.products.values()]).encode() + b"\n")
     print(record.message or f"{job.step} passed in {record.seconds} s", file=sys.stderr)

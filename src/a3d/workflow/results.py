@@ -65,6 +65,10 @@ class Results:
             return Job(step, "", "", self.folder / step)
         return Job(step, kernel, item, self.kernel_folder(kernel) / step / item)
 
+    def lock_prefix(self, job: Job) -> str:
+        """How the lock files that cover a job are named. Builds have their own, since workloads share them."""
+        return str(job.folder) if job.step == "build" else f"{self.folder}/"
+
     def agent_folders(self) -> list[Path]:
         """The folders of the jobs in which agents have worked."""
         jobs = [self.job("build").folder, self.job("profile").folder, *sorted(self.folder.glob("kernels/*/*/"))]

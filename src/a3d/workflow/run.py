@@ -1,7 +1,5 @@
 """A whole run as the Snakefile sees it: its workloads, its targets, and what it does on starting and failing."""
 
-import fcntl
-import os
 import re
 from collections.abc import Mapping
 from pathlib import Path
@@ -17,6 +15,7 @@ from a3d.profiling.selection import is_optional
 from a3d.report import stage as report
 from a3d.workflow.fingerprints import fingerprints
 from a3d.workflow.job import Job
+from a3d.workflow.locks import Claim
 from a3d.workflow.plan import BUILDS, PLAN, Plan
 from a3d.workflow.results import Results
 from a3d.workflow.steps import CHAIN, STAGES, STEPS, TRIAL, Stage, prompt_files, stage_named, within
@@ -50,6 +49,7 @@ class Run:
             raise A3dError("`workloads` names no workload")
         configs = {file: configure(located, settings, folder) for file, located in chosen.items()}
         make_output_folder(self.out)
+        self._builds: dict[Path, Claim] = {}
         self.workloads: dict[str, Results] = {}
         for file, located in chosen.items():
             name = located.name
@@ -73,14 +73,26 @@ class Run:
         rules.difference_update(stages)
 
     def claim(self) -> None:
-        """Keep other runs out of the workloads' folders until this process ends. Snakemake locks them too late."""
-        for name in self.workloads:
-            (self.out / name).mkdir(exist_ok=True)
-            descriptor = os.open(self.out / name / ".lock", os.O_WRONLY | os.O_CREAT, 0o666)
-            try:
-                fcntl.lockf(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            except BlockingIOError:
-                raise A3dError(f"another run is using {self.out / name}: wait for it, or change --out") from None
+        """Keep other runs out of the workloads' folders, and of any build that is to be made.
+
+        Snakemake's own locks come too late, and outlive a run that is killed.
+        """
+        for plan in (results.plan for results in self.workloads.values()):
+            results = Results(self.out, plan)
+            results.folder.mkdir(exist_ok=True)
+            if not Claim(results.folder, results.lock_prefix(results.job("profile"))).try_take():
+                raise A3dError(f"another run is using {results.folder}: wait for it, or change --out")
+            build = results.job("build")
+            if build.folder not in self._builds:
+                claim = self._builds[build.folder] = Claim(build.folder, results.lock_prefix(build))
+                claim.share()
+                while not results.state(build).passed and not claim.try_take():
+                    claim.share()
+
+    def share_build(self, name: str) -> None:
+        """Let other runs use a workload's build, which has passed."""
+        if claim := self._builds.get(self.out / self[name].job("build").folder):
+            claim.share()
 
     def forget_incomplete(self) -> None:
         """Remove the stamp of any job that has lost a product or is out of date, so that Snakemake makes it again.

@@ -1,0 +1,55 @@
+"""Keeps two runs, and the jobs that a killed run left behind, out of each other's folders."""
+
+import fcntl
+import os
+import sys
+import time
+from pathlib import Path
+
+_RUN, _JOBS = ".lock", ".jobs"
+_RETRY_SECONDS = 0.2
+
+
+def _open(path: str) -> int:
+    return os.open(path, os.O_RDWR | os.O_CREAT, 0o666)
+
+
+def _locks_now(descriptor: int, kind: int) -> bool:
+    try:
+        fcntl.lockf(descriptor, kind | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return False
+    return True
+
+
+def _lock(descriptor: int, kind: int, waiting_for: str) -> None:
+    if not _locks_now(descriptor, kind):
+        print(f"a3d: waiting for {waiting_for}", file=sys.stderr)
+        fcntl.lockf(descriptor, kind)
+
+
+class Claim:
+    """A run's hold on a folder, until its process ends. The lock files' names start with `prefix`."""
+
+    def __init__(self, folder: Path, prefix: str) -> None:
+        self._folder, self._prefix = folder, prefix
+        self._descriptor = _open(prefix + _RUN)
+
+    def share(self) -> None:
+        """Hold the folder for reading only, once no other run is writing it."""
+        _lock(self._descriptor, fcntl.LOCK_SH, f"the run that is making {self._folder}")
+
+    def try_take(self) -> bool:
+        """Keep all other runs out, and wait for any job of a killed one. If another has a hold, give ours up."""
+        if not _locks_now(self._descriptor, fcntl.LOCK_EX):
+            fcntl.lockf(self._descriptor, fcntl.LOCK_UN)
+            time.sleep(_RETRY_SECONDS)
+            return False
+        with os.fdopen(_open(self._prefix + _JOBS)) as jobs:
+            _lock(jobs.fileno(), fcntl.LOCK_EX, f"the jobs that an earlier run left in {self._folder}")
+        return True
+
+
+def announce_job(prefix: str) -> None:
+    """Make a new run wait until this process has ended."""
+    fcntl.lockf(_open(prefix + _JOBS), fcntl.LOCK_SH)

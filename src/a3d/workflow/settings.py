@@ -1,0 +1,13 @@
+"""The settings of every job."""
+
+from pydantic import Field
+
+from a3d.records import Record
+from a3d.supervision import DEFAULT_MEMORY_GB
+
+
+class JobSettings(Record):
+    """What holds for the jobs of all stages."""
+
+    memory_gb: float = Field(DEFAULT_MEMORY_GB, gt=0, allow_inf_nan=False)
+    """The most resident memory of any one process that a job starts, whether a tool or the application."""
