@@ -64,6 +64,12 @@ def test_structs_tables_and_pointers(tmp_path):
     checked(tmp_path, over_integers(body, before), [integers(0), integers(1)])
 
 
+def test_a_wide_index_that_is_narrowed_still_counts_whole_elements(tmp_path):
+    body = """for (int i = 0; i < 32; i++) out[i] = a[i] & 0xff0000000fL;
+        for (int i = 0; i < n; i++) a[i] = out[int(out[i])] - out[int(out[i] + 1)];"""
+    checked(tmp_path, over_integers(body), [integers(0), integers(1)])
+
+
 def test_every_comparison_and_class_of_reals(tmp_path):
     tests = [f"{sign}(x {op} y)" for op in ("<", "<=", ">", ">=", "==") for sign in ("", "!")]
     tests += ["__builtin_isunordered(x, y)", "__builtin_islessgreater(x, y)", "__builtin_isinf(x)"]

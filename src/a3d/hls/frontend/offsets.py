@@ -8,26 +8,27 @@ from a3d.llvm.types import I64
 
 WIDEST = 8
 """The bytes in the widest word."""
+_ALL_ZERO = 1 << 64
 _MAX_NESTING = 6
 _KEEP_FACTORS = frozenset({"add", "sub", "or", "xor", "select", "phi", "sext", "zext", "trunc", "freeze"})
 
 
 class Offsets:
-    """Found by assuming that every integer is a multiple of the widest word, until shown otherwise."""
+    """Found by assuming that every bit of every integer is zero, until shown otherwise."""
 
     def __init__(self, source: Source) -> None:
         self._definitions = source.definitions
-        self._divisors = dict.fromkeys(source.definitions, WIDEST)
+        self._divisors = dict.fromkeys(source.definitions, _ALL_ZERO)
         before = None
         while before != self._divisors:
             before = dict(self._divisors)
             for name, it in source.definitions.items():
-                self._divisors[name] = math.gcd(self._result(it), WIDEST)
+                self._divisors[name] = math.gcd(self._result(it), _ALL_ZERO)
 
     def divisor(self, value: Value) -> int:
         """A power of two that surely divides an integer."""
         if isinstance(value, Constant):
-            return math.gcd(value.value, WIDEST) if isinstance(value.value, int) else 1
+            return math.gcd(value.value, _ALL_ZERO) if isinstance(value.value, int) else 1
         return self._divisors.get(value.name, 1) if isinstance(value, Local) else 1
 
     def terms(self, index: Value, scale: int, word: int, nesting: int = _MAX_NESTING) -> list[tuple[Value, int]]:
@@ -48,4 +49,6 @@ class Offsets:
             return math.gcd(*parts)
         if it.opcode == "shl":
             return parts[0] << (int(amount.value) % 64 if isinstance(amount := it.operands[1], Constant) else 0)
+        if it.opcode in ("ashr", "lshr") and isinstance(amount := it.operands[1], Constant):
+            return max(parts[0] >> int(amount.value) % 64, 1)  # LLVM narrows and scales an index with two shifts.
         return math.prod(parts) if it.opcode == "mul" else max(parts) if it.opcode == "and" else 1
