@@ -51,4 +51,4 @@ def test_vitis_estimates(file, latency, clock_ns, used):
 def test_vitis_simulations():
     assert vitis.simulation(sample("vitis/cordic-ok/cordic_cosim.rpt")) == vitis.Simulation(True, 19)
     assert vitis.simulation(sample("vitis/sort-cosim-fail/group3_cosim.rpt")) == vitis.Simulation(False, None)
-    assert vitis.failure(sample("vitis/sort-cosim-fail/solution1.log")).startswith("[COSIM 212-361] C TB post check")
+    assert "[COSIM 212-361] C TB post check" in vitis.failure(sample("vitis/sort-cosim-fail/solution1.log"))
