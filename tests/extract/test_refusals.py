@@ -45,3 +45,12 @@ def test_a_closure_that_doubles_at_each_level(tmp_path):
     source = "static int f0(int x) { return x; }\n" + levels + PROGRAM.format("return f40(n);", 0)
     with pytest.raises(Refusal, match="past the limit of 200,000 instructions"):
         Extraction(tmp_path, {"main.c": source.replace("static", "__attribute__((noinline))")}).run("deps")
+
+
+def test_a_large_candidate_is_refused_before_it_is_analysed_unless_it_is_named(tmp_path):
+    levels = "".join(f"static int f{n + 1}(int x) {{ return f{n}(x) + f{n}(x + 1); }}\n" for n in range(12))
+    source = "static int f0(int x) { return x; }\n" + levels + PROGRAM.format("return f12(n);", 0)
+    extraction = Extraction(tmp_path, {"main.c": source.replace("static", "__attribute__((noinline))")})
+    extraction.app.workload = extraction.app.workload.model_copy(update={"kernels": []})
+    with pytest.raises(Refusal, match="more than 50,000 is tried only if it is named"):
+        extraction.run("deps")

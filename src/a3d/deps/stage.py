@@ -12,6 +12,7 @@ from a3d.deps.settings import ExtractSettings
 from a3d.deps.sharing import refuse_messages, synchronisation
 from a3d.deps.targets import Targets, observe_targets
 from a3d.emit.syntax import type_name
+from a3d.errors import Refusal
 from a3d.extract.closure import Walk
 from a3d.extract.linking import link
 from a3d.extract.names import bare
@@ -20,6 +21,8 @@ from a3d.host.layout import Layout
 from a3d.profiling.model import Kernel
 
 _MAX_INDIRECT_DEPTH = 8
+_LARGEST_UNNAMED = 50_000
+"""Unoptimised instructions. Analysing more takes many minutes, and a smaller candidate is nearly always chosen."""
 
 
 def run(app: Application, kernel: Kernel, settings: ExtractSettings, kernel_folder: Path) -> None:
@@ -61,6 +64,10 @@ def _walk(app: Application, kernel: Kernel, units: Units, scratch: Path) -> Walk
     seen, watched = Targets(), set[str]()
     for _ in range(_MAX_INDIRECT_DEPTH):
         walk = Walk(units, kernel.unit, kernel.symbol, {site: sorted(targets) for site, targets in seen.items()})
+        if walk.kernel.size > _LARGEST_UNNAMED and not app.workload.kernels:
+            reason = f"with its calls inlined, it has {walk.kernel.size:,} instructions"
+            advice = f"A kernel of more than {_LARGEST_UNNAMED:,} is tried only if it is named under `kernels:`."
+            raise Refusal(kernel.file, kernel.line, reason, advice)
         if kernel.nests:
             refuse_messages(walk)
         if watched.issuperset(walk.sites):
