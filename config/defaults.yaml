@@ -162,3 +162,5 @@ llm:
 jobs:
   # The most resident memory of any one process that a job starts, whether a tool or the application.
   memory_gb: 16.0
+  # On a cluster, whether the steps that may call the model stay on the submit host.
+  model_on_submit_host: true

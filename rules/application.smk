@@ -1,15 +1,21 @@
 """Builds the application and chooses its kernels."""
 
+from a3d.cache import digest
+
 
 rule build:
     """Build a private copy of the source. The key covers all that goes in, so workloads can share it."""
     input:
-        lambda wildcards: [str(file) for file in RUN.build_prompts(wildcards.key)],
+        lambda wildcards: [ancient(str(file)) for file in RUN.build_prompts(wildcards.key)],
     output:
         ".builds/{key}/job.passed",
     log:
         ".builds/{key}.log",
+    params:
+        lambda wildcards: digest(RUN.build_prompts(wildcards.key)),
     threads: workflow.cores
+    resources:
+        **needs("build"),
     shell:
         JOB + " {threads}"
 
@@ -25,5 +31,7 @@ checkpoint profile:
         "{workload}/profile.log",
     params:
         fingerprint("profile"),
+    resources:
+        **needs("profile"),
     shell:
         JOB

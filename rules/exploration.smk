@@ -43,6 +43,8 @@ rule dse_spec:
         KERNEL + "dse_spec.log",
     params:
         fingerprint("dse_spec"),
+    resources:
+        **needs("dse_spec"),
     shell:
         JOB
 
@@ -85,6 +87,10 @@ rule dse_point:
         KERNEL + "dse_point/{item}.log",
     params:
         fingerprint("dse_point"),
+    resources:
+        **needs("dse_point"),
+    group:
+        lambda wildcards: scheduling.group("dse_point", plan_of(wildcards))
     shell:
         JOB
 
@@ -113,6 +119,8 @@ rule cosimulation:
         KERNEL + "cosimulation/{item}.log",
     params:
         fingerprint("cosimulation"),
+    resources:
+        **needs("cosimulation"),
     shell:
         JOB
 
@@ -127,6 +135,8 @@ rule full_synthesis:
         KERNEL + "full_synthesis/{item}.log",
     params:
         fingerprint("full_synthesis"),
+    resources:
+        **needs("full_synthesis"),
     shell:
         JOB
 

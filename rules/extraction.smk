@@ -15,6 +15,8 @@ checkpoint deps:
         KERNEL + "deps.log",
     params:
         fingerprint("deps"),
+    resources:
+        **needs("deps"),
     shell:
         JOB
 
@@ -30,6 +32,8 @@ checkpoint snapshot:
         KERNEL + "snapshot.log",
     params:
         fingerprint("snapshot"),
+    resources:
+        **needs("snapshot"),
     shell:
         JOB
 
@@ -45,6 +49,8 @@ checkpoint harness:
         KERNEL + "harness.log",
     params:
         fingerprint("harness"),
+    resources:
+        **needs("harness"),
     shell:
         JOB
 
@@ -52,7 +58,7 @@ checkpoint harness:
 checkpoint prepare:
     """Rewrite the kernel as synthesisable C++, in checked phases."""
     input:
-        rules.harness.output,
+        ancient(rules.harness.output),  # The harness job itself says whether the kernel has changed.
         prompts("prepare"),
     output:
         KERNEL + "prepare/job.passed",
@@ -60,5 +66,7 @@ checkpoint prepare:
         KERNEL + "prepare.log",
     params:
         fingerprint("prepare"),
+    resources:
+        **needs("prepare"),
     shell:
         JOB

@@ -8,8 +8,9 @@ from pathlib import Path
 
 from a3d.errors import A3dError
 from a3d.paths import ROOT
+from a3d.workflow import resources as scheduling
 from a3d.workflow.run import REPORTED, REQUEST, Run
-from a3d.workflow.steps import prompt_files
+from a3d.workflow.steps import STEPS, prompt_files
 from snakemake.utils import update_config
 
 
@@ -19,7 +20,7 @@ configfile: ROOT / "config" / "config.yaml"
 update_config(config, json.loads(os.environ.get(REQUEST, "{}")))
 WRITES = workflow.is_main_process and not workflow.output_settings.dryrun
 try:
-    RUN = Run(config, Path.cwd())
+    RUN = Run(config, Path.cwd(), submitted=not workflow.is_main_process)
     if WRITES:
         RUN.claim()
 except (A3dError, OSError) as error:
@@ -38,6 +39,9 @@ PYTHON = shlex.join([sys.executable, "-P"])
 SCRIPTS = ROOT / "scripts"
 JOB = "{PYTHON} {SCRIPTS:q}/{rule}.py ./{output[0]:q} >{log:q} 2>&1"
 KERNEL = "{workload}/kernels/{kernel}/"
+PLANS = [results.plan for results in RUN.workloads.values()]
+
+workflow.localrules(*(step for step in STEPS if scheduling.stays_local(step, PLANS)))
 
 
 wildcard_constraints:
@@ -58,8 +62,24 @@ def fingerprint(step):
 
 
 def prompts(step):
-    """The input function for the prompts of a step's agents."""
-    return lambda wildcards: [str(file) for file in prompt_files(step, RUN[wildcards.workload].plan.config.llm.mode)]
+    """The input function for the prompts of a step's agents. The fingerprint has their text, so age does not count."""
+    return lambda wildcards: [ancient(str(file)) for file in prompt_files(step, plan_of(wildcards).config.llm.mode)]
+
+
+def plan_of(wildcards):
+    """The plan of a job's workload. A build takes the first that shares it."""
+    if "workload" in wildcards.keys():
+        return RUN[wildcards.workload].plan
+    return next(plan for plan in PLANS if plan.fingerprints["build"] == wildcards.key)
+
+
+def needs(step):
+    """A step's resources."""
+
+    def amount(name):
+        return lambda wildcards, attempt: scheduling.request(step, plan_of(wildcards), attempt)[name]
+
+    return {name: amount(name) for name in scheduling.request(step, PLANS[0], 1)}
 
 
 def wait_for(workload, step, kernel="", item=""):

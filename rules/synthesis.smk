@@ -12,6 +12,8 @@ rule numerics:
         KERNEL + "numerics.log",
     params:
         fingerprint("numerics"),
+    resources:
+        **needs("numerics"),
     shell:
         JOB
 
@@ -27,6 +29,8 @@ rule baseline:
         KERNEL + "baseline.log",
     params:
         fingerprint("baseline"),
+    resources:
+        **needs("baseline"),
     shell:
         JOB
 
@@ -41,5 +45,7 @@ rule synthesis:
         KERNEL + "synthesis.log",
     params:
         fingerprint("synthesis"),
+    resources:
+        **needs("synthesis"),
     shell:
         JOB

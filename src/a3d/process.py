@@ -2,6 +2,7 @@
 
 import atexit
 import contextlib
+import functools
 import os
 import re
 import shlex
@@ -19,7 +20,8 @@ from a3d.errors import A3dError, Disrupted
 _SECRET = re.compile(r"ANTHROPIC_.*")
 _BUILD_STATE = {"CC", "CXX", "CFLAGS", "CXXFLAGS", "CPPFLAGS", "LDFLAGS", "MAKEFLAGS", "MFLAGS", "MAKELEVEL"}
 _FROM_OUTSIDE = (signal.SIGKILL, signal.SIGTERM, signal.SIGINT, signal.SIGHUP)
-_NO_ROOM = re.compile(r"No space left on device|Disk quota exceeded")
+_NO_ROOM = re.compile(r"No space left on device|Disk quota exceeded|Killed signal terminated|execute command: Killed")
+"""What tools print when the disk is full, and compiler drivers when the kernel has killed their child."""
 
 
 class ToolFailed(A3dError):
@@ -191,6 +193,12 @@ class Server:
 def describe_status(status: int) -> str:
     """A non-zero exit status in words."""
     return f"was killed ({signal.strsignal(-status)})" if status < 0 else f"failed with exit status {status}"
+
+
+@functools.cache
+def version(tool: str) -> str:
+    """Text that changes with a tool's release, wherever that is installed."""
+    return run([tool, "--version"]).stdout.partition("\n")[0]
 
 
 def identity(tool: str) -> str:

@@ -21,8 +21,10 @@ from a3d.errors import A3dError
 
 RESULTS_MARK = ".builds"
 """A folder that holds this is a3d's output, and no part of any source."""
+EDITS = "a3d-edits"
+"""The folder, beside a workload's file, of the user's copies of prepared kernels."""
 
-_LEFT_OUT = {".git", ".hg", ".svn", ".snakemake", "__pycache__"}
+_LEFT_OUT = {EDITS, ".git", ".hg", ".svn", ".snakemake", "__pycache__"}
 # What CMake and Meson generate is tied to the folder it was made in, and would lead a build into the user's tree.
 _CONFIGURED = {"CMakeCache.txt", "CMakeFiles", "meson-private"}
 _GENERATED = {*_CONFIGURED, "Makefile", "build.ninja", "cmake_install.cmake"}

@@ -20,7 +20,9 @@ def add_commands(commands: Commands) -> None:
     """Add `run`."""
     example = "my-app --until prepare --set numerics.mode=exact -- --dry-run"
     parser = add_command(commands, "run", "Take a workload to verified accelerators", example)
-    parser.usage = "a3d run WORKLOAD [--out DIR] [--cores N] [--until STAGE] [--set KEY=VALUE]... [-- SNAKEMAKE_ARGS]"
+    parser.usage = (
+        "a3d run WORKLOAD [--out DIR] [--cores N] [--until STAGE] [--set KEY=VALUE]... [--slurm] [-- SNAKEMAKE_ARGS]"
+    )
     add_workload(parser)
     cores = len(os.sched_getaffinity(0))
     parser.add_argument("--cores", type=positive, default=cores, metavar="N", help="jobs at once (default: all cores)")
@@ -28,6 +30,7 @@ def add_commands(commands: Commands) -> None:
     parser.add_argument(
         "--set", action="append", default=[], metavar="KEY=VALUE", help="a setting; config/defaults.yaml lists them"
     )
+    parser.add_argument("--slurm", action="store_true", help="submit the jobs to SLURM; --cores is then per job")
     parser.set_defaults(handler=_run)
 
 
@@ -42,4 +45,5 @@ def _run(arguments: argparse.Namespace) -> NoReturn:
     # With --directory, Snakemake keeps its own files out of the present folder, which may be the user's source.
     command = [sys.executable, "-P", "-m", "snakemake", "--snakefile", str(ROOT / "Snakefile"), "--directory", str(out)]
     command += ["--cores", str(arguments.cores), f"--workflow-profile={ROOT / 'profiles' / 'default'}"]
+    command += [f"--profile={ROOT / 'config' / 'slurm'}"] * arguments.slurm
     os.execve(command[0], command + arguments.snakemake, os.environ | {REQUEST: json.dumps(request, default=str)})

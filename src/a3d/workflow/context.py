@@ -1,6 +1,7 @@
 """The frame around every script: it finds the job, empties its folder, and records how it ends."""
 
 import contextlib
+import os
 import shutil
 import sys
 import tempfile
@@ -25,7 +26,7 @@ from a3d.profiling.model import Kernel
 from a3d.profiling.selection import is_optional
 from a3d.sandbox import confined
 from a3d.workflow.job import EDITABLE, RECORD, Job, JobRecord
-from a3d.workflow.locks import announce_job
+from a3d.workflow.locks import TOKEN, announce_job
 from a3d.workflow.plan import BUILDS, PLAN, Plan
 from a3d.workflow.results import Results
 from a3d.workflow.steps import TRIAL
@@ -156,18 +157,33 @@ def _edits_note(source: Job | None) -> str:
     return "".join(f"\n  {source.folder / name} {advice}" for name in source.edits())
 
 
+def _causes(error: BaseException | None) -> list[BaseException]:
+    return [error, *_causes(error.__context__)] if error else []
+
+
 def _passes_over(context: Context, error: BaseException) -> bool:
     """Whether a failure only rules out one candidate. Those that the user must mend or can retry do not."""
     job, results = context.job, context.results
     if job.step not in TRIAL or not is_optional(profile := results.profile(), job.kernel):
         return False
-    causes = [error]
-    while causes[-1].__context__:
-        causes.append(causes[-1].__context__)
-    if job.edits() or _edits_note(results.source(job)) or any(isinstance(each, OSError | Stopped) for each in causes):
+    passing = any(isinstance(each, OSError | Stopped) for each in _causes(error))
+    if job.edits() or _edits_note(results.source(job)) or passing:
         return False
     # If agents have failed on a kernel that the user named, no more is spent on it.
     return context.config.llm.mode == "off" or not profile.named or isinstance(error, Refusal)
+
+
+def _stamp(context: Context, record: JobRecord) -> None:
+    job, results = context.job, context.results
+    if job.step != "harness" or record.status != "passed":
+        write_whole(job.stamp, digest([record.basis, *record.products.values()]).encode() + b"\n")
+        return
+    from a3d.workflow.essence import essence
+
+    write_whole(job.stamp, essence(context.kernel_folder).encode() + b"\n")
+    # Snakemake is told to ignore the age of this stamp.
+    if not results.state(following := results.job("prepare", job.kernel)).settled:
+        following.stamp.unlink(missing_ok=True)
 
 
 @contextlib.contextmanager
@@ -185,7 +201,9 @@ def _recorded(context: Context) -> Iterator[Context]:
     announce_job(context.results.lock_prefix(context.job))
     process.limit_memory(context.config.jobs.memory_gb)
     job, start = context.job, time.monotonic()
-    earlier = job.record()
+    earlier, run = job.record(), os.environ.get(TOKEN)
+    if run and earlier and earlier.failed_in == run:
+        sys.exit(earlier.message)
     record = JobRecord(status="running", basis=context.results.basis(job), products=earlier.products if earlier else {})
     failure: Exception | None = None
     try:
@@ -203,13 +221,15 @@ def _recorded(context: Context) -> Iterator[Context]:
         failure, record.message = error, f"a fault in a3d: {error!r}\n  The details are in {trace}"
     if failure:
         record.status = "refused" if _passes_over(context, failure) else "failed"
+        if record.status == "failed" and not any(isinstance(each, OSError) for each in _causes(failure)):
+            record.failed_in = run
     try:
         require_room(job.folder, Path(tempfile.gettempdir()))
     except Disrupted as error:
-        record.status, record.message, record.products = "failed", str(error), {}
+        record.status, record.message, record.products, record.failed_in = "failed", str(error), {}, None
     record.seconds = round(time.monotonic() - start, 2)
     record.save(job.folder / RECORD)
     if record.status == "failed":
         sys.exit(record.message)
-    write_whole(job.stamp, digest([record.basis, *record.products.values()]).encode() + b"\n")
+    _stamp(context, record)
     print(record.message or f"{job.step} passed in {record.seconds} s", file=sys.stderr)

@@ -66,7 +66,7 @@ def fingerprints(located: Located, config: Config, build_key: str) -> dict[str, 
     found = {"build": build_key}
     for name, step in STEPS.items():
         if name not in found:
-            tools = map(process.identity, step.tools)
+            tools = map(process.version, step.tools)
             code = sources(ROOT / "scripts" / f"{name}.py")
             prompts = prompt_files(name, config.llm.mode)
             settings = _settings(config, step.settings + _MODEL * bool(prompts))

@@ -27,6 +27,8 @@ class JobRecord(Stored):
     seconds: float = 0
     products: dict[str, str] = {}
     """Digests by path within the folder."""
+    failed_in: str | None = None
+    """The token of the run in which it failed by itself. A scheduler's retries in that run end at once."""
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,8 @@ import sys
 import time
 from pathlib import Path
 
+TOKEN = "A3D_RUN"
+"""The variable in which jobs inherit a text that is unique to their run."""
 _RUN, _JOBS = ".lock", ".jobs"
 _RETRY_SECONDS = 0.2
 
@@ -45,6 +47,7 @@ class Claim:
             fcntl.lockf(self._descriptor, fcntl.LOCK_UN)
             time.sleep(_RETRY_SECONDS)
             return False
+        os.pwrite(self._descriptor, os.environ[TOKEN].encode(), 0)
         with os.fdopen(_open(self._prefix + _JOBS)) as jobs:
             _lock(jobs.fileno(), fcntl.LOCK_EX, f"the jobs that an earlier run left in {self._folder}")
         return True
@@ -53,3 +56,8 @@ class Claim:
 def announce_job(prefix: str) -> None:
     """Make a new run wait until this process has ended."""
     fcntl.lockf(_open(prefix + _JOBS), fcntl.LOCK_SH)
+
+
+def is_superseded(prefix: str) -> bool:
+    """Whether another run has claimed the folder since this job was submitted."""
+    return TOKEN in os.environ and Path(prefix + _RUN).read_text(encoding="ascii") != os.environ[TOKEN]

@@ -9,6 +9,7 @@ from a3d.application.workload import Located
 from a3d.dse.measurement import FRONT
 from a3d.errors import A3dError
 from a3d.profiling.model import Kernel
+from a3d.workflow.edits import Edit
 from a3d.workflow.job import Job
 from a3d.workflow.plan import PLAN, Plan
 from a3d.workflow.results import Results
@@ -66,7 +67,7 @@ def replacements(results: Results, form: Form, wanted: list[str], scratch: Path)
             verified = "" if _simulation(results, design) in passed else ", which is not verified as it stands"
             print(f"a3d: {kernel.name} runs on design {name}{verified}", file=sys.stderr)
         folder = results.kernel_folder(kernel.slug)
-        found.append((kernel, folder, _library(folder, form, design, out)))
+        found.append((kernel, folder, _library(folder, form, design, results.edit(kernel.slug), out)))
     return found
 
 
@@ -82,11 +83,12 @@ def _simulation(results: Results, design: Job) -> Job:
     return results.job("cosimulation" if design.item else "synthesis", design.kernel, design.item)
 
 
-def _library(folder: Path, form: Form, design: Job | None, out: Path) -> Path:
+def _library(folder: Path, form: Form, design: Job | None, edit: Edit, out: Path) -> Path:
     from a3d.dse.verify import build_simulator
     from a3d.numerics import convert
 
     if form == "prepared":
-        return convert.prepared_library(folder / "prepare", out)
+        with edit.applied(folder / "prepare") as prepared:
+            return convert.prepared_library(prepared, out)
     hardware = build_simulator(design.folder, folder / "numerics", out) if design else None
     return convert.native_library(folder / "numerics", hardware, out)

@@ -13,6 +13,7 @@ from a3d.dse.point import RESULT, PointResult
 from a3d.dse.search import BATCH, Batch
 from a3d.profiling.model import Kernel, Profile
 from a3d.profiling.selection import Selection, Verdict, everything, select
+from a3d.workflow.edits import Edit
 from a3d.workflow.job import Job, JobRecord
 from a3d.workflow.plan import BUILDS, Plan
 from a3d.workflow.steps import CHAIN, STEPS, TRIAL
@@ -179,7 +180,12 @@ class Results:
     def fingerprint(self, job: Job) -> str:
         """The rule's parameter: it changes with the step's settings and code, and with edits to what the job reads."""
         source = self.source(job)
-        return digest([self.plan.fingerprints[job.step], json.dumps(source.edits() if source else {})])
+        kept = self.edit(job.kernel).digests() if job.step == "numerics" else []
+        return digest([self.plan.fingerprints[job.step], json.dumps(source.edits() if source else {}), *kept])
+
+    def edit(self, kernel: str) -> Edit:
+        """Where the user's copy of a prepared kernel is, if there is one."""
+        return Edit.of(self.plan.workload_file, kernel)
 
     def basis(self, job: Job) -> str:
         """A hash of all that the job starts from."""

@@ -1,6 +1,8 @@
 """A whole run as the Snakefile sees it: its workloads, its targets, and what it does on starting and failing."""
 
+import os
 import re
+import uuid
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -11,11 +13,10 @@ from a3d.application.workload import locate
 from a3d.cache import digest
 from a3d.config.layers import configure
 from a3d.errors import A3dError
-from a3d.profiling.selection import is_optional
 from a3d.report import stage as report
 from a3d.workflow.fingerprints import fingerprints
 from a3d.workflow.job import Job
-from a3d.workflow.locks import Claim
+from a3d.workflow.locks import TOKEN, Claim, announce_job, is_superseded
 from a3d.workflow.plan import BUILDS, PLAN, Plan
 from a3d.workflow.results import Results
 from a3d.workflow.steps import CHAIN, STAGES, STEPS, TRIAL, Stage, prompt_files, stage_named, within
@@ -37,8 +38,11 @@ def make_output_folder(out: Path) -> None:
 class Run:
     """Made from Snakemake's `config`, whose keys are `workloads`, `out`, `until` and the settings."""
 
-    def __init__(self, config: Mapping[str, Any], folder: Path) -> None:
-        """Relative paths in `config` start from `folder`, which must be the working directory."""
+    def __init__(self, config: Mapping[str, Any], folder: Path, submitted: bool = False) -> None:
+        """Relative paths in `config` start from `folder`, which must be the working directory.
+
+        A job that was `submitted` to a cluster takes the plans as its run wrote them.
+        """
         settings = dict(config)
         given = settings.pop("workloads")
         self.out = folder / Path(str(settings.pop("out"))).expanduser()
@@ -47,10 +51,13 @@ class Run:
         chosen = {each.file: each for each in map(locate, filter(None, map(str, names)))}
         if not chosen:
             raise A3dError("`workloads` names no workload")
-        configs = {file: configure(located, settings, folder) for file, located in chosen.items()}
-        make_output_folder(self.out)
         self._builds: dict[Path, Claim] = {}
         self.workloads: dict[str, Results] = {}
+        if submitted:
+            self._join([located.name for located in chosen.values()])
+            return
+        configs = {file: configure(located, settings, folder) for file, located in chosen.items()}
+        make_output_folder(self.out)
         for file, located in chosen.items():
             name = located.name
             if name in self.workloads:
@@ -65,6 +72,14 @@ class Run:
     def __getitem__(self, name: str) -> Results:
         return self.workloads[name]
 
+    def _join(self, names: list[str]) -> None:
+        for name in names:
+            results = Results(self.out, Plan.load(self.out / name / PLAN))
+            announce_job(prefix := results.lock_prefix(results.job("profile")))
+            if is_superseded(prefix):
+                raise A3dError(f"a later run has taken over {results.folder}, so this job does nothing")
+            self.workloads[name] = Results(Path(), results.plan)
+
     def stop_after(self, rules: set[str]) -> None:
         """Take over the stages among Snakemake's own `--until` rules, which cannot see past a checkpoint."""
         stages = [stage for stage in STAGES if stage in rules]
@@ -77,6 +92,7 @@ class Run:
 
         Snakemake's own locks come too late, and outlive a run that is killed.
         """
+        os.environ[TOKEN] = uuid.uuid4().hex
         for plan in (results.plan for results in self.workloads.values()):
             results = Results(self.out, plan)
             results.folder.mkdir(exist_ok=True)
@@ -110,7 +126,8 @@ class Run:
                 Path(stale).unlink(missing_ok=True)
             for slug in results.candidates() if results.up_to_date(results.job("profile")) else ():
                 if not (last := results.trial(slug)[-1]).settled and within(last.job.stage, results.plan.until):
-                    for step in TRIAL[TRIAL.index(last.job.step) :]:
+                    # Whether prepare must follow is for the harness job to say.
+                    for step in TRIAL[TRIAL.index(last.job.step) : -1] or TRIAL[-1:]:
                         results.job(step, slug).stamp.unlink(missing_ok=True)
 
     def unfinished(self, name: str) -> list[str]:
@@ -120,10 +137,9 @@ class Run:
         return [str(job.stamp) for job in waiting if within(job.stage, results.plan.until)]
 
     def undecided(self, name: str) -> list[Job]:
-        """The jobs to run next for the kernels that may yet be passed over."""
+        """The jobs to run next up to prepare. They may pass a kernel over, or show that it is as it was."""
         results = self[name]
-        profile = results.profile()
-        ends = (results.trial(kernel.slug)[-1] for kernel in results.kernels() if is_optional(profile, kernel.slug))
+        ends = (results.trial(kernel.slug)[-1] for kernel in results.kernels())
         return [end.job for end in ends if not end.settled and within(end.job.stage, results.plan.until)]
 
     def last_jobs(self, name: str) -> list[str]:

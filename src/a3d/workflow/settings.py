@@ -11,3 +11,5 @@ class JobSettings(Record):
 
     memory_gb: float = Field(DEFAULT_MEMORY_GB, gt=0, allow_inf_nan=False)
     """The most resident memory of any one process that a job starts, whether a tool or the application."""
+    model_on_submit_host: bool = True
+    """On a cluster, whether the steps that may call the model stay on the submit host."""

@@ -1,16 +1,32 @@
 """The numerics explorer."""
 
 import shutil
+import tempfile
+from pathlib import Path
 
 from a3d.agents.rounds import Task
 from a3d.agents.stages.setting import LastRun, Setting, tools_first
 from a3d.dse.price import price
+from a3d.errors import A3dError
 from a3d.numerics import stage as numerics
+from a3d.numerics import verify
+from a3d.numerics.kernel import SOURCE, Kernel
 from a3d.workflow.context import Context
 
 
 def choose_formats(job: Context) -> None:
     """The numerics job. An agent may make the margins stricter, and has no say in the tolerance."""
+    edit, generated = job.results.edit(job.slug), job.results.job("prepare", job.slug)
+    if edit.digests() and SOURCE in generated.edits():
+        raise A3dError(f"both {edit.source} and {generated.folder / SOURCE} have been edited. Delete one of them.")
+    with edit.applied(generated.folder) as prepared:
+        if edit.digests():  # Before any agent is asked: an edit is its author's to mend.
+            with tempfile.TemporaryDirectory() as scratch:
+                verify.replay(Kernel.load(prepared), Path(scratch))
+        _choose(job, prepared)
+
+
+def _choose(job: Context, prepared: Path) -> None:
     setting, last, given = Setting.of(job), LastRun("search_formats"), job.config.numerics
     tolerance = job.located().workload.tolerance
 
@@ -22,9 +38,7 @@ def choose_formats(job: Context) -> None:
         }
         shutil.rmtree(job.out / "calls", ignore_errors=True)
         settings = given.model_validate(given.model_dump() | update | margins)
-        formats = numerics.run(
-            job.folder("prepare"), tolerance, settings, job.out, lambda folder: price(folder, job.technology())
-        )
+        formats = numerics.run(prepared, tolerance, settings, job.out, lambda folder: price(folder, job.technology()))
         lines = [f"{name}: {group.cpp}: {group.reason}" for name, group in formats.groups.items()]
         lines.append(
             f"With {margins}, the worst call's relative error is {formats.error:.3g}; the tolerance is {tolerance:g}."
@@ -38,7 +52,7 @@ def choose_formats(job: Context) -> None:
     def task(failure: str) -> Task:
         facts = f"The user's error_margin is {given.error_margin:g}, and range_margin {given.range_margin:g}."
         desk = setting.desk("numerics_explorer")
-        desk.put("kernel.cpp", (job.folder("prepare") / "kernel.cpp").read_text(encoding="utf-8-sig"))
+        desk.put("kernel.cpp", (prepared / SOURCE).read_text(encoding="utf-8-sig"))
         return Task("numerics_explorer", setting.brief(facts, failure), desk, [search_formats], last.check)
 
     tools_first(setting, attempt, task)
