@@ -7,10 +7,27 @@ import pytest
 from flow.driver import ROOT, Flow, assert_same_output, command
 
 
+@pytest.fixture(scope="module")
+def default(tmp_path_factory):
+    home = tmp_path_factory.mktemp("default")
+    command("snakemake", "--snakefile", ROOT / "Snakefile", "--cores", 2, cwd=home)
+    return Flow("heat-plate", home)
+
+
 @pytest.mark.ci
-def test_the_default_workload_gives_a_front_that_runs_the_application(tmp_path):
-    command("snakemake", "--snakefile", ROOT / "Snakefile", "--cores", 2, cwd=tmp_path)
-    flow = Flow("heat-plate", tmp_path)
+def test_slurm_gives_the_local_front_although_a_job_is_cancelled(default, tmp_path):
+    cluster = [ROOT / "tests/cluster/one-node", ROOT / "tests/cluster/cancel-one", "points"]
+    command(*cluster, "a3d", "run", "heat-plate", "--slurm", "--cores", 2, cwd=tmp_path)
+    flow, states = Flow("heat-plate", tmp_path), (tmp_path / "jobs").read_text()
+    assert f"{(tmp_path / 'cancelled').read_text().strip()} CANCELLED" in states
+    assert 1 < states.count("rule_points") < flow.kernel["points"]["run"] / 4
+    assert flow.kernel["points"] == default.kernel["points"]
+    assert flow.verified_front() == default.verified_front()
+
+
+@pytest.mark.ci
+def test_the_default_workload_gives_a_front_that_runs_the_application(default):
+    flow = default
     assert flow.kernel["name"] == "Plate::conduct"
     assert len(flow.verified_front()) >= 4
     printed, counts = flow.offload("rtl", "--run", "./heat 2 200")
