@@ -8,7 +8,7 @@ from a3d.extract.body import EFFECTS, Body, Builder, Op, integer, known, local_n
 from a3d.extract.closure import refusal
 from a3d.extract.graphs import predecessors, reachable, reverse_postorder
 from a3d.llvm.model import Constant, Value
-from a3d.llvm.types import I1, VOID, IntType
+from a3d.llvm.types import I1, I64, POINTER, VOID, IntType
 
 _ARITHMETIC: dict[str, Callable[[int, int], int]] = {
     "add": operator.add,
@@ -39,6 +39,8 @@ def _fold(body: Body) -> None:
     same: dict[str, Value] = {}
     for op in body.ops():
         op.args = [same.get(local_name(arg), arg) for arg in op.args]
+        if op.kind == "icmp" and op.detail[0] != "s" and op.args[0].type == I64:
+            op.args = _as_pointers(op.args, definitions) or op.args
         if op.kind == "br" and op.args and (known(op.args[0]) is not None or op.labels[0] == op.labels[1]):
             op.labels, op.args = [op.labels[known(op.args[0]) == 0]], []
         elif op.kind == "require" and known(op.args[0]) == 0:
@@ -50,6 +52,17 @@ def _fold(body: Body) -> None:
             op for op in ops if op.name not in same and not (op.kind in ("require", "check") and known(op.args[0]))
         ]
     body.substitute(same)
+
+
+def _as_pointers(sides: list[Value], definitions: dict[str, Op]) -> list[Value]:
+    """The pointers that a comparison of integers is about, if any. LLVM writes `!p || !q` in this way."""
+    found = []
+    for side in sides:
+        if (maker := definitions.get(local_name(side))) and maker.kind == "ptrtoint":
+            found.append(maker.args[0])
+        elif known(side) == 0:
+            found.append(Constant(POINTER, 0))
+    return found if len(found) == len(sides) and any(map(local_name, found)) else []
 
 
 def _simpler(op: Op, definitions: dict[str, Op]) -> Value | None:
