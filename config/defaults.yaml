@@ -52,6 +52,36 @@ numerics:
   # Scales the work spent on removing single bits. At 1 that is at most about half a minute.
   effort: 1.0
 
+hls:
+  # `builtin`, or one of the external tools: `catapult`, `vitis` or `bambu`.
+  backend: builtin
+  # The tool's program. By default `catapult`, `vitis-run` or `bambu`, from the path.
+  executable: null
+  # Simulate the baseline and the candidates with the tool's own flow. Without it, designs are marked as not run.
+  cosimulate: true
+  # The period of the baseline design, and the longest in a generated space.
+  clock_ns: 10.0
+  # The time limit for one run of the tool.
+  seconds: 7200.0
+  # The words after `solution library add`.
+  catapult_library:
+  - nangate-45nm_beh
+  - --
+  - -rtlsyntool
+  - DesignCompiler
+  - -vendor
+  - Nangate
+  - -technology
+  - 045nm
+  # The RAM that holds each array, as LIBRARY.MODULE.
+  catapult_ram: ccs_sample_mem.ccs_ram_sync_1R1W
+  # The FPGA.
+  vitis_part: xczu7ev-ffvc1156-2-e
+  # Bambu's `--device-name`.
+  bambu_device: nangate45
+  # Bambu's `--compiler`.
+  bambu_compiler: I386_CLANG16
+
 technology:
   # A Liberty file of standard cells.
   liberty: null

@@ -1,7 +1,13 @@
 """The cosimulation rule."""
 
+from a3d.backends import stages
+from a3d.dse.point import RESULT, PointResult
 from a3d.dse.verify import cosimulate
 from a3d.workflow.context import running
 
 with running() as job:
-    cosimulate(job.folder("dse_point", job.item), job.folder("numerics"), job.analysis(), job.out)
+    design = job.folder("dse_point", job.item)
+    if job.config.hls.external:
+        stages.cosimulate(job, PointResult.load(design / RESULT).point)
+    else:
+        cosimulate(design, job.folder("numerics"), job.analysis(), job.out)

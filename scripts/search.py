@@ -1,5 +1,6 @@
 """The search rule."""
 
+from a3d.backends import stages
 from a3d.dse.manifest import GRID, Grid, directive_file
 from a3d.dse.point import Point
 from a3d.dse.screen import Screen
@@ -7,7 +8,8 @@ from a3d.dse.search import BATCH, next_batch
 from a3d.workflow.context import running
 
 with running() as job:
-    points, screen = job.folder("gen_dse"), Screen(job.analysis_folder, job.technology())
+    points = job.folder("gen_dse")
+    screen = stages.screen(job) if job.config.hls.external else Screen(job.analysis_folder, job.technology())
     earlier = job.results.batches(job.slug, int(job.item) - 1)
     results = job.results.point_results(job.slug, earlier)
     next_batch(

@@ -1,7 +1,11 @@
 """The synthesis rule."""
 
+from a3d.backends import stages
 from a3d.dse.verify import cosimulate
 from a3d.workflow.context import running
 
 with running() as job:
-    cosimulate(job.folder("baseline"), job.folder("numerics"), job.analysis(), job.out)
+    if job.config.hls.external:
+        stages.cosimulate(job, None)
+    else:
+        cosimulate(job.folder("baseline"), job.folder("numerics"), job.analysis(), job.out)

@@ -2,6 +2,7 @@
 
 from a3d.agents.settings import LlmSettings
 from a3d.application.settings import ApplicationSettings
+from a3d.backends.settings import HlsSettings
 from a3d.deps.settings import ExtractSettings
 from a3d.dse.settings import DseSettings
 from a3d.hls.rtl.settings import TechnologySettings
@@ -19,6 +20,7 @@ class Config(Record):
     profile: ProfileSettings = ProfileSettings()
     extract: ExtractSettings = ExtractSettings()
     numerics: NumericsSettings = NumericsSettings()
+    hls: HlsSettings = HlsSettings()
     technology: TechnologySettings = TechnologySettings()
     dse: DseSettings = DseSettings()
     retrieval: RetrievalSettings = RetrievalSettings()

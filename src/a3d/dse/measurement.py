@@ -27,6 +27,9 @@ class Measurement(Stored):
     figures: Figures | None = None
     energy_nj: float | None = None
     reason: str = ""
+    simulated: bool = True
+    """It is false only for an external tool's design."""
+    obtained: str = "cycles simulated; clock and area synthesised"
 
 
 class Verified(Record):

@@ -72,6 +72,9 @@ class PointResult(Stored):
     point: Point
     estimate: Figures | None = None
     reason: str = ""
+    unfinished: bool = False
+    """An external tool crashed, ran out of time or gave no cycles, so the point may yet be feasible."""
+    obtained: str = "estimated"
     limit: str = ""
     """What keeps the design from being faster."""
     verilog_digest: str = ""

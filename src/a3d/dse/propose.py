@@ -33,6 +33,10 @@ class Options:
     """An interval that the plainest meets at every one of the clocks."""
     alternating: list[Plan] = field(default_factory=list)
     """Forms of the fastest and the plainest that are faster at some clock."""
+    both_goals: bool = True
+    """Whether the goal changes the design."""
+    unroll: list[str] = field(default_factory=list)
+    """Hot loops to unroll, for a tool that cannot pipeline them."""
 
 
 def survey(analysis: Path, technology: Technology, settings: DseSettings) -> Options:
@@ -100,15 +104,19 @@ def propose(name: str, options: Options, limit: int) -> Space:
     middle = len(options.clocks) // 2
     periods = [Variant(value=period) for period in options.clocks]
     unpipelined = [Variant(value=None)] if least else []
+    goals = [Variant(value="latency"), Variant(value="area")] if options.both_goals else []
+    factors = [Variant(value=factor) for factor in (None, 4, 2)] if options.unroll else []
     order: list[tuple[Kind, list[Variant]]] = [
-        ("DESIGN_GOAL", [Variant(value="latency")]),
+        ("DESIGN_GOAL", goals[:1]),
         ("CLOCK_PERIOD", [periods[middle]]),
         ("PIPELINE_II", least[:1] + unpipelined),
-        ("DESIGN_GOAL", [Variant(value="area")]),
+        ("UNROLL", factors[:2]),
+        ("DESIGN_GOAL", goals[1:]),
         ("PIPELINE_II", least[1:][-1:] + relaxed[:1]),
         ("CLOCK_PERIOD", periods[:middle][:1] + periods[middle + 1 :]),
         ("PIPELINE_II", alternating + least[1:-1] + relaxed[1:]),
         ("CLOCK_PERIOD", periods[1:middle]),
+        ("UNROLL", factors[2:]),
     ]
     values: dict[Kind, list[Variant]] = {}
     for kind, variants in order:
@@ -116,12 +124,13 @@ def propose(name: str, options: Options, limit: int) -> Space:
             grown = values | {kind: [*values.get(kind, []), variant]}
             if math.prod(map(len, grown.values())) <= limit:
                 values = grown
-    listed = [Variant(value="latency"), Variant(value="area"), *periods, *alternating, *least, *relaxed, *unpipelined]
+    listed = [*goals, *periods, *alternating, *least, *relaxed, *factors[1:], *unpipelined, *factors[:1]]
+    targets = {"PIPELINE_II": options.plans[0].pipeline if options.plans else [], "UNROLL": options.unroll}
     dimensions = [
         Dimension(
             id=kind.lower(),
             type=kind,
-            target_hls_path=options.plans[0].pipeline if kind == "PIPELINE_II" else [],
+            target_hls_path=targets.get(kind, []),
             values=sorted(variants, key=listed.index),
         )
         for kind, variants in values.items()

@@ -115,7 +115,7 @@ class Space(Record):
     kernel_name: str | None = None
     """The kernel that the space is for; without it, every kernel."""
     base_hls_tcl_file: str | None = None
-    """Accepted for spaces written for Catapult. The built-in engine reads no Tcl."""
+    """Accepted for spaces written for Catapult. a3d writes its own Tcl, and does not read this."""
     dimensions: list[Dimension] = Field(max_length=256)
 
     def to_yaml(self) -> str:

@@ -5,11 +5,13 @@ from pathlib import Path
 from typing import Literal
 
 from a3d.agents.ledger import LEDGER
+from a3d.backends.interface import REPORT, Report
 from a3d.dse.manifest import GRID, Grid, directive_file
 from a3d.dse.measurement import SYNTHESIS, Front, Measurement, Verified
 from a3d.dse.point import RESULT, Point, PointResult
 from a3d.dse.search import BATCH, Batch
 from a3d.hls.design import Design
+from a3d.ports.interface import Interface
 from a3d.profiling.model import Kernel
 from a3d.profiling.selection import Selection
 from a3d.report.summary import KernelSummary, ParetoDesign, PassedOver, PointCounts, StageResult, Summary
@@ -109,17 +111,19 @@ def _stages(results: Results, states: list[State]) -> dict[Stage, StageResult]:
 
 def _kernel(results: Results, kernel: Kernel, states: list[State]) -> KernelSummary:
     passed = {state.job.step for state in states if state.passed}
-    points, searched = estimates(states), batches(states)
+    points, searched, measured = estimates(states), batches(states), measurements(states)
     summary = KernelSummary(
         **kernel.model_dump(include={"name", "file", "line", "share", "amdahl"}),
         folder=_relative(results, results.kernel_folder(kernel.slug)),
         stages=_stages(results, states),
+        backend=results.plan.config.hls.backend,
         points=PointCounts(
             dropped=sum(len(batch.dropped) for batch in searched),
             merged=sum(len(batch.merged) for batch in searched),
             run=len(points),
             feasible=sum(point.estimate is not None for point in points.values()),
-            verified=sum(each.figures is not None for each in measurements(states).values()),
+            unfinished=sum(point.unfinished for point in points.values()),
+            verified=sum(each.figures is not None and each.simulated for each in measured.values()),
         ),
     )
     if "prepare" in passed:
@@ -131,13 +135,28 @@ def _kernel(results: Results, kernel: Kernel, states: list[State]) -> KernelSumm
     if "pareto" in passed:
         front = results.front(kernel.slug)
         summary.technology, summary.area_unit = front.technology, front.area_unit
-        summary.pareto = [_design(results, kernel.slug, front, each, points[each.id]) for each in front.designs]
+        summary.pareto = [
+            _design(results, kernel.slug, front, each, points[each.id], measured[each.id]) for each in front.designs
+        ]
     return summary
 
 
-def _design(results: Results, kernel: str, front: Front, verified: Verified, point: PointResult) -> ParetoDesign:
-    folder, figures = results.job("dse_point", kernel, verified.id).folder, verified.figures
-    design = Design.load(folder / "design.json")
+def _hardware(results: Results, kernel: str, name: str) -> tuple[str, list[Path], dict[str, int]]:
+    """A design's top module, Verilog and FPGA resources. An external tool's are those of the run that simulated it."""
+    if not results.plan.config.hls.external:
+        folder = results.job("dse_point", kernel, name).folder
+        design = Design.load(folder / "design.json")
+        return design.top, [folder / file for file in design.verilog], {}
+    folder = results.job("cosimulation", kernel, name).folder
+    report, interface = Report.load(folder / REPORT), results.job("numerics", kernel).folder / "interface.json"
+    verilog = [folder / file for file in report.verilog if file.endswith((".v", ".sv"))]
+    return Interface.load(interface).top, verilog, report.resources
+
+
+def _design(
+    results: Results, kernel: str, front: Front, verified: Verified, point: PointResult, measured: Measurement
+) -> ParetoDesign:
+    (top, verilog, resources), figures = _hardware(results, kernel, verified.id), verified.figures
     return ParetoDesign(
         id=verified.id,
         **figures.flat(),
@@ -146,6 +165,9 @@ def _design(results: Results, kernel: str, front: Front, verified: Verified, poi
         edp_nj_us=verified.energy_nj and float(f"{verified.energy_nj * figures.latency_ns / 1e3:.4g}"),
         limit=point.limit,
         settings=point.point.describe(),
-        top=design.top,
-        verilog=[_relative(results, folder / name) for name in design.verilog],
+        resources=resources,
+        top=top,
+        verilog=[_relative(results, file) for file in verilog],
+        cosim="passed" if measured.simulated else "not run",
+        obtained=measured.obtained,
     )

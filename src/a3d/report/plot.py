@@ -22,13 +22,23 @@ def _draw(explored: Explored, axes: Axes) -> None:
     kernel, measured = explored.kernel, {name: each.figures for name, each in explored.measurements.items()}
     front = [measured.pop(design.id) for design in kernel.pareto]
     guesses = [each.estimate for name, each in explored.estimates.items() if name not in explored.measurements]
+    simulated = all(design.cosim == "passed" for design in kernel.pareto)
+    source = "synthesised" if kernel.backend == "builtin" else f"clock and area from {kernel.backend}"
+    how = f"{'simulated' if simulated else 'NOT SIMULATED'}, {source}"
     for designs, label, marker in (
         (guesses, "Estimated", "."),
-        (list(measured.values()), "Verified, off the front", "x"),
+        (list(measured.values()), f"{'Verified' if simulated else 'Not simulated'}, off the front", "x"),
     ):
         if any(designs):
             axes.plot(*_places(designs), marker, color="0.55", label=label)
-    axes.plot(*_places(front), "o-", color=_GREEN, drawstyle="steps-post", label="Pareto front: simulated, synthesised")
+    axes.plot(
+        *_places(front),
+        "o-" if simulated else "o--",
+        color=_GREEN,
+        fillstyle="full" if simulated else "none",
+        drawstyle="steps-post",
+        label=f"Pareto front: {how}",
+    )
     for design, place in zip(kernel.pareto, zip(*_places(front), strict=True), strict=True):
         axes.annotate(design.id, place, xytext=(5, 5), textcoords="offset points", fontsize=8, color=_GREEN)
     axes.set_xscale("log")
@@ -41,7 +51,8 @@ def _draw(explored: Explored, axes: Axes) -> None:
         axis.set_minor_formatter(NullFormatter())
     axes.set_title(kernel.name, parse_math=False)
     axes.set_xlabel("Latency of the largest recorded call")
-    axes.set_ylabel(f"Logic area plus RAM cost ({kernel.area_unit}, {kernel.technology})", parse_math=False)
+    size = "Logic area plus RAM cost" if kernel.backend == "builtin" else "Area"
+    axes.set_ylabel(f"{size} ({kernel.area_unit}, {kernel.technology})", parse_math=False)
     axes.margins(0.15)
     axes.grid(color="0.92")
     axes.legend(fontsize=8)

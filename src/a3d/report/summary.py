@@ -2,6 +2,8 @@
 
 from typing import Literal
 
+from a3d.backends.settings import Name
+from a3d.dse.measurement import Measurement
 from a3d.records import Record, Stored
 from a3d.workflow.steps import Stage
 
@@ -30,24 +32,28 @@ class PointCounts(Record):
     """Not run, since another point gives the same design."""
     run: int = 0
     feasible: int = 0
+    unfinished: int = 0
+    """Neither feasible nor infeasible: an external tool crashed, ran out of time or gave no cycles."""
     verified: int = 0
-    """Simulated on every recorded call and synthesised in full."""
+    """Simulated on every recorded call, and synthesised in full or by an external tool."""
 
 
 class ParetoDesign(Record):
-    """A verified design that no other verified design beats in both latency and `area + ram_cost`."""
+    """A candidate that no other candidate beats in both latency and `area + ram_cost`."""
 
     id: str
     cycles: int
-    """Simulated, for the largest recorded call."""
+    """For the largest recorded call. It is simulated if `cosim` is `passed`."""
     clock_ns: float
-    """The shortest period that the synthesised design meets."""
+    """The shortest period that the synthesised design meets, or an external tool's estimate of that."""
     latency_ns: float
     """Cycles times clock."""
     area: float
-    """Synthesised, without RAMs, in the kernel's `area_unit`."""
+    """In the kernel's `area_unit`: synthesised without RAMs, or from an external tool's report."""
     area_um2: float | None
-    """The same, or null on an FPGA."""
+    """The same, or null if the unit is another."""
+    resources: dict[str, int] = {}
+    """The FPGA resources that an external tool reports."""
     energy_nj: float | None = None
     """For that call, from simulated switching and the Liberty data, without RAMs or wires. It is null on an FPGA."""
     edp_nj_us: float | None = None
@@ -64,7 +70,10 @@ class ParetoDesign(Record):
     top: str
     verilog: list[str]
     """The design without its RAMs."""
-    cosim: Literal["passed"] = "passed"
+    cosim: Literal["passed", "not run"] = "passed"
+    """Whether the Verilog was simulated on every recorded call. It is `not run` only with `hls.cosimulate=false`."""
+    obtained: str = Measurement().obtained
+    """Where its figures come from."""
 
 
 class KernelSummary(Record):
@@ -85,6 +94,7 @@ class KernelSummary(Record):
     """The number format of each group of values, with the reasons and the error."""
     stages: dict[Stage, StageResult]
     points: PointCounts = PointCounts()
+    backend: Name = "builtin"
     technology: str | None = None
     area_unit: str | None = None
     pareto: list[ParetoDesign] = []

@@ -12,13 +12,12 @@ from a3d.report.summary import KernelSummary
 _RAMS = ("ram_bits", "ram_banks", "ram_ports", "ram_cost")
 _PARETO = (
     *("kernel", "id", "cycles", "clock_ns", "latency_ns", "area_um2", "area", "area_unit", "technology", *_RAMS),
-    *("energy_nj", "edp_nj_us", "cosim", "obtained", "settings", "limit", "top", "verilog"),
+    *("energy_nj", "edp_nj_us", "cosim", "obtained", "settings", "limit", "top", "verilog", "backend", "resources"),
 )
 _POINTS = (
     *("kernel", "id", "status", "cycles", "clock_ns", "latency_ns", "area", *_RAMS),
-    *("obtained", "settings", "limit", "reason"),
+    *("obtained", "settings", "limit", "reason", "cosim"),
 )
-_MEASURED = "cycles simulated; clock and area synthesised"
 
 
 @dataclass(frozen=True)
@@ -51,7 +50,8 @@ def write_pareto(kernels: list[KernelSummary], path: Path) -> None:
     rows = (
         design.model_dump()
         | {"kernel": kernel.name, "area_unit": kernel.area_unit, "technology": kernel.technology}
-        | {"obtained": _MEASURED, "verilog": " ".join(design.verilog)}
+        | {"backend": kernel.backend, "verilog": " ".join(design.verilog)}
+        | {"resources": " ".join(f"{name}={count}" for name, count in design.resources.items())}
         for kernel in kernels
         for design in kernel.pareto
     )
@@ -63,11 +63,15 @@ def _point_rows(explored: Explored) -> Iterator[dict[str, object]]:
     for name, result in explored.estimates.items():
         measurement = explored.measurements.get(name, Measurement())
         row: dict[str, object] = {"kernel": explored.kernel.name, "id": name, "settings": result.point.describe()}
-        row |= {"status": "infeasible", "reason": result.reason or measurement.reason}
+        row |= {
+            "status": "unfinished" if result.unfinished else "infeasible",
+            "reason": result.reason or measurement.reason,
+        }
         if figures := measurement.figures or result.estimate:
-            row |= figures.flat() | {"limit": result.limit}
-            row["status"] = "pareto" if name in front else "verified" if measurement.figures else "feasible"
-            row["obtained"] = _MEASURED if measurement.figures else "estimated"
+            verified = measurement.figures is not None and measurement.simulated
+            row |= figures.flat() | {"limit": result.limit, "cosim": "passed" if verified else "not run"}
+            row["status"] = "pareto" if name in front else "verified" if verified else "feasible"
+            row["obtained"] = measurement.obtained if measurement.figures else result.obtained
         yield row
     for point, status, reason in explored.skipped:
         row = {"kernel": explored.kernel.name, "id": point.id, "settings": point.describe()}

@@ -9,17 +9,24 @@ from a3d.report.summary import KernelSummary, Summary
 
 def _kernel(kernel: KernelSummary) -> list[str]:
     lines = [f"{kernel.name} ({kernel.file}:{kernel.line}) takes {kernel.share:.0%} of the sampled time"]
+    if kernel.pareto and kernel.backend != "builtin":
+        lines += [f"  {kernel.backend}: {how}" for how in sorted({each.obtained for each in kernel.pareto})]
+    if kernel.points.unfinished:
+        lines.append(f"  {kernel.backend} left {kernel.points.unfinished} of the points unfinished: see points.csv")
     if kernel.pareto:
         counts, area = kernel.points, f"area ({kernel.area_unit})"
+        width = max(12, len(area))
         lines += [
             f"  {counts.enumerated} points, {counts.run} run, {counts.feasible} feasible, {counts.verified} verified; "
             f"on the front in {kernel.technology}:",
-            f"  {'design':8} {'cycles':>12} {'clock (ns)':>11} {'latency (us)':>13} {area:>12} {'RAM cost':>10}  limit",
+            f"  {'design':8} {'cycles':>12} {'clock (ns)':>11} {'latency (us)':>13} {area:>{width}} {'RAM cost':>10}"
+            "  limit",
         ]
     for each in kernel.pareto:
+        note = "; ".join(filter(None, ["" if each.cosim == "passed" else "NOT SIMULATED", each.limit]))
         lines.append(
-            f"  {each.id:8} {each.cycles:12,} {each.clock_ns:11.2f} {each.latency_ns / 1e3:13,.2f} {each.area:12,.0f}"
-            f" {each.ram_cost:10,.0f}  {each.limit}"
+            f"  {each.id:8} {each.cycles:12,} {each.clock_ns:11.2f} {each.latency_ns / 1e3:13,.2f}"
+            f" {each.area:{width},.0f} {each.ram_cost:10,.0f}  {note}".rstrip()
         )
     return lines
 

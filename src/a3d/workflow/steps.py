@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Literal, get_args
 
 from a3d.application.yamlfile import suggestion
+from a3d.backends.settings import HlsSettings
 from a3d.errors import A3dError
 from a3d.paths import PROMPTS
 
@@ -30,6 +31,8 @@ class Step:
 
 _EXTRACT = (("extract",), ("clang++",))
 _MAPPING = ("technology.liberty", "technology.fpga", "technology.register_ns", "technology.ram_cycle_ns")
+_TOOL = tuple(f"hls.{name}" for name in HlsSettings.model_fields if name not in ("cosimulate", "seconds"))
+_RAMS = ("dse.ram_bank_cost", "dse.ram_port_cost", "dse.ram_bit_cost")
 STEPS = {
     step.name: step
     for step in (
@@ -40,12 +43,12 @@ STEPS = {
         Step("harness", "harness", "snapshot", *_EXTRACT),
         Step("prepare", "prepare", "harness", *_EXTRACT),
         Step("numerics", "numerics", "prepare", ("numerics", *_MAPPING), ("clang++", "yosys")),
-        Step("baseline", "synthesis", "numerics", _MAPPING, ("clang++", "yosys")),
-        Step("synthesis", "synthesis", "baseline", (), ("verilator",)),
+        Step("baseline", "synthesis", "numerics", (*_MAPPING, *_TOOL), ("clang++", "yosys")),
+        Step("synthesis", "synthesis", "baseline", ("hls.cosimulate",), ("verilator",)),
         Step("dse_spec", "dse_spec", "synthesis", ("dse.space", "dse.points", "dse.max_area", "dse.max_banks")),
         Step("gen_dse", "dse_spec", "dse_spec", ("dse.max_banks",)),
         Step("search", "dse_point", "", ("dse.search", "dse.grid_points", "dse.budget", "dse.batches", "dse.seed")),
-        Step("dse_point", "dse_point", "synthesis", ("dse.ram_bank_cost", "dse.ram_port_cost", "dse.ram_bit_cost")),
+        Step("dse_point", "dse_point", "synthesis", (*_RAMS, "hls.seconds")),
         Step("candidates", "pareto", "", ("dse.candidates", "dse.min_designs", "dse.rounds")),
         Step("cosimulation", "pareto", "dse_point", (), ("verilator",)),
         Step("full_synthesis", "pareto", "cosimulation", ("technology",), ("yosys",)),

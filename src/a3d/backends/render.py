@@ -1,0 +1,32 @@
+"""The templates, and the quoting that keeps text from being run as Tcl or shell."""
+
+import re
+import shlex
+from pathlib import Path
+
+import jinja2
+
+
+def tcl_word(value: object) -> str:
+    """One Tcl word that stands for exactly this text."""
+    text = str(value)
+    if re.fullmatch(r"[\w./:+=-]+", text, re.ASCII):
+        return text
+    if re.fullmatch(r"[ -~]*", text) and not set(text) & set("{}\\"):
+        return f"{{{text}}}"
+    units = text.encode("utf-16-be").hex(" ", 2).split()
+    return "".join(
+        letter if re.fullmatch(r"[\w./-]", letter := chr(int(unit, 16)), re.ASCII) else f"\\u{unit}" for unit in units
+    )
+
+
+def render(template: str, **values: object) -> str:
+    """Fill `templates/TEMPLATE.j2`."""
+    templates = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(Path(__file__).parent / "templates"),
+        trim_blocks=True,
+        keep_trailing_newline=True,
+        undefined=jinja2.StrictUndefined,
+    )
+    templates.filters |= {"tcl": tcl_word, "sh": shlex.quote}
+    return templates.get_template(f"{template}.j2").render(values)

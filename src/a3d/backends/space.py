@@ -1,0 +1,34 @@
+"""A design space as an external tool sees it: what to propose, and which points are one design."""
+
+from dataclasses import replace
+
+from a3d.backends.interface import Backend, Subject
+from a3d.cache import digest
+from a3d.dse.point import Point
+from a3d.dse.propose import Options
+from a3d.dse.search import Verdict
+from a3d.hls.directives import Directives
+
+_CLOCKS = (0.2, 0.3, 0.45, 0.67, 1)
+"""The proposed periods, as shares of the baseline's."""
+
+
+def options_for(backend: Backend, found: Options) -> Options:
+    """Keep the unrolling and banks that the built-in scheduler `found` to pay, as far as the tool can follow."""
+    clocks = [round(share * backend.settings.clock_ns, 2) for share in _CLOCKS]
+    if not backend.pipelines:
+        return Options(clocks, [], 1, unroll=found.plans[0].pipeline if found.plans else [])
+    return replace(found, clocks=clocks, alternating=[], both_goals=backend.has_goal)
+
+
+def verdict(backend: Backend, subject: Subject, point: Point) -> Verdict:
+    """Only the tool can say that a point is infeasible, so none is dropped."""
+    return Verdict(identity=digest([Point(directives=backend.applied(subject, point.directives)).describe()]))
+
+
+def unapplied(backend: Backend, asked: Directives, applied: Directives) -> str:
+    """Names the settings that the tool did not get as they were asked for."""
+    given = set(Point(directives=applied).describe().split())
+    given |= {f"ii:{label}=min" for label in applied.pipeline}
+    left = [word for word in Point(directives=asked).describe().split() if word not in given]
+    return f"{backend.title} was not given {' '.join(left)}" if left else ""

@@ -1,0 +1,102 @@
+"""`a3d export`: one design point as a project for another machine."""
+
+import argparse
+import shutil
+import tempfile
+from pathlib import Path
+from typing import get_args
+
+from a3d.application.workload import locate
+from a3d.backends.settings import HlsSettings, Name
+from a3d.cli.arguments import Commands, add_command, add_workload
+from a3d.config.layers import checked, parse_assignments
+from a3d.dse.manifest import directive_file
+from a3d.dse.point import Point
+from a3d.errors import A3dError
+from a3d.hls.directives import Directives
+from a3d.workflow.context import Context
+from a3d.workflow.replacements import finished_kernel, finished_run
+
+
+def add_commands(commands: Commands) -> None:
+    """Add `export`."""
+    example = "my-app --backend catapult --design 3fa9c1d2 --to project"
+    parser = add_command(commands, "export", "Write a design point as a project for an HLS tool", example)
+    add_workload(parser)
+    parser.add_argument("--to", type=Path, required=True, metavar="DIR", help="a new or empty folder for the project")
+    parser.add_argument("--backend", choices=get_args(Name), help="the tool (default: that of the run)")
+    parser.add_argument("--kernel", metavar="NAME", help="the kernel (default: the first)")
+    parser.add_argument(
+        "--design", metavar="ID", help="`baseline` or an id from the design space (default: the fastest on the front)"
+    )
+    parser.add_argument(
+        "--set", action="append", default=[], metavar="KEY=VALUE", help="an `hls` setting, such as hls.vitis_part"
+    )
+    parser.set_defaults(handler=_export)
+
+
+def _settings(arguments: argparse.Namespace, of_run: HlsSettings) -> HlsSettings:
+    given = checked(parse_assignments(arguments.set), Path.cwd(), "--set")
+    if others := sorted(given.keys() - {"hls"}):
+        raise A3dError(f"--set: `a3d export` takes only `hls` settings, not `{others[0]}`")
+    changes = given.get("hls", {}) | ({"backend": arguments.backend} if arguments.backend else {})
+    same_tool = changes.get("backend", of_run.backend) == of_run.backend
+    return of_run.model_copy(update=({} if same_tool else {"executable": None}) | changes)
+
+
+def _point(job: Context, name: str | None) -> Point | None:
+    """The point with this id, or else the fastest. None stands for the baseline."""
+    results = job.results
+    if name is None and results.up_to_date(results.job("pareto", job.slug)):
+        name = results.front(job.slug).designs[0].id
+    if name is None or name == "baseline":
+        return None
+    space = results.job("gen_dse", job.slug)
+    if not results.up_to_date(space):
+        raise A3dError("--design: there is no design space yet. `a3d run --until dse_spec` makes it.")
+    if not name.isalnum() or not directive_file(space.folder, name).is_file():
+        raise A3dError(f"--design: there is no design `{name}`. {space.folder / 'manifest.csv'} lists them.")
+    return Point.load(directive_file(space.folder, name))
+
+
+def _write(job: Context, settings: HlsSettings, point: Point | None, scratch: Path) -> Point:
+    from a3d.backends import export
+    from a3d.backends.interface import REPORT, Report, Subject
+    from a3d.dse.baseline import clocks
+    from a3d.hls import engine
+    from a3d.ports.interface import Interface
+
+    numerics, baseline = job.folder("numerics"), job.results.job("baseline", job.slug)
+    source, paths = numerics / "kernel.cpp", None
+    if job.results.up_to_date(baseline):
+        if (baseline.folder / source.name).exists():  # An agent repaired it.
+            copy = shutil.copytree(numerics, scratch / "source", ignore=shutil.ignore_patterns("agents", "calls"))
+            source = shutil.copyfile(baseline.folder / source.name, copy / source.name)
+        if settings.external and settings.backend == job.config.hls.backend:
+            paths = Report.load(baseline.folder / REPORT).paths
+    interface, analysed = Interface.load(numerics / "interface.json"), scratch / "analysis"
+    subject = Subject(
+        numerics, source, interface, engine.analyse(source, interface, numerics / "calls", analysed), paths
+    )
+    if settings.external:
+        point = point or Point(directives=Directives(clock_ns=settings.clock_ns))
+        export.export_external(settings, subject, point, scratch / "project")
+    else:
+        technology = job.technology()
+        point = point or Point(directives=Directives(clock_ns=clocks(technology)[-1]))
+        export.export_builtin(subject, analysed, point, technology, scratch / "project")
+    return point
+
+
+def _export(arguments: argparse.Namespace) -> None:
+    folder: Path = arguments.to.expanduser().absolute()
+    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        raise A3dError(f"--to: {folder} exists, and is not an empty folder")
+    results = finished_run(locate(arguments.workload), arguments.out.expanduser().absolute())
+    kernel = finished_kernel(results, arguments.kernel, "numerics", arguments.workload)
+    job = Context(results, results.job("numerics", kernel.slug))
+    settings = _settings(arguments, job.config.hls)
+    with tempfile.TemporaryDirectory() as scratch:
+        point = _write(job, settings, _point(job, arguments.design), Path(scratch))
+        shutil.copytree(Path(scratch, "project"), folder, dirs_exist_ok=True)
+    print(f"{folder} holds {kernel.name} for {settings.backend}, with {point.describe()}")
