@@ -1,13 +1,15 @@
 import csv
 
 import pytest
+from matplotlib.figure import Figure
 
 from a3d.dse.measurement import Measurement
 from a3d.dse.point import Figures, Point, PointResult
 from a3d.hls.directives import Directives
-from a3d.report.plot import write_plot
-from a3d.report.summary import KernelSummary, ParetoDesign
+from a3d.report.plot import _draw, write_plot
+from a3d.report.summary import KernelSummary, ParetoDesign, Summary
 from a3d.report.tables import Explored, write_pareto, write_points
+from a3d.report.text import overview
 
 NAME = 'Map<a$b, "c">::at$'
 
@@ -46,3 +48,21 @@ def test_a_kernels_name_stays_text(explored, tmp_path):
     explored.kernel.name = r"$\frac$"
     write_plot([explored], tmp_path / "pareto.png")
     assert (tmp_path / "pareto.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_a_design_that_was_not_simulated_and_an_unfinished_point_are_marked(explored, tmp_path):
+    explored.kernel.backend, explored.kernel.pareto[0].cosim = "vitis", "not run"
+    explored.measurements["a"].simulated = explored.measurements["b"].simulated = False
+    explored.estimates["e"].unfinished = True
+    write_points([explored], tmp_path / "points.csv")
+    write_pareto([explored.kernel], tmp_path / "pareto.csv")
+    points = rows(tmp_path / "points.csv", "status", "cosim")
+    assert [*points[:2], points[-1]] == [("pareto", "not run"), ("feasible", "not run"), ("unfinished", "")]
+    assert rows(tmp_path / "pareto.csv", "cosim", "backend") == [("not run", "vitis")]
+    summary = Summary(workload="w", status="passed", until="report", stages={}, kernels=[explored.kernel])
+    assert "NOT SIMULATED" in overview(summary, tmp_path)
+    _draw(explored, axes := Figure().add_subplot())
+    assert axes.get_legend_handles_labels()[1][1:] == [
+        "Not simulated, off the front",
+        "Pareto front: NOT SIMULATED, clock and area from vitis",
+    ]
