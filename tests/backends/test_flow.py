@@ -99,3 +99,10 @@ def test_a_point_of_the_built_in_engine_exports_for_every_back_end(flow):
     ]:
         assert message in export(flow, *words, status=1).stderr
     assert not Path(flow.home, "new").exists()
+
+
+def test_export_needs_a_run(tmp_path):
+    assert (
+        "holds no results for scramble"
+        in export(Flow(ROOT / "tests/flow/scramble", tmp_path), "--to", "new", status=1).stderr
+    )
