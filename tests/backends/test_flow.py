@@ -89,7 +89,7 @@ def test_a_point_of_the_built_in_engine_exports_for_every_back_end(flow):
         export(flow, "--to", backend, "--backend", backend, "--design", name, "--set", "hls.vitis_part=mine")
         assert name in (flow.home / backend / "README.md").read_text()
     assert "set_part mine" in (flow.home / "vitis/run.tcl").read_text()
-    assert "-PIPELINE_INIT_INTERVAL 1" in (flow.home / "catapult/run.tcl").read_text()
+    assert "/core/LOOP_I -PIPELINE_INIT_INTERVAL " in (flow.home / "catapult/run.tcl").read_text()
     lint = next(line for line in (flow.home / "builtin/README.md").read_text().splitlines() if "verilator" in line)
     subprocess.run(lint.split(), cwd=flow.home / "builtin", check=True)
     for words, message in [

@@ -197,3 +197,5 @@ def test_settings_that_a_tool_lacks_are_merged_and_named(subject):
         backend, subject, Point(directives=Directives())
     )
     assert unapplied(backend, asked, backend.applied(subject, asked)) == "Bambu was not given ii:LOOP_I=2 banks:next=4"
+    backend, asked = tool("vitis"), Directives(pack={"next": 4})
+    assert unapplied(backend, asked, backend.applied(subject, asked)).endswith("given pack:next=4, but banks:next=4")

@@ -27,8 +27,9 @@ def verdict(backend: Backend, subject: Subject, point: Point) -> Verdict:
 
 
 def unapplied(backend: Backend, asked: Directives, applied: Directives) -> str:
-    """Names the settings that the tool did not get as they were asked for."""
-    given = set(Point(directives=applied).describe().split())
-    given |= {f"ii:{label}=min" for label in applied.pipeline}
-    left = [word for word in Point(directives=asked).describe().split() if word not in given]
-    return f"{backend.title} was not given {' '.join(left)}" if left else ""
+    """Names the settings that the tool did not get as they were asked for, and the banks that stand in for any."""
+    wanted, given = (Point(directives=each).describe().split() for each in (asked, applied))
+    met = {*given, *(f"ii:{label}=min" for label in applied.pipeline)}
+    left = " ".join(word for word in wanted if word not in met)
+    instead = " ".join(word for word in given if word.startswith("banks:") and word not in wanted)
+    return f"{backend.title} was not given {left}" * bool(left) + f", but {instead}" * bool(left and instead)

@@ -58,7 +58,7 @@ template <int W1, int I1, int W2, int I2> Exact<W1 + W2, I1 + I2> operator*(Exac
 template <int W, int W1, int W2> Exact<W, W> whole_quotient(Exact<W1, W1> a, Exact<W2, W2> b) {
   constexpr int N = max(W1, W2) - 1;
   ap_uint<N> dividend = ap_uint<W1 - 1>(a.word), divisor = ap_uint<W2 - 1>(b.word);
-  if (divisor == 0) divisor = 1;
+  if (divisor == ap_uint<N>(0)) divisor = ap_uint<N>(1);
   return {ap_int<W>(dividend / divisor)};
 }
 
