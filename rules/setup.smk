@@ -22,6 +22,7 @@ WRITES = workflow.is_main_process and not workflow.output_settings.dryrun
 try:
     RUN = Run(config, Path.cwd(), submitted=not workflow.is_main_process)
     if WRITES:
+        RUN.require_tools()
         RUN.claim()
 except (A3dError, OSError) as error:
     sys.exit(f"a3d: {error}")

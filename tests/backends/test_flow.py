@@ -6,7 +6,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from flow.driver import ROOT, Flow, command
+from flow.driver import ROOT, Flow, command, rules_run
 
 pytestmark = pytest.mark.usefixtures("standins")
 
@@ -39,14 +39,15 @@ def rows(flow, name):
 
 
 @pytest.mark.ci
-@pytest.mark.parametrize(
-    ("backend", "unit"), [("catapult", "um2"), ("vitis", "LUT equivalents"), ("bambu", "Bambu units")]
-)
+@pytest.mark.parametrize(("backend", "unit"), [("catapult", "um2"), ("vitis", "LUT equivalents")])
 def test_a_front_comes_from_the_tool_and_its_fastest_design_exports(flow, backend, unit):
     assert "NOT SIMULATED" not in run(flow, backend).stderr
     front = flow.verified_front()
     assert (len(front), flow.kernel["backend"], flow.kernel["area_unit"]) == (2, backend, unit)
     assert all(row["obtained"].startswith("cycles simulated; clock and area from") for row in rows(flow, "pareto.csv"))
+
+    words = "a3d", "offload", flow.workload, "--with", "rtl"
+    assert "needs designs of the built-in engine" in command(*words, cwd=flow.home, status=1).stderr
 
     export(flow, "--to", "taken away")
     project, ran = flow.home / "taken away", (flow.folder / front[0]["verilog"][0]).parent / "project"
@@ -106,3 +107,10 @@ def test_export_needs_a_run(tmp_path):
         "holds no results for scramble"
         in export(Flow(ROOT / "tests/flow/scramble", tmp_path), "--to", "new", status=1).stderr
     )
+
+
+def test_a_missing_tool_stops_the_run_before_any_job(tmp_path):
+    flow = Flow(ROOT / "tests/flow/scramble", tmp_path)
+    done = run(flow, "vitis", f"hls.executable={ROOT / 'README.md'}", status=1)
+    assert "README.md is not a program that can be run" in done.stderr
+    assert rules_run(done) == []

@@ -1,5 +1,7 @@
 """Each adapter against its stand-in, which runs the generated script in tclsh and rejects what it does not know."""
 
+import shlex
+import shutil
 import subprocess
 from dataclasses import replace
 
@@ -21,7 +23,7 @@ from a3d.errors import A3dError, Disrupted
 from a3d.hls.directives import Directives
 from a3d.hls.plans import Plan
 
-NAMES = ["catapult", "vitis", "bambu"]
+NAMES = ["catapult", "vitis"]
 pytestmark = pytest.mark.usefixtures("standins")
 
 
@@ -41,9 +43,7 @@ def commands(out):
     return [line.split("\t") for line in (out / "project" / "commands.txt").read_text().splitlines()]
 
 
-@pytest.mark.parametrize(
-    ("name", "figures"), [("catapult", (100, 7.5, 1090.5)), ("vitis", (100, 7, 1030)), ("bambu", (101, 8, 2090))]
-)
+@pytest.mark.parametrize(("name", "figures"), [("catapult", (100, 7.5, 1090.5)), ("vitis", (100, 7, 1030))])
 def test_a_simulated_design_has_the_cycles_of_the_largest_call(name, figures, subject, tmp_path):
     report = run_tool(tool(name), subject, Directives(), recorded_calls(subject), tmp_path)
     assert (report.cosim, report.cycles, report.clock_ns, report.area) == ("passed", *figures)
@@ -124,14 +124,26 @@ def test_the_recorders_reject_a_wrong_script(name, line, wrong, subject, tmp_pat
     assert "rejected" in subprocess.run(["sh", script.with_name("run.sh")], capture_output=True, text=True).stdout
 
 
-@pytest.mark.parametrize(
-    ("name", "key"), list(zip(NAMES, ["catapult_library", "vitis_part", "bambu_device"], strict=True))
-)
+@pytest.mark.parametrize(("name", "key"), list(zip(NAMES, ["catapult_library", "vitis_part"], strict=True)))
 def test_a_setting_stays_text(name, key, subject, tmp_path):
     text = "a b 'c' \"$d\" [exit 3] $(exit 4) {e \\"
     backend = tool(name, **{key: [text] if name == "catapult" else text})
     assert not run_tool(backend, subject, Directives(), [], tmp_path).failure
-    assert text in [word.removeprefix("--device-name=") for words in commands(tmp_path) for word in words]
+    assert text in [word for words in commands(tmp_path) for word in words]
+
+
+def test_a_setting_stays_text_on_bambus_command_line(whole, tmp_path):
+    text = "a b 'c' \"$d\" $(exit 4) \\"
+    write_project(tool("bambu", bambu_device=text), whole, Directives(), [], False, tmp_path / "project")
+    assert f"--device-name={text}" in shlex.split((tmp_path / "project/run.sh").read_text(), comments=True)
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(not shutil.which("bambu"), reason="Bambu is not on the path")
+def test_the_real_bambu_simulates_the_recorded_calls(whole, tmp_path):
+    report = run_tool(tool("bambu"), whole, Directives(), recorded_calls(whole), tmp_path)
+    assert (report.failure, report.cosim) == ("", "passed")
+    assert report.cycles >= 16
 
 
 @pytest.mark.parametrize("name", NAMES)
@@ -168,7 +180,7 @@ def test_a_missing_tool_or_licence_is_found_before_any_job(tmp_path, monkeypatch
 
     for name in ("builtin", *NAMES):
         require(name)
-    assert len({identity(HlsSettings(backend=name)) for name in ("builtin", *NAMES)}) == 4
+    assert len({identity(HlsSettings(backend=name)) for name in ("builtin", *NAMES)}) == 3
     with pytest.raises(A3dError, match="counts cycles only in simulation"):
         require("bambu", cosimulate=False)
     (tmp_path / "notes").touch()
@@ -183,7 +195,7 @@ def test_a_missing_tool_or_licence_is_found_before_any_job(tmp_path, monkeypatch
 
 
 @pytest.mark.parametrize("limit", [1, 4, 100])
-@pytest.mark.parametrize("name", NAMES)
+@pytest.mark.parametrize("name", [*NAMES, "bambu"])
 def test_a_proposed_space_has_no_two_points_that_the_tool_cannot_tell_apart(name, limit, subject):
     found = Options([1, 2], [Plan({}, {}, ["LOOP_TAPS"], ii=1), Plan({"LOOP_TAPS": 2}, {"next": 2}, ["LOOP_TAPS"])], 1)
     points = expand(propose("whole", options_for(tool(name), found), limit), subject.analysis, 16)

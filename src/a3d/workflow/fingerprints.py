@@ -7,6 +7,7 @@ from pathlib import Path
 from a3d import process
 from a3d.application.build import run_key
 from a3d.application.workload import Located
+from a3d.backends.tools import identity
 from a3d.cache import digest
 from a3d.config.model import Config
 from a3d.paths import PACKAGE, ROOT
@@ -63,6 +64,7 @@ def fingerprints(located: Located, config: Config, build_key: str) -> dict[str, 
     """A hash for each step. What a step inherits from those before it comes through its input files."""
     workload = located.workload
     own = {"profile": [run_key(located), *workload.kernels], "numerics": [repr(workload.tolerance)]}
+    own["baseline"] = [identity(config.hls)] * config.hls.external
     found = {"build": build_key}
     for name, step in STEPS.items():
         if name not in found:

@@ -45,6 +45,8 @@ def replacements(results: Results, form: Form, wanted: list[str], scratch: Path)
     """Each kernel that has this form, with its folder and a library in `scratch` made from its files as they are."""
     if form == "original":
         return []
+    if form == "rtl" and results.plan.config.hls.external:
+        raise A3dError(f"--with rtl needs designs of the built-in engine, not of {results.plan.config.hls.backend}")
     passed = [state.job for state in results.states() if state.passed]
     kernels = results.kernels() if results.job("profile") in passed else []
     ready = [kernel for kernel in kernels if results.job(_MADE_BY[form], kernel.slug) in passed]

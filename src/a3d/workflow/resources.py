@@ -13,17 +13,13 @@ _REQUESTS = {
 }
 """Gigabytes and minutes of a first attempt."""
 _EXTERNAL = 16, 24 * 60
-_SYNTHESIS = ("baseline", "dse_point")
+_SYNTHESIS = ("baseline", "synthesis", "dse_point", "cosimulation")
 _BRIEF = ("gen_dse", "search", "candidates", "pareto", "report")
 """Steps that take less time than a submission."""
 
 
-def _backend(plan: Plan) -> str:
-    return "builtin"
-
-
 def _is_external(step: str, plan: Plan) -> bool:
-    return step in _SYNTHESIS and _backend(plan) != "builtin"
+    return step in _SYNTHESIS and plan.config.hls.external
 
 
 def request(step: str, plan: Plan, attempt: int) -> dict[str, int]:
@@ -32,7 +28,7 @@ def request(step: str, plan: Plan, attempt: int) -> dict[str, int]:
     return {
         "mem_mb": 1000 * gigabytes << attempt - 1,
         "runtime": minutes << attempt - 1,
-        "licence": int(_is_external(step, plan) and _backend(plan) != "bambu"),
+        "licence": int(_is_external(step, plan) and plan.config.hls.backend != "bambu"),
         "model": int(bool(prompt_files(step, plan.config.llm.mode))),
     }
 

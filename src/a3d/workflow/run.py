@@ -10,6 +10,7 @@ from typing import Any
 from a3d.agents.store import Store
 from a3d.application.build import build_key
 from a3d.application.workload import locate
+from a3d.backends.tools import require_tool
 from a3d.cache import digest
 from a3d.config.layers import configure
 from a3d.errors import A3dError
@@ -86,6 +87,12 @@ class Run:
         for results in self.workloads.values() if stages else ():
             results.plan.until = stages[-1]
         rules.difference_update(stages)
+
+    def require_tools(self) -> None:
+        """Fail now if a back end that the run will reach lacks its tool or licence."""
+        for results in self.workloads.values():
+            if within("synthesis", results.plan.until):
+                require_tool(results.plan.config)
 
     def claim(self) -> None:
         """Keep other runs out of the workloads' folders, and of any build that is to be made.
