@@ -14,6 +14,7 @@ Role = Literal[
     "workload_analyst", "profiler", "bottleneck_analyst", "snapshot_engineer", "harness_developer",
     "prune", "static_memory", "types", "loop_labels", "math", "final_check", "monolith",
     "numerics_explorer", "synthesiser", "space_enumerator", "verifier", "arbiter",
+    "planner", "modeller", "testbench_writer", "input_writer", "coverage_closer",
 ]  # fmt: skip
 
 
