@@ -36,18 +36,18 @@ class SystemC:
 
     def compile_flags(self) -> list[str]:
         """The standard and the search path, for SystemC and TLM-2.0."""
-        return self._flags(self._copy())
+        return self._flags(self.folder())
 
     def link_flags(self) -> list[str]:
         """What follows the objects. The library may need a newer C library than the compiler's system root has."""
-        folder = self._copy() / "lib"
+        folder = self.folder() / "lib"
         return [f"-L{folder}", "-Xlinker", f"-rpath={folder}", "-lsystemc", "-pthread", "-Wl,--allow-shlib-undefined"]
 
     def compile(
         self, source: Path, output: Path, flags: Sequence[str] = (), cwd: Path | None = None, timeout: float = 300
     ) -> process.Finished:
         """Make an object file, with <systemc> precompiled. The caller decides what a failure means."""
-        header = ["-include-pch", str(self._copy() / "headers.pch")]
+        header = ["-include-pch", str(self.folder() / "headers.pch")]
         command: list[str | Path] = ["clang++", *self.compile_flags(), *header, *flags, "-c", source, "-o", output]
         return process.run(command, cwd=cwd, what="the compiler", timeout=timeout, check=False)
 
@@ -67,7 +67,8 @@ class SystemC:
             "-pthread",
         ]
 
-    def _copy(self) -> Path:
+    def folder(self) -> Path:
+        """The copy in the cache, which is all that a sandbox needs of it."""
         key = [str(self.include), str(self.library.stat().st_mtime_ns), *_PRECOMPILED, process.identity("clang++")]
         return cached("systemc", [*key, *self._flags(Path())], self._prepare)
 

@@ -10,7 +10,7 @@ from a3d.agents.ledger import Category
 from a3d.agents.tools import Tool, describe
 
 CHARACTERS_PER_TOKEN = 4
-_READERS = {"read_file", "search_text", "search", "recorded_values", "shell"}
+_READERS = {"read_file", "search_text", "search", "recorded_values", "read_trace", "shell"}
 _FAILED = "FAILED: "
 _MAX_TURNS, _MAX_NOTES = 12, 10
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 from a3d import sandbox
 from a3d.agents.api import Stopped
@@ -131,9 +131,14 @@ def _consult[T](team: Team, role: Role, task: Task, case: str, ending: Callable[
     """The answer of an agent that has a fresh context and can only read."""
     text = f"{team.clean(task.brief)}\n\n{team.plain(case)}"
     conversation = Conversation(team.prompt(role), text, [*task.desk.readers, ending])
+    answer: T | None = insist(team, role, conversation, [ending])
+    return answer
+
+
+def insist(team: Team, role: Role, conversation: Conversation, endings: Sequence[Tool]) -> Any:
+    """The result of one of `endings`, or None if the agent calls none even after a reminder of the first."""
     for _ in range(_REMINDERS):
-        answer: T | None = team.converse(role, conversation, [ending])
-        if answer is not None:
+        if (answer := team.converse(role, conversation, endings)) is not None:
             return answer
-        conversation.send_back(f"Give your answer by calling `{ending.__name__}`.")
+        conversation.send_back(f"Give your answer by calling `{endings[0].__name__}`.")
     return None

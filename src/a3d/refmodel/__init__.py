@@ -1,0 +1,1 @@
+"""From a specification to a SystemC reference model, by agents that follow RefEvo."""
