@@ -67,7 +67,9 @@ class Workshop:
 
     def compile(self, source: Path, *flags: str) -> None:
         """Make `program.o`."""
-        search = [f"-I{folder}" for folder in (self._build, self.desk.work, self.desk.source)]
+        folders = (self._build, self.desk.work, self.desk.source)
+        # With -I, a part named `time` or `signal` would stand in for the system's header.
+        search = [f"{option}{folder}" for option in ("-iquote", "-idirafter") for folder in folders]
         with self._confined([self.desk.work, self.desk.source], self._build):
             words = [*_FLAGS, *search, *flags]
             done = self._site.library.compile(source, Path("program.o"), words, self._build, _COMPILE_SECONDS)
