@@ -32,6 +32,8 @@ class Port(Record):
     bits: int
     """The low bits of an element that the hardware carries; the rest extend them as `element` implies."""
     depth: int | None = None
+    largest: int | None = None
+    """A scalar that counts the elements in use of some arrays lies between 0 and this."""
     group: str | None = None
     """The typedef of a real-valued port."""
     accumulates: bool = False

@@ -55,8 +55,11 @@ def _with_ports(body: Body, arrays: Arrays) -> StaticKernel:
     for array in (array for array in used if array.is_port):
         element = layout.element(array.field) if array.field else "int32"
         direction = array.field.direction if array.field else "in"
-        bits = layout.placement(array.counts).capacity.bit_length() + 1 if array.counts else 8 * array.type.size
-        layout.ports.append(Port(name=array.name, direction=direction, element=element, bits=bits, depth=array.depth))
+        largest = layout.placement(array.counts).capacity if array.counts else None
+        bits = 8 * array.type.size if largest is None else largest.bit_length() + 1
+        layout.ports.append(
+            Port(name=array.name, direction=direction, element=element, bits=bits, depth=array.depth, largest=largest)
+        )
         if array.field:
             layout.port_of[array.field] = array.name
         elif array.counts:

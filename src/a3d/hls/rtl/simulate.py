@@ -1,6 +1,7 @@
 """A design as a library that exports `a3d_run`, and its check against recorded calls."""
 
 import tempfile
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -23,7 +24,7 @@ PATIENCE = 10
 
 @dataclass(frozen=True)
 class _Store:
-    """`Store` of simulator.cpp."""
+    """`Store` of accelerator.h."""
 
     name: str
     port: int
@@ -33,22 +34,33 @@ class _Store:
     signed: bool
 
 
-def simulator(design: Design, folder: Path, interface: Interface, out: Path) -> Path:
-    """Build the Verilog files in `folder`, as they are on disk, into a library in the folder `out`."""
+def write_bench(design: Design, interface: Interface, scratch: Path) -> str:
+    """Write the module `a3d_bench` and the header that `accelerator.h` needs, and name the module's file."""
     stores = _stores(design, interface)
     values = {"design": design, "stores": stores, "number": {store.name: n for n, store in enumerate(stores)}}
     templates = jinja2.Environment(
         loader=jinja2.FileSystemLoader(NATIVE), trim_blocks=True, undefined=jinja2.StrictUndefined
     )
+    for file in ("bench.sv", "design.h"):
+        (scratch / file).write_text(templates.get_template(f"{file}.j2").render(values), encoding="utf-8")
+    return "bench.sv"
+
+
+def translate_bench(scratch: Path, files: Sequence[str], origin: Path, options: Sequence[str] = ()) -> None:
+    """Verilate the bench and the copies of the Verilog in `origin`."""
+    finished = verilate.translate(scratch, "a3d_bench", files, options)
+    if finished.status:
+        errors = finished.stderr[max(finished.stderr.find("%Error"), 0) :].splitlines()
+        raise CheckFailed("\n".join([f"Verilator rejects the Verilog in {origin}:", *errors[:12]]))
+
+
+def simulator(design: Design, folder: Path, interface: Interface, out: Path) -> Path:
+    """Build the Verilog files in `folder`, as they are on disk, into a library in the folder `out`."""
     out.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name)
-        for file in ("bench.sv", "design.h"):
-            (scratch / file).write_text(templates.get_template(f"{file}.j2").render(values), encoding="utf-8")
-        finished = verilate.translate(scratch, "a3d_bench", ["bench.sv", *copy_sources(design, folder, scratch)])
-        if finished.status:
-            errors = finished.stderr[max(finished.stderr.find("%Error"), 0) :].splitlines()
-            raise CheckFailed("\n".join([f"Verilator rejects the Verilog in {folder}:", *errors[:12]]))
+        files = [write_bench(design, interface, scratch), *copy_sources(design, folder, scratch)]
+        translate_bench(scratch, files, folder)
         flags = ["-shared", f"-I{native.NATIVE}"]
         return verilate.link(scratch, NATIVE / "simulator.cpp", out / "simulator.so", flags)
 

@@ -9,9 +9,11 @@ module a3d_add #(
     output wire [W-1:0] y
 );
   // The bits at places first to last of each block.
+  // verilator coverage_off
   function automatic [W-1:0] places(input int block, input int first, input int last);
     for (int i = 0; i < W; i++) places[i] = i % block >= first && i % block <= last;
   endfunction
+  // verilator coverage_on
 
   localparam int LEVELS = $clog2(W);
 

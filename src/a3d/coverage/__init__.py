@@ -1,0 +1,1 @@
+"""What tests leave unexercised in some Verilog, and which injected faults they catch."""

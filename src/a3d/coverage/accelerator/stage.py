@@ -1,0 +1,87 @@
+"""The coverage stage for one design: the search, the proofs, and the trial of injected faults."""
+
+import sys
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+
+from a3d import process
+from a3d.coverage import faults
+from a3d.coverage.accelerator.orders import REPLY, Fill, Order, Reply
+from a3d.coverage.accelerator.reference import build_reference
+from a3d.coverage.accelerator.reproducer import REPRODUCER
+from a3d.coverage.accelerator.rig import INSTANCE, build_rig
+from a3d.coverage.holes import Holes
+from a3d.coverage.model import COVERAGE, Coverage, Mutation
+from a3d.coverage.points import Point, merged, read_points
+from a3d.coverage.settings import CoverageSettings
+from a3d.coverage.verilog import Verilog
+from a3d.errors import CheckFailed
+from a3d.hls.design import Design
+from a3d.hls.rtl.sources import copy_sources
+from a3d.numerics.kernel import SOURCE
+from a3d.paths import PACKAGE
+from a3d.ports.interface import Interface
+
+
+class WrongDesign(CheckFailed):
+    """The Verilog and the C++ disagree on a generated call."""
+
+
+class Campaign:
+    """The testing of the design in `folder`, from its Verilog files as they are on disk."""
+
+    def __init__(self, folder: Path, numerics: Path, settings: CoverageSettings, out: Path, scratch: Path) -> None:
+        self.folder, self.numerics, self.settings, self.out, self.scratch = folder, numerics, settings, out, scratch
+        self.design, self.interface = Design.load(folder / "design.json"), Interface.load(numerics / "interface.json")
+        files = copy_sources(self.design, folder, scratch)
+        self._reference = build_reference(numerics / SOURCE, self.interface.top, scratch)
+        self._rig = build_rig(self.design, self.interface, scratch, files, counting=True)
+        self.holes = Holes(Verilog(scratch, files, self.design.top), self.design.top, settings.seconds)
+        self.hits: dict[Point, bool] = {}
+
+    def run(self, directed: list[list[Fill]] | None = None) -> list[str]:
+        """Add the coverage of the search, or of some directed calls, and say how those ended."""
+        reply = self._order(self._rig, directed=directed)
+        self.hits = merged([self.hits, read_points(self.scratch / "counters", self.holes.verilog.texts, INSTANCE)])
+        self.holes.prove(self.hits)
+        return reply.endings
+
+    def try_faults(self) -> Mutation:
+        """Run the kept tests on copies of the design with a fault each."""
+        (folder := self.scratch / "faulty").mkdir()
+        injected = faults.inject(self.holes.verilog, self.settings.faults, self.settings.seeds[0], folder)
+        rig = build_rig(self.design, self.interface, folder, injected.files, counting=False)
+        return injected.result(self._order(rig, faults=injected.switches).caught)
+
+    def _order(self, rig: Path, directed: list[list[Fill]] | None = None, faults: list[str] | None = None) -> Reply:
+        file, counters = self.scratch / "order.json", self.scratch / "counters"
+        places = {"numerics": self.numerics, "reference": self._reference, "rig": rig, "out": self.out}
+        Order(settings=self.settings, counters=counters, directed=directed, faults=faults, **places).save(file)
+        process.run(
+            [sys.executable, "-P", "-m", "a3d.coverage.accelerator.worker", file],
+            what=f"testing {self.design.top}",
+            env={"PYTHONPATH": str(PACKAGE.parent), "OPENBLAS_NUM_THREADS": "1"},
+            timeout=self.settings.seconds,
+        )
+        if (reply := Reply.load(self.scratch / REPLY)).wrong:
+            raise WrongDesign(
+                f"the Verilog of design {self.folder.name} is wrong on a generated call: {reply.wrong}\n"
+                f"  {self.out / REPRODUCER} has the fewest changes to a recorded call that were found to show it."
+            )
+        return reply
+
+
+def cover(
+    folder: Path, numerics: Path, settings: CoverageSettings, out: Path, direct: Callable[[Campaign], object] = id
+) -> Coverage:
+    """Write `coverage.json` and the tests to `out`, or raise `WrongDesign`. `direct` may add calls after the search."""
+    with tempfile.TemporaryDirectory() as scratch:
+        campaign = Campaign(folder, numerics, settings, out, Path(scratch))
+        campaign.run()
+        direct(campaign)
+        coverage = campaign.holes.record(campaign.hits)
+        coverage.mutation = campaign.try_faults() if settings.faults else None
+    coverage.save(out / COVERAGE)
+    print(coverage.describe())
+    return coverage

@@ -1,0 +1,178 @@
+"""Injects faults into Verilog. One build holds them all, and `+a3d_fault=N` switches one on."""
+
+import random
+from collections import defaultdict
+from collections.abc import Container, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from pyslang import ast, syntax
+
+from a3d.coverage.model import Mutation, Survivor
+from a3d.coverage.verilog import Span, Verilog, Wrap
+
+_SWITCH = Path(__file__).parent / "native" / "a3d_faults.sv"
+_OPERATORS = {
+    **{"+": "-", "-": "+", "*": "+", "/": "*", "%": "/", "&": "|", "|": "&", "^": "|", "&&": "||", "||": "&&"},
+    **{"==": "!=", "!=": "==", "<": ">=", ">=": "<", ">": "<=", "<=": ">", "<<": ">>", ">>": "<<", ">>>": "<<"},
+}
+
+
+@dataclass(frozen=True, order=True)
+class Fault:
+    """An expression, and what takes its place."""
+
+    span: Span
+    text: str
+    change: str
+
+
+@dataclass(frozen=True)
+class Injected:
+    """A sample of a design's possible faults, and the files that hold it."""
+
+    verilog: Verilog
+    possible: int
+    faults: list[Fault]
+    files: list[str]
+
+    @property
+    def switches(self) -> list[str]:
+        """For each fault, the simulator's argument that switches it on."""
+        return [f"+a3d_fault={number + 1}" for number in range(len(self.faults))]
+
+    def result(self, caught: Container[str]) -> Mutation:
+        """The record, given the switches with which a test failed."""
+        missed = [fault for fault, switch in zip(self.faults, self.switches, strict=True) if switch not in caught]
+        survivors = [Survivor(file=f.span.file, line=self.verilog.line(f.span), change=f.change) for f in missed]
+        return Mutation(possible=self.possible, injected=len(self.faults), survivors=survivors)
+
+
+def inject(verilog: Verilog, count: int, seed: int, out: Path) -> Injected:
+    """Write the design to the folder `out` with a sample of its faults.
+
+    Every line is as likely as any other to get one, so that a few long lines do not stand for the whole design.
+    """
+    possible, by_line, chance = possible_faults(verilog), defaultdict(list), random.Random(seed)
+    for fault in chance.sample(possible, len(possible)):
+        by_line[fault.span.file, verilog.line(fault.span)].append(fault)
+    ranked = ((turn, chance.random(), fault) for line in sorted(by_line) for turn, fault in enumerate(by_line[line]))
+    faults = sorted(fault for _, _, fault in sorted(ranked)[:count])
+    wraps = [Wrap(f.span, f"(a3d_faults::chosen == {n} ? ({f.text}\n) : (", "))") for n, f in enumerate(faults, 1)]
+    texts = {_SWITCH.name: _SWITCH.read_bytes(), **verilog.wrapped(wraps)}
+    for name, text in texts.items():
+        (out / name).write_bytes(text)
+    return Injected(verilog, len(possible), faults, list(texts))
+
+
+def possible_faults(verilog: Verilog) -> list[Fault]:
+    """Another operator, a lost negation, a reversed condition, or a value stuck at zero, wherever signals are used.
+
+    Functions are left alone, since parameters may call them, and so are the headers of loops.
+    """
+    found: set[Fault] = set()
+
+    def value(expression: Any) -> None:
+        if _varies(expression) and expression.type.isSimpleBitVector and (span := _written(verilog, expression)):
+            found.add(Fault(span, f"({verilog.text(span)}) & '0", f"`{_short(verilog, span)}` is stuck at 0"))
+        found.update(_within(verilog, expression))
+
+    def visitor(node: Any) -> bool:
+        match node:
+            case ast.NetSymbol() if node.initializer:
+                value(node.initializer)
+            case ast.ContinuousAssignSymbol():
+                value(node.assignment.right)
+            case ast.ExpressionStatement(expr=ast.AssignmentExpression(isCompound=False) as assignment):
+                value(assignment.right)
+            case ast.ConditionalStatement():
+                found.update(_reversed(verilog, node.conditions[0].expr))
+                if (fixed := _truth(node.conditions[0].expr)) is not None:
+                    for arm in filter(None, [node.ifTrue if fixed else node.ifFalse]):
+                        verilog.visit(visitor, arm)
+                    return False
+            case ast.ProceduralBlockSymbol():
+                return node.procedureKind not in (ast.ProceduralBlockKind.Initial, ast.ProceduralBlockKind.Final)
+        return not isinstance(node, ast.SubroutineSymbol | ast.Expression)
+
+    verilog.visit(visitor)
+    return sorted(found)
+
+
+def _within(verilog: Verilog, node: Any) -> Iterator[Fault]:
+    """The faults of an expression's own operator and of those below it."""
+    if not _varies(node):
+        return
+    span, parts, written = _written(verilog, node), [], _without_brackets(node.syntax)
+    match node:
+        case ast.BinaryExpression():
+            parts = [node.left, node.right]
+            sign = isinstance(written, syntax.BinaryExpressionSyntax) and verilog.span(written.operatorToken)
+            if span and sign and node.type.isSimpleBitVector and (new := _OPERATORS.get(old := verilog.text(sign))):
+                left, right = Span(span.file, span.start, sign.start), Span(span.file, sign.end, span.end)
+                text = f"({verilog.text(left)}\n) {new} ({verilog.text(right)})"
+                yield Fault(span, text, f"{old} becomes {new} in `{_short(verilog, span)}`")
+        case ast.UnaryExpression():
+            parts = [node.operand]
+            sign = isinstance(written, syntax.PrefixUnaryExpressionSyntax) and verilog.span(written.operatorToken)
+            if span and sign and node.type.isSimpleBitVector and (old := verilog.text(sign)) in ("~", "!", "-"):
+                yield Fault(span, f"{old}({verilog.text(span)})", f"`{_short(verilog, span)}` loses its {old}")
+        case ast.ConditionalExpression():
+            yield from _reversed(verilog, node.conditions[0].expr)
+            parts = {None: [node.left, node.right], True: [node.left], False: [node.right]}[
+                _truth(node.conditions[0].expr)
+            ]
+        case ast.ConcatenationExpression():
+            parts = list(node.operands)
+        case ast.ReplicationExpression():
+            parts = [node.concat]
+        case ast.ConversionExpression():
+            parts = [node.operand]
+        case ast.CallExpression() if not node.isSystemCall or node.subroutineName in ("$signed", "$unsigned"):
+            parts = [each for each in node.arguments if not isinstance(each, ast.AssignmentExpression)]
+    for part in parts:
+        yield from _within(verilog, part)
+
+
+def _reversed(verilog: Verilog, condition: Any) -> Iterator[Fault]:
+    if _varies(condition) and (span := _written(verilog, condition)):
+        yield Fault(span, f"!({verilog.text(span)})", f"the condition `{_short(verilog, span)}` is reversed")
+    yield from _within(verilog, condition)
+
+
+def _without_brackets(written: Any) -> Any:
+    return _without_brackets(written.expression) if isinstance(written, syntax.ParenthesizedExpressionSyntax) else written
+
+
+def _written(verilog: Verilog, expression: Any) -> Span | None:
+    """Its text, which an implicit conversion shares with its operand."""
+    if isinstance(expression, ast.ConversionExpression) and expression.isImplicit:
+        return _written(verilog, expression.operand)
+    return expression.syntax and verilog.span(_without_brackets(expression.syntax))
+
+
+def _varies(expression: Any) -> bool:
+    """Whether it reads a signal."""
+    signals = []
+
+    def note(node: Any) -> None:
+        if isinstance(node, ast.ValueExpressionBase) and isinstance(node.symbol, ast.NetSymbol | ast.VariableSymbol):
+            signals.append(node)
+
+    expression.visit(note)
+    return bool(signals)
+
+
+def _truth(condition: Any) -> bool | None:
+    """The value of a condition that the parameters decide."""
+    if _varies(condition):
+        return None
+    scratch = ast.Compilation()
+    value = condition.eval(ast.EvalContext(scratch.getRoot()))
+    return True if value.isTrue() else False if value.isFalse() else None
+
+
+def _short(verilog: Verilog, span: Span) -> str:
+    text = " ".join(verilog.text(span).split())
+    return text if len(text) <= 60 else f"{text[:57]}..."

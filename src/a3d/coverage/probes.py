@@ -1,0 +1,71 @@
+"""Marks line and branch points with `$display` calls, whose conditions Yosys then has as signals."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from pyslang import syntax
+
+from a3d.coverage.points import Point
+from a3d.coverage.verilog import Span, Verilog, Wrap
+
+MARK = "a3d_probe_"
+_SCOPES = (syntax.ModuleDeclarationSyntax, syntax.GenerateBlockSyntax, syntax.GenerateRegionSyntax)
+
+
+def with_probes(verilog: Verilog, points: Iterable[Point]) -> tuple[Mapping[str, bytes], dict[Point, str]]:
+    """The marked files, and what is displayed whenever each point is hit. A point in a function gets no mark."""
+    keys: dict[str, list[tuple[Span, Any]]] = {"if": [], "case": [], "cond": []}
+
+    def index(node: Any) -> None:
+        match node:
+            case syntax.ConditionalStatementSyntax():
+                kind, key = "if", node.ifKeyword
+            case syntax.StandardCaseItemSyntax():
+                kind, key = "case", node.colon
+            case syntax.DefaultCaseItemSyntax():
+                kind, key = "case", node.defaultKeyword
+            case syntax.ConditionalExpressionSyntax():
+                kind, key = "cond", node.left
+            case _:
+                return
+        if (span := verilog.span(key)) and _runs_in_hardware(node):
+            keys[kind].append((span, node))
+
+    verilog.tree.root.visit(index)
+    wraps: dict[str, Wrap] = {}
+    marks = {}
+    for point in (point for point in points if point.file in verilog.texts):
+        # Verilator puts an else arm one column after its then arm.
+        at = verilog.offset(point.file, point.line, point.column - point.what.endswith("else"))
+        kind = "if" if point.what in ("else", "elsif") else point.what.partition("_")[0]
+        around = [node for span, node in keys.get(kind, []) if span.file == point.file and span.start <= at < span.end]
+        mark = f"{MARK}{list(verilog.texts).index(point.file)}_{at}_{point.what}"
+        if around and (wrap := _wrap(verilog, around[-1], point.what.endswith("else"), f'$display("{mark}");')):
+            wraps[mark], marks[point] = wrap, mark
+    return verilog.wrapped(wraps.values()), marks
+
+
+def _ancestors(node: Any) -> list[Any]:
+    return [node.parent, *_ancestors(node.parent)] if node.parent else []
+
+
+def _runs_in_hardware(node: Any) -> bool:
+    member = next(each for each in _ancestors(node) if isinstance(each, syntax.MemberSyntax))
+    return member.kind.name in ("ContinuousAssign", "NetDeclaration") or member.kind.name.startswith("Always")
+
+
+def _wrap(verilog: Verilog, node: Any, otherwise: bool, display: str) -> Wrap | None:
+    if isinstance(node, syntax.CaseItemSyntax):
+        return (span := verilog.span(getattr(node, "clause", None))) and Wrap(span, f" begin {display} ", " end ")
+    if not (condition := verilog.span(node.predicate)):
+        return None
+    test = f" if ({'!' * otherwise}({verilog.text(condition)})) {display} "
+    for host in [node, *_ancestors(node)]:
+        if isinstance(host, syntax.ForLoopStatementSyntax | syntax.TimingControlStatementSyntax):
+            return None  # the expression is in its header
+        if isinstance(host, syntax.StatementSyntax):
+            return (span := verilog.span(host)) and Wrap(span, f" begin {test}", " end ")
+        if isinstance(host, syntax.MemberSyntax):
+            span = verilog.span(host) if isinstance(host.parent, _SCOPES) else None
+            return span and Wrap(span, "", f" always @* {test}")
+    return None
