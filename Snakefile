@@ -6,6 +6,7 @@ include: "rules/application.smk"
 include: "rules/extraction.smk"
 include: "rules/synthesis.smk"
 include: "rules/exploration.smk"
+include: "rules/verification.smk"
 include: "rules/report.smk"
 include: "rules/retrieval.smk"
 

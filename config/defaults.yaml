@@ -129,6 +129,27 @@ dse:
   # The same for each bit of the kernel's own arrays. Those of its arguments are equal in all designs.
   ram_bit_cost: 0.2
 
+refmodel:
+  # Run it before the report. `--until refmodel` always does, and `--until coverage` does where SystemC is.
+  enabled: false
+
+coverage:
+  # Run it before the report. `--until coverage` always does.
+  enabled: false
+  # One search is made with each, and their coverage is merged.
+  seeds:
+  - 1
+  - 2
+  - 3
+  # The most calls that one search generates. They run on the C++, and the promising ones on the Verilog.
+  calls: 1500
+  # The cycles that one search may simulate.
+  cycles: 500000
+  # How many faults are injected into the Verilog, one at a time.
+  faults: 100
+  # The time limit of the searches, of the fault trials and of each step of the proofs.
+  seconds: 3600.0
+
 retrieval:
   # Folders or files of PDF, HTML or text to search, beside the manuals of ac_types, ac_math and a3d.
   documents: []

@@ -20,7 +20,7 @@ _HEADERS = ("systemc", "systemc.h", "sysc", "tlm", "tlm.h", "tlm_core", "tlm_uti
 _LIBRARIES = ("lib*/libsystemc.so", "lib/*-linux-gnu/libsystemc.so", "lib*/libsystemc.a")
 _PRECOMPILED = ("systemc", "array", "cstdint", "deque", "functional", "map", "random", "vector")
 _API_VERSION = re.compile(rb"sc_api_version_(\d+_\d+_\d+)\w*?_cxx20(\d\d)\d\dL")
-_ADVICE = "Install it (`apt-get install libsystemc-dev` on Debian and Ubuntu), or set SYSTEMC_HOME to where it is."
+ADVICE = "Install it (`apt-get install libsystemc-dev` on Debian and Ubuntu), or set SYSTEMC_HOME to where it is."
 QUIET = {"SC_COPYRIGHT_MESSAGE": "DISABLE"}
 """The environment in which a SystemC program prints no banner."""
 
@@ -106,4 +106,4 @@ def require() -> SystemC:
         return found
     home = os.environ.get("SYSTEMC_HOME")
     where = f"SYSTEMC_HOME={home} has no include/systemc and libsystemc" if home else "it is not installed"
-    raise A3dError(f"this needs SystemC 2.3.2 or later, and {where}.\n  {_ADVICE}")
+    raise A3dError(f"this needs SystemC 2.3.2 or later, and {where}.\n  {ADVICE}")

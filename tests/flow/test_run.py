@@ -105,7 +105,7 @@ def test_a_failed_build_leaves_a_summary_with_its_cause(fresh):
     [
         ("run heat-plat", "did you mean `heat-plate`"),
         ("run heat-plate --until prepar", "did you mean `prepare`"),
-        ("run heat-plate --until coverage", "this version of a3d has no coverage stage"),
+        ("run heat-plate --until coverage --set coverage.seeds=[]", "coverage.seeds"),
         ("run heat-plate --set llm.mode=always", "llm.mode"),
         ("run heat-plate --out /dev/null/results", "cannot make the output folder"),
         ("offload heat-plate --with rtl", "holds no results for heat-plate"),

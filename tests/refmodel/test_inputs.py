@@ -7,10 +7,10 @@ import pytest
 from agents.model import SUBMIT, call
 from refmodel.driver import FIFO, RTL, SPEC, agents, plan
 
+from a3d.agents.products import Products
 from a3d.errors import A3dError
 from a3d.refmodel.golden import read_golden
 from a3d.refmodel.legacy import read_legacy
-from a3d.refmodel.products import Products
 
 GIVING_UP = [[call("write_file", path="model.h", text="// A start.\n"), call("give_up", reason="No more.")]]
 

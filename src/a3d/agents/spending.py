@@ -19,6 +19,12 @@ class Spent(Record):
     reused_calls: int = 0
     """How many of the calls were answered from storage."""
 
+    def describe(self) -> str:
+        """It in one line."""
+        return (
+            f"{self.calls} calls ({self.reused_calls} from storage), {self.input_tokens + self.output_tokens:,} tokens"
+        )
+
 
 class VerifierRounds(Record):
     """How often a specialist's work went to the verifier."""

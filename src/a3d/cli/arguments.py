@@ -19,6 +19,23 @@ def add_workload(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def add_specification(parser: argparse.ArgumentParser, command: str) -> None:
+    """What the commands share that have agents work on a user's own hardware."""
+    add = parser.add_argument
+    add("specification", type=Path, metavar="SPEC", help="a text or Markdown file that describes one module")
+    add("--top", metavar="NAME", help="the RTL's top module (default: the only one)")
+    add("--out", type=Path, metavar="DIR", help=f"the folder of the results (default: results/{command}/NAME)")
+    add("--set", action="append", default=[], metavar="llm.KEY=VALUE", help="a model setting")
+
+
+def agent_results(arguments: argparse.Namespace, command: str) -> Path:
+    """Their `--out`. The default is named after the specification, or after its folder."""
+    specification = arguments.specification.expanduser()
+    generic = specification.stem.lower() in ("spec", "specification", "readme")
+    name = specification.resolve().parent.name if generic else specification.stem
+    return Path(arguments.out or Path("results", command, name)).expanduser()
+
+
 def positive(text: str) -> int:
     """A whole number from 1."""
     if not text.isdecimal() or int(text) < 1:

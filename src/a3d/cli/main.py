@@ -5,7 +5,7 @@ import signal
 import sys
 from collections.abc import Sequence
 
-from a3d.cli import agents, edit, export, generate, gpu, offload, refmodel, run, search
+from a3d.cli import agents, cover, edit, export, generate, gpu, offload, refmodel, run, search
 from a3d.errors import A3dError
 from a3d.prepare import tools
 
@@ -16,7 +16,7 @@ def parser() -> argparse.ArgumentParser:
         "a3d", description="From a C, C++ or CUDA application to verified Verilog accelerators."
     )
     commands = top.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for module in (run, edit, offload, export, gpu, agents, refmodel, search, generate, tools):
+    for module in (run, edit, offload, export, gpu, agents, refmodel, cover, search, generate, tools):
         module.add_commands(commands)
     return top
 

@@ -2,7 +2,7 @@
 
 import random
 from collections import defaultdict
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -17,6 +17,9 @@ _OPERATORS = {
     **{"+": "-", "-": "+", "*": "+", "/": "*", "%": "/", "&": "|", "|": "&", "^": "|", "&&": "||", "||": "&&"},
     **{"==": "!=", "!=": "==", "<": ">=", ">=": "<", ">": "<=", "<=": ">", "<<": ">>", ">>": "<<", ">>>": "<<"},
 }
+_VALUES = {"({0}) ^ ({0})": "is stuck at 0", "({0}) ~^ ({0})": "is stuck at 1", "~({0})": "is inverted"}
+"""These keep the value's width and sign, on which the other arm of the switch depends."""
+_CONDITIONS = {"!({})": "is reversed", "({}) && 1'b0": "never holds", "({}) || 1'b1": "always holds"}
 
 
 @dataclass(frozen=True, order=True)
@@ -67,7 +70,7 @@ def inject(verilog: Verilog, count: int, seed: int, out: Path) -> Injected:
 
 
 def possible_faults(verilog: Verilog) -> list[Fault]:
-    """Another operator, a lost negation, a reversed condition, or a value stuck at zero, wherever signals are used.
+    """Another operator, a lost negation, or a value or condition that is stuck or inverted, wherever signals are used.
 
     Functions are left alone, since parameters may call them, and so are the headers of loops.
     """
@@ -75,19 +78,19 @@ def possible_faults(verilog: Verilog) -> list[Fault]:
 
     def value(expression: Any) -> None:
         if _varies(expression) and expression.type.isSimpleBitVector and (span := _written(verilog, expression)):
-            found.add(Fault(span, f"({verilog.text(span)}) & '0", f"`{_short(verilog, span)}` is stuck at 0"))
+            found.update(_spoilt(verilog, span, _VALUES))
         found.update(_within(verilog, expression))
 
     def visitor(node: Any) -> bool:
         match node:
             case ast.NetSymbol() if node.initializer:
                 value(node.initializer)
-            case ast.ContinuousAssignSymbol():
-                value(node.assignment.right)
+            case ast.ContinuousAssignSymbol(assignment=ast.AssignmentExpression() as assignment):
+                value(assignment.right)
             case ast.ExpressionStatement(expr=ast.AssignmentExpression(isCompound=False) as assignment):
                 value(assignment.right)
             case ast.ConditionalStatement():
-                found.update(_reversed(verilog, node.conditions[0].expr))
+                found.update(_of_condition(verilog, node.conditions[0].expr))
                 if (fixed := _truth(node.conditions[0].expr)) is not None:
                     for arm in filter(None, [node.ifTrue if fixed else node.ifFalse]):
                         verilog.visit(visitor, arm)
@@ -119,7 +122,7 @@ def _within(verilog: Verilog, node: Any) -> Iterator[Fault]:
             if span and sign and node.type.isSimpleBitVector and (old := verilog.text(sign)) in ("~", "!", "-"):
                 yield Fault(span, f"{old}({verilog.text(span)})", f"`{_short(verilog, span)}` loses its {old}")
         case ast.ConditionalExpression():
-            yield from _reversed(verilog, node.conditions[0].expr)
+            yield from _of_condition(verilog, node.conditions[0].expr)
             parts = {None: [node.left, node.right], True: [node.left], False: [node.right]}[
                 _truth(node.conditions[0].expr)
             ]
@@ -135,14 +138,20 @@ def _within(verilog: Verilog, node: Any) -> Iterator[Fault]:
         yield from _within(verilog, part)
 
 
-def _reversed(verilog: Verilog, condition: Any) -> Iterator[Fault]:
+def _of_condition(verilog: Verilog, condition: Any) -> Iterator[Fault]:
     if _varies(condition) and (span := _written(verilog, condition)):
-        yield Fault(span, f"!({verilog.text(span)})", f"the condition `{_short(verilog, span)}` is reversed")
+        yield from _spoilt(verilog, span, _CONDITIONS)
     yield from _within(verilog, condition)
 
 
+def _spoilt(verilog: Verilog, span: Span, ways: Mapping[str, str]) -> list[Fault]:
+    return [Fault(span, form.format(verilog.text(span)), f"`{_short(verilog, span)}` {ways[form]}") for form in ways]
+
+
 def _without_brackets(written: Any) -> Any:
-    return _without_brackets(written.expression) if isinstance(written, syntax.ParenthesizedExpressionSyntax) else written
+    return (
+        _without_brackets(written.expression) if isinstance(written, syntax.ParenthesizedExpressionSyntax) else written
+    )
 
 
 def _written(verilog: Verilog, expression: Any) -> Span | None:

@@ -32,15 +32,18 @@ class Holes:
     notes: list[str] = field(default_factory=list)
     _tried: set[Point] = field(default_factory=set)
 
-    def prove(self, hits: Hits) -> None:
-        """Try to prove the holes unreachable. A design that Yosys cannot take gets a note and no proofs."""
-        fresh = sorted(point for point, hit in hits.items() if not hit and point not in self._tried)
+    def prove(self, hits: Hits, again: bool = False) -> None:
+        """Try to prove new holes unreachable. A design that Yosys cannot take gets a note and no proofs.
+
+        Only some lines and branches get a full search each time, so trying those `again` can prove more.
+        """
+        fresh = [point for point in self.open(hits) if point not in self._tried or (again and point.kind != "toggle")]
         self._tried.update(fresh)
         try:
             self.unreachable |= prove_unreachable(self.verilog, self.top, fresh, self.seconds)
         except ToolFailed as error:
             first, *rest = str(error).splitlines()
-            self.notes.append(f"No hole was proved unreachable: {' '.join([first, *rest[-1:]])}")
+            self.notes = list(dict.fromkeys([*self.notes, f"The proofs failed: {' '.join([first, *rest[-1:]])}"]))
 
     def open(self, hits: Hits) -> list[Point]:
         """The holes that have no proof."""

@@ -5,7 +5,7 @@ from typing import Literal
 from a3d.coverage.points import Kind
 from a3d.records import Record, Stored
 
-COVERAGE = "coverage.json"
+COVERAGE, REPRODUCER = "coverage.json", "reproducer.json"
 Cause = Literal["tied off", "defensive", "debug", "protocol sequencing", "pipeline warm-up", "narrow timing"]
 Group = Literal["methodology-bound", "reasoning frontier"]
 Basis = Literal["proved unreachable by Yosys", "a model's opinion", "a guess from the source text"]

@@ -1,7 +1,7 @@
 """Marks line and branch points with `$display` calls, whose conditions Yosys then has as signals."""
 
 from collections.abc import Iterable, Mapping
-from typing import Any
+from typing import Any, cast
 
 from pyslang import syntax
 
@@ -17,6 +17,7 @@ def with_probes(verilog: Verilog, points: Iterable[Point]) -> tuple[Mapping[str,
     keys: dict[str, list[tuple[Span, Any]]] = {"if": [], "case": [], "cond": []}
 
     def index(node: Any) -> None:
+        key: Any
         match node:
             case syntax.ConditionalStatementSyntax():
                 kind, key = "if", node.ifKeyword
@@ -56,7 +57,7 @@ def _runs_in_hardware(node: Any) -> bool:
 
 def _wrap(verilog: Verilog, node: Any, otherwise: bool, display: str) -> Wrap | None:
     if isinstance(node, syntax.CaseItemSyntax):
-        return (span := verilog.span(getattr(node, "clause", None))) and Wrap(span, f" begin {display} ", " end ")
+        return _around(verilog, cast(Any, node).clause, f" begin {display} ", " end ")
     if not (condition := verilog.span(node.predicate)):
         return None
     test = f" if ({'!' * otherwise}({verilog.text(condition)})) {display} "
@@ -64,8 +65,11 @@ def _wrap(verilog: Verilog, node: Any, otherwise: bool, display: str) -> Wrap | 
         if isinstance(host, syntax.ForLoopStatementSyntax | syntax.TimingControlStatementSyntax):
             return None  # the expression is in its header
         if isinstance(host, syntax.StatementSyntax):
-            return (span := verilog.span(host)) and Wrap(span, f" begin {test}", " end ")
+            return _around(verilog, host, f" begin {test}", " end ")
         if isinstance(host, syntax.MemberSyntax):
-            span = verilog.span(host) if isinstance(host.parent, _SCOPES) else None
-            return span and Wrap(span, "", f" always @* {test}")
+            return _around(verilog, host, "", f" always @* {test}") if isinstance(host.parent, _SCOPES) else None
     return None
+
+
+def _around(verilog: Verilog, node: Any, before: str, after: str) -> Wrap | None:
+    return Wrap(span, before, after) if (span := verilog.span(node)) else None

@@ -56,12 +56,14 @@ def prove_unreachable(verilog: Verilog, top: str, points: Collection[Point], sec
 
 def _signals(module: Any, points: Collection[Point], marks: dict[Point, str]) -> dict[Point, list[Bit]]:
     """Each point's bits in all its instances. A point is left out if Yosys has other names for any of those."""
-    scopes, enables = {""}, defaultdict(list)
+    scopes, enables = {""}, defaultdict[tuple[str, str], list[Bit]](list)
     for name, cell in module["cells"].items():
         if cell["type"] == "$scopeinfo":
             scopes.add(name)
         elif cell["type"] == "$print" and (mark := cell["parameters"]["FORMAT"].strip()).startswith(MARK):
-            enables[cell["attributes"].get("scopename", "").strip().replace(" ", "."), mark] += cell["connections"]["EN"]
+            enables[cell["attributes"].get("scopename", "").strip().replace(" ", "."), mark] += cell["connections"][
+                "EN"
+            ]
     found = {}
     for point in points:
         if point.kind == "toggle":
@@ -99,7 +101,7 @@ def _constants(module: Any, bits: set[Bit], controls: set[Bit], scratch: Path, s
     found |= {net: str(literal) for net, literal in zip(nets, literals, strict=True) if literal < 2}
     searched = [number for number, net in enumerate(nets) if net in controls and net not in found][:_MOST_SEARCHES]
     for number in searched if gates <= _MOST_GATES_FOR_INDUCTION else ():
-        if "Property proved" in _abc(f"read reduced.aig; cone -O {number} -s; pdr -F 40 -T 3", scratch, seconds):
+        if "Property proved" in _abc(f"&read reduced.aig; &cone -O {number}; &put; pdr -F 40 -T 3", scratch, seconds):
             found[nets[number]] = "0"
     return found
 

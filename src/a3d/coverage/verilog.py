@@ -43,7 +43,9 @@ class Verilog:
         self._tops = {top} if top else set()  # slang keeps views of these strings
         elaboration.topModules = self._tops
         self._options, self._manager = pyslang.Bag([macros, elaboration]), pyslang.SourceManager()
-        self.tree = syntax.SyntaxTree.fromFiles([str(folder / name) for name in self.texts], self._manager, self._options)
+        self.tree = syntax.SyntaxTree.fromFiles(
+            [str(folder / name) for name in self.texts], self._manager, self._options
+        )
         self._compilation = ast.Compilation(self._options)
         self._compilation.addSyntaxTree(self.tree)
 
@@ -51,6 +53,11 @@ class Verilog:
     def tops(self) -> list[Any]:
         """The instances at the root."""
         return list(self._compilation.getRoot().topInstances)
+
+    @property
+    def modules(self) -> list[str]:
+        """The names of all that are defined."""
+        return [each.name for each in self._compilation.getDefinitions()]
 
     def require_valid(self) -> None:
         """Raise slang's errors."""

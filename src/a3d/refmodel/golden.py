@@ -10,10 +10,10 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from a3d import process
+from a3d.agents.specification import read_text
 from a3d.errors import A3dError
 from a3d.hls.rtl import verilate
 from a3d.refmodel.interface import Interface, Port
-from a3d.refmodel.specification import decode
 
 _PORT = re.compile(r"VL_(IN|OUT)(?:8|16|64|W)?\(&(?:__SYM__)?(\w+),(\d+),(\d+)")
 _DECLARATION = re.compile(r"(input|output|module|parameter|//|/\*|\*)")
@@ -59,7 +59,7 @@ def stage(files: Sequence[Path], folder: Path) -> list[str]:
     for number, file in enumerate(files):
         (folder / f"include{number}").symlink_to(file.absolute().parent)
         copy = folder / f"golden{number}{re.sub(r'[^.a-z]', '', file.suffix)}"
-        copy.write_text(decode(file.read_bytes()), encoding="utf-8")
+        copy.write_text(read_text(file), encoding="utf-8")
         words += [f"-Iinclude{number}", copy.name]
     return words
 
@@ -112,5 +112,5 @@ def _port(name: str, direction: str, width: int) -> Port:
 
 
 def _statements(file: Path) -> frozenset[str]:
-    lines = ("".join(line.split()) for line in decode(file.read_bytes()).splitlines())
+    lines = ("".join(line.split()) for line in read_text(file).splitlines())
     return frozenset(line for line in lines if len(line) >= _TELLING_LENGTH and not _DECLARATION.match(line))

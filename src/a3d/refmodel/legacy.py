@@ -4,9 +4,9 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from a3d.agents.specification import read_text
 from a3d.errors import A3dError
 from a3d.refmodel.golden import Golden
-from a3d.refmodel.specification import decode
 
 _SOFTWARE = {".c", ".cc", ".cpp", ".cxx", ".h", ".hh", ".hpp", ".inc", ".py", ".md", ".rst", ".txt"}
 _HARDWARE = {".v", ".vh", ".sv", ".svh", ".vhd", ".vhdl"}
@@ -30,7 +30,7 @@ def read_legacy(folder: Path, golden: Golden | None, skipped: Collection[Path]) 
     if any(folder.is_relative_to(path) for path in skipped):
         raise A3dError(f"--legacy {folder} is among the files that this run replaces. Choose another --out.")
     for file in _candidates(folder, skipped):
-        name, text = file.relative_to(folder).as_posix(), decode(file.read_bytes())
+        name, text = file.relative_to(folder).as_posix(), read_text(file)
         if golden and _tells(golden, file, text):
             legacy.withheld.append(name)
         elif "\0" not in text:

@@ -7,7 +7,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from a3d import sandbox, systemc
+from a3d.agents.products import RESULT, Products
 from a3d.agents.settings import LlmSettings
+from a3d.agents.specification import read_specification
 from a3d.agents.spending import total
 from a3d.agents.standalone import TEAM_FILES, claimed, require_model, standalone_team
 from a3d.errors import A3dError
@@ -18,11 +20,12 @@ from a3d.refmodel.harness import harness_files
 from a3d.refmodel.judge import Judge
 from a3d.refmodel.legacy import Legacy, read_legacy
 from a3d.refmodel.plan import StoredPlan
-from a3d.refmodel.products import NAMES, PLAN, RESULT, Products
 from a3d.refmodel.result import Comparison, Mode, Result
-from a3d.refmodel.specification import read_specification
 from a3d.refmodel.stimuli import random_stimuli
 from a3d.refmodel.workshop import Site
+
+PLAN = "plan.json"
+NAMES = (RESULT, PLAN, "model", "testbench", "harness")
 
 
 @dataclass(frozen=True)

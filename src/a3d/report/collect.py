@@ -4,8 +4,10 @@ import os
 from pathlib import Path
 from typing import Literal
 
+from a3d import systemc
 from a3d.agents.ledger import LEDGER
 from a3d.backends.interface import REPORT, Report
+from a3d.coverage.model import COVERAGE, REPRODUCER, Coverage
 from a3d.dse.manifest import GRID, Grid, directive_file
 from a3d.dse.measurement import SYNTHESIS, Front, Measurement, Verified
 from a3d.dse.point import RESULT, Point, PointResult
@@ -14,9 +16,18 @@ from a3d.hls.design import Design
 from a3d.ports.interface import Interface
 from a3d.profiling.model import Kernel
 from a3d.profiling.selection import Selection
-from a3d.report.summary import KernelSummary, ParetoDesign, PassedOver, PointCounts, StageResult, Summary
+from a3d.report.summary import (
+    CoverageSummary,
+    KernelSummary,
+    ParetoDesign,
+    PassedOver,
+    PointCounts,
+    StageResult,
+    Summary,
+)
+from a3d.tlm.record import HEADER, SPECIFICATION
 from a3d.workflow.results import Results, State
-from a3d.workflow.steps import STAGES, Stage, within
+from a3d.workflow.steps import STAGES, Stage
 
 
 def estimates(states: list[State]) -> dict[str, PointResult]:
@@ -59,6 +70,8 @@ def summarise(results: Results, states: list[State]) -> Summary:
     ends = [result.status for each in (stages, *(kernel.stages for kernel in kernels)) for result in each.values()]
     status: Literal["passed", "failed"] = "passed" if all(end == "passed" for end in ends) else "failed"
     notes = results.profile().notes if profiled else []
+    if until == "coverage" and not results.plan.wants("refmodel"):
+        notes.append(f"The refmodel stage is left out, since it needs SystemC. {systemc.ADVICE}")
     return Summary(
         workload=results.plan.name,
         status=status,
@@ -93,7 +106,7 @@ def _stages(results: Results, states: list[State]) -> dict[Stage, StageResult]:
         records = [(state.job, state.record) for state in own if state.record]
         seconds = round(sum(record.seconds for _, record in records), 2)
         failed = [(job, record) for job, record in records if record.status in ("failed", "refused")]
-        wanted = within(stage, results.plan.until)
+        wanted = results.plan.wants(stage) or any((job.folder / REPRODUCER).exists() for job, _ in failed)
         if failed and (wanted or own[0].refused or any(earlier.edits() for earlier in results.upstream(failed[0][0]))):
             job, record = failed[0]
             message = (f"{job.step} {job.item}: " if job.item else "") + record.message
@@ -138,7 +151,21 @@ def _kernel(results: Results, kernel: Kernel, states: list[State]) -> KernelSumm
         summary.pareto = [
             _design(results, kernel.slug, front, each, points[each.id], measured[each.id]) for each in front.designs
         ]
+        wrong = results.refuted(kernel.slug)
+        summary.pareto = [design for design in summary.pareto if design.id != wrong]
+    for design in summary.pareto if "refmodel" in passed else ():
+        folder = results.job("refmodel", kernel.slug).folder / design.id
+        design.specification, design.model = (_relative(results, folder / name) for name in (SPECIFICATION, HEADER))
+    if "coverage" in passed:
+        summary.coverage = _coverage(results, kernel.slug, summary.pareto[0].id)
     return summary
+
+
+def _coverage(results: Results, kernel: str, design: str) -> CoverageSummary:
+    coverage = Coverage.load(file := results.job("coverage", kernel).folder / COVERAGE)
+    shares: dict[str, float] = {kind: tally.raw for kind, tally in coverage.tallies.items()}
+    mutation = coverage.mutation.score if coverage.mutation else None
+    return CoverageSummary(design=design, mutation=mutation, report=_relative(results, file), **shares)
 
 
 def _hardware(results: Results, kernel: str, name: str) -> tuple[str, list[Path], dict[str, int]]:

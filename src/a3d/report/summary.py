@@ -74,6 +74,22 @@ class ParetoDesign(Record):
     """Whether the Verilog was simulated on every recorded call. It is `not run` only with `hls.cosimulate=false`."""
     obtained: str = Measurement().obtained
     """Where its figures come from."""
+    specification: str | None = None
+    model: str | None = None
+    """The header of a SystemC model that gave the Verilog's outputs and cycles on every recorded call."""
+
+
+class CoverageSummary(Record):
+    """What the coverage stage measured. The shares are raw: they count unreachable points as missed."""
+
+    design: str
+    line: float
+    branch: float
+    toggle: float
+    mutation: float | None
+    """The share of injected faults that the tests caught."""
+    report: str
+    """The counts, every hole, and the faults that were not caught."""
 
 
 class KernelSummary(Record):
@@ -99,8 +115,7 @@ class KernelSummary(Record):
     area_unit: str | None = None
     pareto: list[ParetoDesign] = []
     """Fastest first."""
-    coverage: None = None
-    """This version measures no coverage."""
+    coverage: CoverageSummary | None = None
 
 
 class PassedOver(Record):

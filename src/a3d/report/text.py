@@ -28,6 +28,10 @@ def _kernel(kernel: KernelSummary) -> list[str]:
             f"  {each.id:8} {each.cycles:12,} {each.clock_ns:11.2f} {each.latency_ns / 1e3:13,.2f}"
             f" {each.area:{width},.0f} {each.ram_cost:10,.0f}  {note}".rstrip()
         )
+    if tested := kernel.coverage:
+        caught = "" if tested.mutation is None else f"; {tested.mutation:.0%} of injected faults caught"
+        shares = f"{tested.line:.1%} line, {tested.branch:.1%} branch and {tested.toggle:.1%} toggle"
+        lines.append(f"  design {tested.design} has {shares} coverage{caught}")
     return lines
 
 

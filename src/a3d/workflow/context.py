@@ -209,7 +209,7 @@ def _recorded(context: Context) -> Iterator[Context]:
     try:
         _begin(job, record)
         runs_application = job.step in ("profile", "deps", "snapshot")
-        runs_kernel = job.step in ("harness", "prepare", "numerics", "baseline")
+        runs_kernel = job.step in ("harness", "prepare", "numerics", "baseline", "refmodel", "coverage")
         with context.sandbox(runs_application) if runs_application or runs_kernel else contextlib.nullcontext():
             yield context
         record.status, record.products = "passed", job.products()

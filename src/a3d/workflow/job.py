@@ -63,7 +63,8 @@ class Job:
         """Digests of the files that later jobs may read, as they are now."""
         if self.step == "build":
             return {}
-        files = sorted(file for pattern in ("*", "calls/*") for file in self.folder.glob(pattern) if file.is_file())
+        patterns = "*", "*/*" if self.step == "refmodel" else "calls/*"
+        files = sorted(file for pattern in patterns for file in self.folder.glob(pattern) if file.is_file())
         kept = (file for file in files if file.name not in (STAMP, RECORD) and file.suffix not in (".log", ".so"))
         return {str(file.relative_to(self.folder)): digest([file]) for file in kept}
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from a3d.config.model import Config
 from a3d.records import Stored
-from a3d.workflow.steps import Stage
+from a3d.workflow.steps import Stage, within
 
 BUILDS, PLAN = ".builds", "plan.json"
 
@@ -18,3 +18,12 @@ class Plan(Stored):
     config: Config
     fingerprints: dict[str, str]
     """By step. That of `build` is also the name of the build's folder."""
+    has_systemc: bool = False
+
+    def wants(self, stage: Stage) -> bool:
+        """Whether the run includes a stage."""
+        asked = {
+            "refmodel": self.config.refmodel.enabled or (self.until == "coverage" and self.has_systemc),
+            "coverage": self.config.coverage.enabled,
+        }
+        return stage == self.until or (within(stage, self.until) and asked.get(stage, True))

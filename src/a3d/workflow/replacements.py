@@ -67,6 +67,7 @@ def replacements(results: Results, form: Form, wanted: list[str], scratch: Path)
             name = next(name for name in [*wanted, *designs[kernel.slug]] if name in designs[kernel.slug])
             design = designs[kernel.slug][name]
             verified = "" if _simulation(results, design) in passed else ", which is not verified as it stands"
+            verified = ", which the coverage stage found wrong" if name == results.refuted(kernel.slug) else verified
             print(f"a3d: {kernel.name} runs on design {name}{verified}", file=sys.stderr)
         folder = results.kernel_folder(kernel.slug)
         found.append((kernel, folder, _library(folder, form, design, results.edit(kernel.slug), out)))
@@ -78,7 +79,8 @@ def _designs(results: Results, kernel: str, passed: list[Job]) -> dict[str, Job]
     made = (job for job in passed if job.kernel == kernel and job.step in ("baseline", "dse_point"))
     designs = {job.item or job.step: job for job in made if (job.folder / "design.json").exists()}
     front = results.front(kernel).designs if (results.job("pareto", kernel).folder / FRONT).exists() else []
-    return {each.id: designs[each.id] for each in front if each.id in designs} | designs
+    wrong = results.refuted(kernel)
+    return {each.id: designs[each.id] for each in front if each.id in designs and each.id != wrong} | designs
 
 
 def _simulation(results: Results, design: Job) -> Job:

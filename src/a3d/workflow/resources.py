@@ -10,6 +10,8 @@ _REQUESTS = {
     "synthesis": (4, 180),
     "cosimulation": (4, 180),
     "full_synthesis": (8, 120),
+    "refmodel": (4, 180),
+    "coverage": (8, 180),
 }
 """Gigabytes and minutes of a first attempt."""
 _EXTERNAL = 16, 24 * 60

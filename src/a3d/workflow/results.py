@@ -8,6 +8,7 @@ from pathlib import Path
 
 from a3d.agents.ledger import LEDGER
 from a3d.cache import digest
+from a3d.coverage.model import REPRODUCER
 from a3d.dse.measurement import FRONT, ROUND, SYNTHESIS, Front, Measurement, Round
 from a3d.dse.point import RESULT, PointResult
 from a3d.dse.search import BATCH, Batch
@@ -16,7 +17,7 @@ from a3d.profiling.selection import Selection, Verdict, everything, select
 from a3d.workflow.edits import Edit
 from a3d.workflow.job import Job, JobRecord
 from a3d.workflow.plan import BUILDS, Plan
-from a3d.workflow.steps import CHAIN, STEPS, TRIAL
+from a3d.workflow.steps import CHAIN, OPTIONAL, STEPS, TRIAL
 
 
 @dataclass(frozen=True)
@@ -150,6 +151,13 @@ class Results:
         names = [name for number in range(rounds) for name in self.round(kernel, number + 1).designs]
         return {name: Measurement.load(self.job("full_synthesis", kernel, name).folder / SYNTHESIS) for name in names}
 
+    def refuted(self, kernel: str) -> str | None:
+        """The design that the coverage stage has shown to be wrong, unless it has changed since."""
+        job = self.job("coverage", kernel)
+        if (job.folder / REPRODUCER).exists() and any(s.job == job and s.record for s in self.states(kernel)):
+            return self.front(kernel).designs[0].id
+        return None
+
     def front(self, kernel: str) -> Front:
         """The verified front."""
         return Front.load(self.job("pareto", kernel).folder / FRONT)
@@ -212,6 +220,7 @@ class Results:
             if chosen.last:
                 break
         yield [self.job("pareto", kernel)]
+        yield [self.job(step, kernel) for step in OPTIONAL]
 
     def _walk(self, groups: Iterator[list[Job]]) -> list[State]:
         states: list[State] = []

@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from a3d import systemc
 from a3d.agents.store import Store
 from a3d.application.build import build_key
 from a3d.application.workload import locate
@@ -20,7 +21,7 @@ from a3d.workflow.job import Job
 from a3d.workflow.locks import TOKEN, Claim, announce_job, is_superseded
 from a3d.workflow.plan import BUILDS, PLAN, Plan
 from a3d.workflow.results import Results
-from a3d.workflow.steps import CHAIN, STAGES, STEPS, TRIAL, Stage, prompt_files, stage_named, within
+from a3d.workflow.steps import CHAIN, OPTIONAL, STAGES, STEPS, TRIAL, Stage, prompt_files, stage_named, within
 
 REPORTED = ".reported"
 """Beside `summary.json` while that describes a run which passed."""
@@ -68,6 +69,7 @@ class Run:
             configs[file].llm = configs[file].llm.settled(Store(self.out / name).folder.exists())
             hashes = fingerprints(located, configs[file], build_key(located, configs[file].application))
             plan = Plan(name=name, workload_file=file, until=until, config=configs[file], fingerprints=hashes)
+            plan.has_systemc = systemc.find() is not None
             self.workloads[name] = Results(Path(), plan)
 
     def __getitem__(self, name: str) -> Results:
@@ -89,10 +91,14 @@ class Run:
         rules.difference_update(stages)
 
     def require_tools(self) -> None:
-        """Fail now if a back end that the run will reach lacks its tool or licence."""
+        """Fail now if a stage that the run will reach lacks its tool or licence."""
         for results in self.workloads.values():
-            if within("synthesis", results.plan.until):
+            if results.plan.wants("synthesis"):
                 require_tool(results.plan.config)
+            if (hls := results.plan.config.hls).external and (later := [*filter(results.plan.wants, OPTIONAL)]):
+                raise A3dError(f"the {later[-1]} stage needs designs of the built-in engine, not of {hls.backend}")
+            if results.plan.wants("refmodel"):
+                systemc.require()
 
     def claim(self) -> None:
         """Keep other runs out of the workloads' folders, and of any build that is to be made.
@@ -132,7 +138,7 @@ class Run:
             for stale in self.unfinished(name):
                 Path(stale).unlink(missing_ok=True)
             for slug in results.candidates() if results.up_to_date(results.job("profile")) else ():
-                if not (last := results.trial(slug)[-1]).settled and within(last.job.stage, results.plan.until):
+                if not (last := results.trial(slug)[-1]).settled and results.plan.wants(last.job.stage):
                     # Whether prepare must follow is for the harness job to say.
                     for step in TRIAL[TRIAL.index(last.job.step) : -1] or TRIAL[-1:]:
                         results.job(step, slug).stamp.unlink(missing_ok=True)
@@ -141,13 +147,13 @@ class Run:
         """The stamps of the jobs to run next. Snakemake does not miss a file by itself while later ones exist."""
         results = self[name]
         waiting = (state.job for state in results.states() if not state.settled)
-        return [str(job.stamp) for job in waiting if within(job.stage, results.plan.until)]
+        return [str(job.stamp) for job in waiting if results.plan.wants(job.stage)]
 
     def undecided(self, name: str) -> list[Job]:
         """The jobs to run next up to prepare. They may pass a kernel over, or show that it is as it was."""
         results = self[name]
         ends = (results.trial(kernel.slug)[-1] for kernel in results.kernels())
-        return [end.job for end in ends if not end.settled and within(end.job.stage, results.plan.until)]
+        return [end.job for end in ends if not end.settled and results.plan.wants(end.job.stage)]
 
     def last_jobs(self, name: str) -> list[str]:
         """For each kernel, the stamp that ends the run. An edited file is checked even if that goes past `until`."""
@@ -164,7 +170,8 @@ class Run:
                 job = results.job(steps[-1], kernel.slug)
                 if job.step in CHAIN[:-1] and job.edits():
                     job = results.job(CHAIN[len(steps)], kernel.slug)
-            stamps.append(str(job.stamp))
+            optional = [results.job(step, kernel.slug) for step in OPTIONAL if results.plan.wants(step)]
+            stamps += [str(each.stamp) for each in (job, *optional * (not end.refused))]
         return stamps
 
     def build_prompts(self, key: str) -> list[Path]:
@@ -176,7 +183,7 @@ class Run:
     def report_fingerprint(self, name: str) -> str:
         """The report rule's parameter."""
         plan = self[name].plan
-        return digest([plan.until, *plan.fingerprints.values()])
+        return digest([plan.until, *filter(plan.wants, OPTIONAL), *plan.fingerprints.values()])
 
     def start(self) -> None:
         """Write the plans, which the jobs read, and remove the reports, which no longer hold."""

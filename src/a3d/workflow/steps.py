@@ -11,7 +11,7 @@ from a3d.paths import PROMPTS
 
 Stage = Literal[
     "build", "profile", "deps", "snapshot", "harness", "prepare", "numerics", "synthesis", "dse_spec", "dse_point",
-    "pareto", "report",
+    "pareto", "refmodel", "coverage", "report",
 ]  # fmt: skip
 STAGES: tuple[Stage, ...] = get_args(Stage)
 
@@ -33,6 +33,7 @@ _EXTRACT = (("extract",), ("clang++",))
 _MAPPING = ("technology.liberty", "technology.fpga", "technology.register_ns", "technology.ram_cycle_ns")
 _TOOL = tuple(f"hls.{name}" for name in HlsSettings.model_fields if name not in ("cosimulate", "seconds"))
 _RAMS = ("dse.ram_bank_cost", "dse.ram_port_cost", "dse.ram_bit_cost")
+_COVERAGE = ("coverage.seeds", "coverage.calls", "coverage.cycles", "coverage.faults", "coverage.seconds")
 STEPS = {
     step.name: step
     for step in (
@@ -53,6 +54,8 @@ STEPS = {
         Step("cosimulation", "pareto", "dse_point", (), ("verilator",)),
         Step("full_synthesis", "pareto", "cosimulation", ("technology",), ("yosys",)),
         Step("pareto", "pareto", ""),
+        Step("refmodel", "refmodel", "pareto", (), ("clang++",)),
+        Step("coverage", "coverage", "pareto", _COVERAGE, ("clang++", "verilator", "yosys")),
         Step("report", "report", ""),
     )
 }
@@ -60,6 +63,8 @@ CHAIN = ("deps", "snapshot", "harness", "prepare", "numerics", "baseline", "synt
 """The steps that have one job per kernel and follow one another."""
 TRIAL = CHAIN[:4]
 """Those that a candidate must pass to stay a kernel."""
+OPTIONAL: tuple[Stage, ...] = ("refmodel", "coverage")
+"""The stages after pareto that run only when asked for. Each is one job per kernel."""
 
 
 def stage_named(name: str) -> Stage:
@@ -67,8 +72,6 @@ def stage_named(name: str) -> Stage:
     for stage in STAGES:
         if stage == name:
             return stage
-    if name in ("refmodel", "coverage"):
-        raise A3dError(f"this version of a3d has no {name} stage. Its stages are {', '.join(STAGES)}.")
     raise A3dError(f"`{name}` is not a stage ({', '.join(STAGES)}){suggestion(name, STAGES)}")
 
 
@@ -93,5 +96,5 @@ _PROMPTS = {
 
 def prompt_files(step: str, mode: str) -> list[Path]:
     """The prompts that a step's agents may be given."""
-    names = ["specialist", "verifier", *_PROMPTS[step]] if step in _PROMPTS and mode != "off" else []
-    return [PROMPTS / f"{name}.md" for name in names]
+    names = ["specialist", "verifier", *_PROMPTS[step]] if step in _PROMPTS else ["input_writer"] * (step == "coverage")
+    return [PROMPTS / f"{name}.md" for name in names if mode != "off"]

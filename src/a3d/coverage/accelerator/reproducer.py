@@ -6,10 +6,10 @@ import numpy as np
 
 from a3d.coverage.accelerator.calls import Call, Change
 from a3d.coverage.accelerator.comparison import Comparison
+from a3d.coverage.model import REPRODUCER
 from a3d.ports.image import write_image
 from a3d.records import Record, Stored
 
-REPRODUCER = "reproducer.json"
 _MOST_TRIALS, _MOST_LISTED = 400, 1000
 
 
@@ -43,7 +43,9 @@ def write_reproducer(comparison: Comparison, call: Call, wrong: str, out: Path) 
         seen = comparison.observe(trial)
         return comparison.simulate(trial, seen)[1] if seen and comparison.is_defined(trial, seen) else ""
 
-    rows = [np.column_stack([np.full_like(each.indices, each.port), each.indices, each.values]) for each in call.changes]
+    rows = [
+        np.column_stack([np.full_like(each.indices, each.port), each.indices, each.values]) for each in call.changes
+    ]
     changes = np.concatenate([np.zeros((0, 3), np.int64), *rows])
     alone = failure(changes)
     wrong, size, at = alone or wrong, len(changes) * bool(alone), 0

@@ -1,7 +1,8 @@
 """The search for calls that exercise more of an accelerator.
 
-The C++ is far faster than the Verilog, so it screens each new call. One that does something new there is simulated,
-and so is a random share of the others. A call that adds to the coverage of either form is kept, and changed further.
+The C++ is far faster than the Verilog, so it screens each new call. The shorter that is, the likelier it is to be
+simulated, and far likelier if it does something new. One that adds to the coverage of either form is kept, and changed
+further.
 """
 
 from dataclasses import dataclass, field, replace
@@ -14,7 +15,7 @@ from a3d.coverage.accelerator.reference import Observed
 from a3d.coverage.accelerator.stimuli import Stimuli, full_size
 from a3d.errors import CheckFailed
 
-_LEAST_WORK = 100_000
+_LEAST_WORK, _WORTH_OF_NOVELTY = 100_000, 30
 
 
 class Disagreement(CheckFailed):
@@ -86,8 +87,7 @@ class Search:
             if seen.status and not parent.seen.status and [each.indices.size for each in changes] == [1]:
                 seen = replace(seen, features=seen.features | {_lone_failure(seen, changes[0], random)})
             cost, share = 1 + seen.work * self.cycles / self._work, (end - self.cycles) / left
-            is_new = not seen.features <= self._features and cost < (end - self.cycles) / 4
-            if is_new or random.random() * cost < share:
+            if random.random() * cost < share * (1 if seen.features <= self._features else _WORTH_OF_NOVELTY):
                 self.attempt(call, seen)
 
     def _parent(self, random: np.random.Generator) -> Test:

@@ -9,10 +9,9 @@ from a3d import process
 from a3d.coverage import faults
 from a3d.coverage.accelerator.orders import REPLY, Fill, Order, Reply
 from a3d.coverage.accelerator.reference import build_reference
-from a3d.coverage.accelerator.reproducer import REPRODUCER
 from a3d.coverage.accelerator.rig import INSTANCE, build_rig
 from a3d.coverage.holes import Holes
-from a3d.coverage.model import COVERAGE, Coverage, Mutation
+from a3d.coverage.model import COVERAGE, REPRODUCER, Coverage, Mutation
 from a3d.coverage.points import Point, merged, read_points
 from a3d.coverage.settings import CoverageSettings
 from a3d.coverage.verilog import Verilog
@@ -55,9 +54,16 @@ class Campaign:
         return injected.result(self._order(rig, faults=injected.switches).caught)
 
     def _order(self, rig: Path, directed: list[list[Fill]] | None = None, faults: list[str] | None = None) -> Reply:
-        file, counters = self.scratch / "order.json", self.scratch / "counters"
-        places = {"numerics": self.numerics, "reference": self._reference, "rig": rig, "out": self.out}
-        Order(settings=self.settings, counters=counters, directed=directed, faults=faults, **places).save(file)
+        Order(
+            settings=self.settings,
+            numerics=self.numerics,
+            reference=self._reference,
+            rig=rig,
+            out=self.out,
+            counters=self.scratch / "counters",
+            directed=directed,
+            faults=faults,
+        ).save(file := self.scratch / "order.json")
         process.run(
             [sys.executable, "-P", "-m", "a3d.coverage.accelerator.worker", file],
             what=f"testing {self.design.top}",

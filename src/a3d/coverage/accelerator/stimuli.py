@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -65,7 +66,7 @@ class Stimuli:
     def _bits(self, count: int, width: int | Codes) -> Codes:
         """Numbers from 0 to below 2 to the power `width`."""
         whole = self.random.integers(0, 2**64, count, np.uint64)
-        return (whole >> np.asarray(64 - width, np.uint64)).view(np.int64)
+        return np.asarray(whole >> np.asarray(64 - width, np.uint64), np.int64)
 
     def _integers(self, port: Port, old: Codes, seen: Observed) -> Codes:
         random, count = self.random, old.size
@@ -93,13 +94,14 @@ class Stimuli:
             case 8 if seen.compared.size:
                 return np.full(count, random.choice(seen.compared.ravel()) + random.choice([-1, 0, 0, 1]))
             case 9 | 10 if count > 1:  # equal indices close together are what a pipeline can get wrong
-                return old[(np.arange(count) - random.integers(0, random.integers(2, 9), count)).clip(0)]
+                return old.take(np.arange(count) - random.integers(0, random.integers(2, 9), count), mode="clip")
             case _:
                 return random.permutation(old) if count > 1 else old ^ 1 << width - 1
 
     def _reals(self, port: Port, old: Codes, _: Observed) -> Codes:
         random, count, kind = self.random, old.size, np.finfo(port.element)
         values = old.astype(f"i{port.dtype.itemsize}").view(port.element)
+        new: NDArray[Any]
         with np.errstate(all="ignore"):
             match random.integers(7):
                 case 0:

@@ -48,7 +48,21 @@ _FORMS = {
 
 def write_program(kernel: Kernel, interface: Interface) -> str:
     """The source text. Exits and loops are numbered in the order of the blocks."""
-    return "\n".join(_Writer(kernel, interface).lines()) + "\n"
+    writer = _Writer(kernel, interface)
+    entry = [
+        'extern "C" __attribute__((visibility("default")))',
+        "uint32_t a3d_run(void *const *ports, const uint64_t *, uint64_t *) {",
+        "uint32_t status = run(ports);",
+        f"report(exits, {len(writer.exits)}, loops, {len(writer.loops)});",
+        "return status;",
+        "}\n",
+    ]
+    return "\n".join([*writer.lines(), *entry])
+
+
+def write_run(kernel: Kernel, interface: Interface) -> str:
+    """That text without its entry: the function `run`, and the array `exits` in which it counts."""
+    return "\n".join(_Writer(kernel, interface).lines())
 
 
 class _Writer:
@@ -80,16 +94,7 @@ class _Writer:
             lines += [self._statement(node) for node in block.ops if node.op != "assume"]
             lines += [f"if ({self._value(way.condition)}) {{ {self._exit(block, way)} }}" for way in block.exits]
             lines.append("abort();")
-        return [
-            *lines,
-            "}",
-            'extern "C" __attribute__((visibility("default")))',
-            "uint32_t a3d_run(void *const *ports, const uint64_t *, uint64_t *) {",
-            "uint32_t status = run(ports);",
-            f"report(exits, {len(self.exits)}, loops, {len(self.loops)});",
-            "return status;",
-            "}",
-        ]
+        return [*lines, "}"]
 
     def _value(self, node: Node) -> str:
         if node.op == "const":
@@ -106,6 +111,10 @@ class _Writer:
         if node.op == "store":
             word = self._extended(node.args[2], array.signed)
             return f"if ({args[1]} && {args[0]} < {array.depth}u) {self.arrays[array]}[{args[0]}] = {word};"
+        if node.op == "load" and array.lanes > 1:
+            elements = self.interface.ports[list(self.arrays).index(array)].depth
+            word = f"packed<{array.bits}, {array.lanes}>({self.arrays[array]}, {elements}, {args[0]})"
+            return f"{self.values[node]} = {word};"
         expression = _FORMS[node.op].format(
             *args,
             signed=[self._extended(arg, True) for arg in node.args],

@@ -31,6 +31,14 @@ inline __int128 whole(double x) { return __builtin_fabs(x) < 0x1p127 ? (__int128
 
 constexpr uint64_t JUNK = 0x5A5A5A5A5A5A5A5B;
 
+// A RAM word that holds several neighbouring elements of an array.
+template <int W, int LANES, class T> U<W> packed(const T *array, uint64_t elements, uint64_t index) {
+  U<W> word = 0;
+  for (uint64_t lane = 0; lane < LANES && index < elements && index * LANES + lane < elements; lane++)
+    word |= (U<W>)(U<W / LANES>)array[index * LANES + lane] << lane * (W / LANES);
+  return word;
+}
+
 // By number of iterations, how many entries of a loop ran that many.
 struct Trips {
   struct Length {

@@ -9,8 +9,7 @@ from a3d.disk import write_whole
 from a3d.errors import A3dError
 from a3d.records import Stored
 
-RESULT, PLAN = "result.json", "plan.json"
-NAMES = (RESULT, PLAN, "model", "testbench", "harness")
+RESULT = "result.json"
 _MANIFEST = "agents/products.json"
 
 
@@ -26,7 +25,7 @@ class Products:
     def __init__(self, out: Path) -> None:
         self._out = out
         self._manifest = Manifest.load(out / _MANIFEST) if (out / _MANIFEST).exists() else Manifest()
-        for name in {*self._manifest.files, RESULT, PLAN}:
+        for name in {*self._manifest.files, RESULT}:
             self._require_own(name)
 
     def withdraw_result(self) -> None:

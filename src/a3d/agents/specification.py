@@ -1,6 +1,5 @@
 """Reads the specification, which every request holds whole."""
 
-import codecs
 from pathlib import Path
 
 from a3d.errors import A3dError
@@ -8,10 +7,9 @@ from a3d.errors import A3dError
 MAX_BYTES = 200_000
 
 
-def decode(data: bytes) -> str:
-    """A file's text, without a byte order mark and with plain line ends."""
-    wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    return data.decode("utf-16" if wide else "utf-8-sig", errors="replace").replace("\r\n", "\n").replace("\r", "\n")
+def read_text(path: Path) -> str:
+    """A user's file. Bytes that are not UTF-8, as in an old comment, are replaced."""
+    return path.read_text(encoding="utf-8-sig", errors="replace")
 
 
 def read_specification(path: Path) -> str:
@@ -23,9 +21,9 @@ def read_specification(path: Path) -> str:
             f"the specification {path} has {size:,} bytes, and the limit is {MAX_BYTES:,}, since every request holds "
             "it whole. Give the part that describes one module."
         )
-    text = decode(path.read_bytes()).strip()
+    text = read_text(path).strip()
     if not text:
         raise A3dError(f"the specification {path} is empty")
     if "\0" in text or text.startswith("%PDF"):
-        raise A3dError(f"the specification {path} is not text. Convert it to Markdown or plain text.")
+        raise A3dError(f"the specification {path} is not text. Convert it to Markdown or plain text in UTF-8.")
     return text

@@ -1,0 +1,24 @@
+"""The refmodel rule."""
+
+import tempfile
+from pathlib import Path
+
+from a3d import systemc
+from a3d.dse.verify import build_simulator
+from a3d.ports.interface import Interface
+from a3d.tlm.lockstep import cosimulate
+from a3d.tlm.model import Subject, write_model
+from a3d.tlm.record import MODELS, Models
+from a3d.workflow.context import running
+
+with running() as job, tempfile.TemporaryDirectory(dir=job.out) as scratch:
+    numerics, models = job.folder("numerics"), Models(systemc=systemc.require().version, cycles={})
+    subject = Subject(job.kernel().name, numerics, job.analysis_folder, job.technology())
+    interface = Interface.load(numerics / "interface.json")
+    for design in job.results.front(job.slug).designs:
+        folder, out = job.folder("dse_point", design.id), job.out / design.id
+        name = write_model(subject, folder, design.figures.clock_ns, out)
+        simulator = job.folder("cosimulation", design.id) / "simulator.so"
+        simulator = simulator if simulator.exists() else build_simulator(folder, numerics, Path(scratch))
+        models.cycles[design.id] = cosimulate(out, name, simulator, interface, numerics / "calls")
+    models.save(job.out / MODELS)

@@ -1,0 +1,97 @@
+"""Proofs and faults, against what Verilator really does."""
+
+import random
+from pathlib import Path
+
+import pytest
+
+from a3d.coverage.faults import inject, possible_faults
+from a3d.coverage.points import read_points
+from a3d.coverage.proofs import prove_unreachable
+from a3d.coverage.testbenches.design import read_rtl
+from a3d.coverage.testbenches.simulation import Simulation, SimulationFailed
+
+BENCH = """module a3d_tb;
+  logic clk = 0, rst = 1; logic [3:0] a, b; logic [3:0] y; int sum = 0, r = 1;
+  tangle dut (.*);
+  always #1 clk = !clk;
+  always @(negedge clk) {sum, r, a, b, rst} <= {32'(31 * sum + y), 32'(69069 * r + 1), r[31:24], !r[23:16]};
+  initial begin #40000 $finish; end
+endmodule"""
+
+
+def tangle(seed):
+    """A state machine of random statements, many of which can never run."""
+    chance = random.Random(seed)
+
+    def value(depth=2):
+        if not depth or chance.random() < 0.3:
+            return chance.choice(["a", "b", "r0", "r1", "r2", "r3", "(a & 4'd5)", f"4'd{chance.randrange(16)}"])
+        if chance.random() < 0.25:
+            return f"({condition(depth - 1)} ? {value(depth - 1)} : {value(depth - 1)})"
+        return f"({value(depth - 1)} {chance.choice('&&|^+')} {value(depth - 1)})"
+
+    def condition(depth=1):
+        return f"{value(depth)} {chance.choice(['==', '>'])} 4'd{chance.randrange(15)}"
+
+    def statement(depth):
+        match chance.randrange(4) if depth else 0:
+            case 0:
+                return f"r{chance.randrange(4)} <= {value()} & 4'd{chance.choice([3, 6, 11])};"
+            case 1:
+                return f"if ({condition()}) {statement(depth - 1)}"
+            case 2:
+                return f"if ({condition()}) {statement(depth - 1)}\nelse {statement(depth - 1)}"
+        arms = "\n".join(f"{label}: {statement(depth - 1)}" for label in ("0, 1", "2", "12", "default"))
+        return f"case (r{chance.randrange(4)})\n{arms}\nendcase"
+
+    edge = chance.choice(["", " or posedge rst"])
+    return f"""module tangle (input clk, rst, input [3:0] a, b, output [3:0] y);
+  logic [3:0] r0, r1, r2, r3;
+  logic [0:3] rising;
+  assign y = {value()} ^ r0 ^ r1 ^ r2 ^ r3, rising = r0 & 4'd3;
+  always @(posedge clk{edge}) if (rst) {{r0, r1, r2, r3}} <= 0; else begin
+{"\n".join(statement(2) for _ in range(6))}
+  end
+endmodule"""
+
+
+def design(text, tmp_path):
+    (tmp_path / "design.sv").write_text(text)
+    (tmp_path / "rtl").mkdir()
+    return read_rtl([tmp_path / "design.sv"], None, tmp_path / "rtl")
+
+
+@pytest.mark.parametrize("seed", [1, 2, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(3, 15))])
+def test_nothing_that_a_simulation_hits_is_proved_unreachable(seed, tmp_path):
+    rtl = design(tangle(seed), tmp_path)
+    Simulation.build(BENCH, rtl.verilog.folder, ["design.sv"], tmp_path / "b", False, True).run(1, tmp_path / "c")
+    hits = read_points(tmp_path / "c", rtl.origins, "a3d_tb.dut")
+    proved = prove_unreachable(rtl.verilog, rtl.top, hits, 60)
+    assert {point.kind for point in proved} > {"toggle"}
+    assert [point for point in proved if hits[point]] == []
+
+
+def test_a_design_with_all_its_faults_switched_off_is_unchanged(tmp_path):
+    rtl = design(tangle(1), tmp_path)
+    (tmp_path / "faulty").mkdir()
+    injected = inject(rtl.verilog, 1000, 1, tmp_path / "faulty")
+    assert len(injected.faults) == injected.possible > 100
+    bench = BENCH.replace("$finish;", '$fatal(1, "sum %0d.", sum);')
+
+    def outcome(simulation, switch=""):
+        with pytest.raises(SimulationFailed, match=r"sum -?\d+\.") as failure:
+            simulation.run(1, plusarg=switch)
+        return str(failure.value).partition("sum ")[2].partition(".")[0]
+
+    plain = Simulation.build(bench, rtl.verilog.folder, ["design.sv"], tmp_path / "a", False, False)
+    faulty = Simulation.build(bench, tmp_path / "faulty", injected.files, tmp_path / "b", False, False)
+    assert outcome(faulty) == outcome(plain)
+    assert len({outcome(faulty, switch) for switch in injected.switches[:20]}) > 5
+
+
+def test_faults_go_only_where_hardware_is(tmp_path):
+    rtl = design((Path(__file__).parent / "lock/lock.sv").read_text(), tmp_path)
+    changes = {fault.change for fault in possible_faults(rtl.verilog)}
+    assert {"== becomes != in `key == KEY`", "`!rst` loses its !", "`rst` never holds"} <= changes
+    assert not [change for change in changes if change.startswith(("`INVERT` ", "!= becomes", "`2'd0`"))]
