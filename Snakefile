@@ -2,6 +2,7 @@
 
 
 include: "rules/setup.smk"
+include: "rules/inputs.smk"
 include: "rules/application.smk"
 include: "rules/extraction.smk"
 include: "rules/synthesis.smk"

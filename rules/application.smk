@@ -16,8 +16,10 @@ rule build:
     threads: workflow.cores
     resources:
         **needs("build"),
+    conda:
+        TOOLS
     shell:
-        JOB + " {threads}"
+        job_command("build", "{threads}")
 
 
 checkpoint profile:
@@ -33,5 +35,7 @@ checkpoint profile:
         fingerprint("profile"),
     resources:
         **needs("profile"),
+    conda:
+        TOOLS
     shell:
-        JOB
+        job_command("profile")

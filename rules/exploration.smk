@@ -1,36 +1,5 @@
 """Estimates points of the design space in batches, then verifies those on the front in rounds."""
 
-import itertools
-
-
-def end_of_batch(wildcards, number):
-    """The stamps that end a batch of the search. Batch 0 is the expansion of the space."""
-    if number == 0:
-        wait_for(wildcards.workload, "gen_dse", wildcards.kernel)
-    else:
-        wait_for(wildcards.workload, "search", wildcards.kernel, str(number))
-    return [str(job.stamp) for job in RUN[wildcards.workload].batch_jobs(wildcards.kernel, number)]
-
-
-def end_of_round(wildcards, number):
-    """The stamps that end a round of verification. Round 0 is the search."""
-    results = RUN[wildcards.workload]
-    if number == 0:
-        for batch in itertools.count(1):
-            stamps = end_of_batch(wildcards, batch)
-            if results.batch(wildcards.kernel, batch).last:
-                return stamps
-    wait_for(wildcards.workload, "candidates", wildcards.kernel, str(number))
-    return [str(job.stamp) for job in results.round_jobs(wildcards.kernel, number)]
-
-
-def end_of_rounds(wildcards):
-    """The stamps that end the last round."""
-    for number in itertools.count(1):
-        stamps = end_of_round(wildcards, number)
-        if RUN[wildcards.workload].round(wildcards.kernel, number).last:
-            return stamps
-
 
 rule dse_spec:
     """Write the design space."""
@@ -38,15 +7,17 @@ rule dse_spec:
         rules.synthesis.output,
         prompts("dse_spec"),
     output:
-        KERNEL + "dse_spec/job.passed",
+        "{workload}/kernels/{kernel}/dse_spec/job.passed",
     log:
-        KERNEL + "dse_spec.log",
+        "{workload}/kernels/{kernel}/dse_spec.log",
     params:
         fingerprint("dse_spec"),
     resources:
         **needs("dse_spec"),
+    conda:
+        TOOLS
     shell:
-        JOB
+        job_command("dse_spec")
 
 
 checkpoint gen_dse:
@@ -54,13 +25,15 @@ checkpoint gen_dse:
     input:
         rules.dse_spec.output,
     output:
-        KERNEL + "gen_dse/job.passed",
+        "{workload}/kernels/{kernel}/gen_dse/job.passed",
     log:
-        KERNEL + "gen_dse.log",
+        "{workload}/kernels/{kernel}/gen_dse.log",
     params:
         fingerprint("gen_dse"),
+    conda:
+        TOOLS
     shell:
-        JOB
+        job_command("gen_dse")
 
 
 checkpoint search:
@@ -68,13 +41,15 @@ checkpoint search:
     input:
         lambda wildcards: end_of_batch(wildcards, int(wildcards.item) - 1),
     output:
-        KERNEL + "search/{item}/job.passed",
+        "{workload}/kernels/{kernel}/search/{item}/job.passed",
     log:
-        KERNEL + "search/{item}.log",
+        "{workload}/kernels/{kernel}/search/{item}.log",
     params:
         fingerprint("search"),
+    conda:
+        TOOLS
     shell:
-        JOB
+        job_command("search")
 
 
 rule dse_point:
@@ -82,17 +57,19 @@ rule dse_point:
     input:
         rules.synthesis.output,
     output:
-        KERNEL + "dse_point/{item}/job.passed",
+        "{workload}/kernels/{kernel}/dse_point/{item}/job.passed",
     log:
-        KERNEL + "dse_point/{item}.log",
+        "{workload}/kernels/{kernel}/dse_point/{item}.log",
     params:
         fingerprint("dse_point"),
     resources:
         **needs("dse_point"),
     group:
         lambda wildcards: scheduling.group("dse_point", plan_of(wildcards))
+    conda:
+        TOOLS
     shell:
-        JOB
+        job_command("dse_point")
 
 
 checkpoint candidates:
@@ -100,13 +77,15 @@ checkpoint candidates:
     input:
         lambda wildcards: end_of_round(wildcards, int(wildcards.item) - 1),
     output:
-        KERNEL + "candidates/{item}/job.passed",
+        "{workload}/kernels/{kernel}/candidates/{item}/job.passed",
     log:
-        KERNEL + "candidates/{item}.log",
+        "{workload}/kernels/{kernel}/candidates/{item}.log",
     params:
         fingerprint("candidates"),
+    conda:
+        TOOLS
     shell:
-        JOB
+        job_command("candidates")
 
 
 rule cosimulation:
@@ -114,15 +93,17 @@ rule cosimulation:
     input:
         rules.dse_point.output,
     output:
-        KERNEL + "cosimulation/{item}/job.passed",
+        "{workload}/kernels/{kernel}/cosimulation/{item}/job.passed",
     log:
-        KERNEL + "cosimulation/{item}.log",
+        "{workload}/kernels/{kernel}/cosimulation/{item}.log",
     params:
         fingerprint("cosimulation"),
     resources:
         **needs("cosimulation"),
+    conda:
+        TOOLS
     shell:
-        JOB
+        job_command("cosimulation")
 
 
 rule full_synthesis:
@@ -130,15 +111,17 @@ rule full_synthesis:
     input:
         rules.cosimulation.output,
     output:
-        KERNEL + "full_synthesis/{item}/job.passed",
+        "{workload}/kernels/{kernel}/full_synthesis/{item}/job.passed",
     log:
-        KERNEL + "full_synthesis/{item}.log",
+        "{workload}/kernels/{kernel}/full_synthesis/{item}.log",
     params:
         fingerprint("full_synthesis"),
     resources:
         **needs("full_synthesis"),
+    conda:
+        TOOLS
     shell:
-        JOB
+        job_command("full_synthesis")
 
 
 rule pareto:
@@ -146,10 +129,12 @@ rule pareto:
     input:
         end_of_rounds,
     output:
-        KERNEL + "pareto/job.passed",
+        "{workload}/kernels/{kernel}/pareto/job.passed",
     log:
-        KERNEL + "pareto.log",
+        "{workload}/kernels/{kernel}/pareto.log",
     params:
         fingerprint("pareto"),
+    conda:
+        TOOLS
     shell:
-        JOB
+        job_command("pareto")

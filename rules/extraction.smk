@@ -10,15 +10,17 @@ checkpoint deps:
         rules.profile.output,
         prompts("deps"),
     output:
-        KERNEL + "deps/job.passed",
+        "{workload}/kernels/{kernel}/deps/job.passed",
     log:
-        KERNEL + "deps.log",
+        "{workload}/kernels/{kernel}/deps.log",
     params:
         fingerprint("deps"),
     resources:
         **needs("deps"),
+    conda:
+        TOOLS
     shell:
-        JOB
+        job_command("deps")
 
 
 checkpoint snapshot:
@@ -27,15 +29,17 @@ checkpoint snapshot:
         rules.deps.output,
         prompts("snapshot"),
     output:
-        KERNEL + "snapshot/job.passed",
+        "{workload}/kernels/{kernel}/snapshot/job.passed",
     log:
-        KERNEL + "snapshot.log",
+        "{workload}/kernels/{kernel}/snapshot.log",
     params:
         fingerprint("snapshot"),
     resources:
         **needs("snapshot"),
+    conda:
+        TOOLS
     shell:
-        JOB
+        job_command("snapshot")
 
 
 checkpoint harness:
@@ -44,15 +48,17 @@ checkpoint harness:
         rules.snapshot.output,
         prompts("harness"),
     output:
-        KERNEL + "harness/job.passed",
+        "{workload}/kernels/{kernel}/harness/job.passed",
     log:
-        KERNEL + "harness.log",
+        "{workload}/kernels/{kernel}/harness.log",
     params:
         fingerprint("harness"),
     resources:
         **needs("harness"),
+    conda:
+        TOOLS
     shell:
-        JOB
+        job_command("harness")
 
 
 checkpoint prepare:
@@ -61,12 +67,14 @@ checkpoint prepare:
         ancient(rules.harness.output),  # The harness job itself says whether the kernel has changed.
         prompts("prepare"),
     output:
-        KERNEL + "prepare/job.passed",
+        "{workload}/kernels/{kernel}/prepare/job.passed",
     log:
-        KERNEL + "prepare.log",
+        "{workload}/kernels/{kernel}/prepare.log",
     params:
         fingerprint("prepare"),
     resources:
         **needs("prepare"),
+    conda:
+        TOOLS
     shell:
-        JOB
+        job_command("prepare")

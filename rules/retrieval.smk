@@ -14,8 +14,10 @@ rule retrieval:
     params:
         lambda wildcards: search_key(RUN[wildcards.workload].plan.config.retrieval),
     threads: workflow.cores
+    conda:
+        TOOLS
     shell:
-        JOB
+        job_command("retrieval")
 
 
 rule index:

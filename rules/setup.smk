@@ -6,6 +6,7 @@ import shlex
 import sys
 from pathlib import Path
 
+from a3d.application.yamlfile import read_yaml
 from a3d.errors import A3dError
 from a3d.paths import ROOT
 from a3d.workflow import resources as scheduling
@@ -18,9 +19,10 @@ configfile: ROOT / "config" / "config.yaml"
 
 
 update_config(config, json.loads(os.environ.get(REQUEST, "{}")))
+DEFAULTS = read_yaml(ROOT / "config" / "config.yaml")  # A module that is given a config reads no configfile.
 WRITES = workflow.is_main_process and not workflow.output_settings.dryrun
 try:
-    RUN = Run(config, Path.cwd(), submitted=not workflow.is_main_process)
+    RUN = Run(DEFAULTS | config, Path.cwd(), submitted=not workflow.is_main_process)
     if WRITES:
         RUN.require_tools()
         RUN.claim()
@@ -36,10 +38,7 @@ workdir: RUN.out
 if WRITES:
     RUN.forget_incomplete()
 
-PYTHON = shlex.join([sys.executable, "-P"])
-SCRIPTS = ROOT / "scripts"
-JOB = "{PYTHON} {SCRIPTS:q}/{rule}.py ./{output[0]:q} >{log:q} 2>&1"
-KERNEL = "{workload}/kernels/{kernel}/"
+TOOLS = str(ROOT / "envs" / "environment.yaml")
 PLANS = [results.plan for results in RUN.workloads.values()]
 
 workflow.localrules(*(step for step in STEPS if scheduling.stays_local(step, PLANS)))
@@ -50,6 +49,17 @@ wildcard_constraints:
     kernel=r"\w+",
     item=r"[0-9a-f]+",
     key=r"[^/]+",
+
+
+def script_command(step, arguments):
+    """The shell command that runs a step's script."""
+    words = shlex.join([sys.executable, "-P", str(ROOT / "scripts" / f"{step}.py")])
+    return f"{words.replace('{', '{{').replace('}', '}}')} {arguments}"
+
+
+def job_command(step, arguments=""):
+    """That of a step whose output is its job's stamp."""
+    return script_command(step, f"./{{output:q}} {arguments} >{{log:q}} 2>&1")
 
 
 def fingerprint(step):

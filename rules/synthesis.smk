@@ -7,15 +7,17 @@ rule numerics:
         rules.prepare.output,
         prompts("numerics"),
     output:
-        KERNEL + "numerics/job.passed",
+        "{workload}/kernels/{kernel}/numerics/job.passed",
     log:
-        KERNEL + "numerics.log",
+        "{workload}/kernels/{kernel}/numerics.log",
     params:
         fingerprint("numerics"),
     resources:
         **needs("numerics"),
+    conda:
+        TOOLS
     shell:
-        JOB
+        job_command("numerics")
 
 
 rule baseline:
@@ -24,15 +26,17 @@ rule baseline:
         rules.numerics.output,
         prompts("baseline"),
     output:
-        KERNEL + "baseline/job.passed",
+        "{workload}/kernels/{kernel}/baseline/job.passed",
     log:
-        KERNEL + "baseline.log",
+        "{workload}/kernels/{kernel}/baseline.log",
     params:
         fingerprint("baseline"),
     resources:
         **needs("baseline"),
+    conda:
+        TOOLS
     shell:
-        JOB
+        job_command("baseline")
 
 
 rule synthesis:
@@ -40,12 +44,14 @@ rule synthesis:
     input:
         rules.baseline.output,
     output:
-        KERNEL + "synthesis/job.passed",
+        "{workload}/kernels/{kernel}/synthesis/job.passed",
     log:
-        KERNEL + "synthesis.log",
+        "{workload}/kernels/{kernel}/synthesis.log",
     params:
         fingerprint("synthesis"),
     resources:
         **needs("synthesis"),
+    conda:
+        TOOLS
     shell:
-        JOB
+        job_command("synthesis")

@@ -6,15 +6,17 @@ rule refmodel:
     input:
         rules.pareto.output,
     output:
-        KERNEL + "refmodel/job.passed",
+        "{workload}/kernels/{kernel}/refmodel/job.passed",
     log:
-        KERNEL + "refmodel.log",
+        "{workload}/kernels/{kernel}/refmodel.log",
     params:
         fingerprint("refmodel"),
     resources:
         **needs("refmodel"),
+    conda:
+        TOOLS
     shell:
-        JOB
+        job_command("refmodel")
 
 
 rule coverage:
@@ -23,12 +25,14 @@ rule coverage:
         rules.pareto.output,
         prompts("coverage"),
     output:
-        KERNEL + "coverage/job.passed",
+        "{workload}/kernels/{kernel}/coverage/job.passed",
     log:
-        KERNEL + "coverage.log",
+        "{workload}/kernels/{kernel}/coverage.log",
     params:
         fingerprint("coverage"),
     resources:
         **needs("coverage"),
+    conda:
+        TOOLS
     shell:
-        JOB
+        job_command("coverage")

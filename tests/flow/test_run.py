@@ -60,7 +60,8 @@ def test_the_adaptive_search_runs_in_batches_and_skips_impossible_points(flow):
     settings = ["space=space.yaml", "search=adaptive", "budget=1", "batches=2"]
     done = flow.run("--until", "dse_point", *(f"--set=dse.{setting}" for setting in settings))
     assert rules_run(done).count("search") == 2
-    assert flow.kernel["points"] == {"enumerated": 8, "dropped": 2, "merged": 0, "run": 6, "feasible": 6, "verified": 0}
+    counts = {name: count for name, count in flow.kernel["points"].items() if count}
+    assert counts == {"enumerated": 8, "dropped": 2, "run": 6, "feasible": 6}
     dropped = [row for row in csv.DictReader((flow.folder / "points.csv").open()) if row["status"] == "dropped"]
     assert all("needs 4 accesses to a bank, which has 2 ports" in row["reason"] for row in dropped)
 
