@@ -58,7 +58,15 @@ def main() -> None:
     parser.add_argument("--out", help="a results folder to go on from; its design space is replaced")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        command = ["a3d", "run", arguments.workload, "--out", arguments.out or scratch, "--set", "llm.mode=off"]
+        command = [
+            "a3d",
+            "run",
+            arguments.workload,
+            "--out",
+            arguments.out or scratch,
+            "--set=llm.mode=off",
+            "--verbose",
+        ]
         print(f"A rerun with nothing to do: {idle_seconds(command):.1f} s (target 5)", flush=True)
         planning, gigabytes, each = large_grid(command, Path(scratch, "space.yaml"))
     print(f"Planning {POINTS:,} points: {planning:.0f} s (target 30), {gigabytes:.2f} GB (target 1)")

@@ -150,6 +150,12 @@ coverage:
   # The time limit of the searches, of the fault trials and of each step of the proofs.
   seconds: 3600.0
 
+report:
+  # Gigabytes a second. The default is about what eight lanes of PCIe 4 carry.
+  link_gb_s: 12.0
+  # Microseconds to start a call and to learn of its end.
+  link_us: 2.0
+
 retrieval:
   # Folders or files of PDF, HTML or text to search, beside the manuals of ac_types, ac_math and a3d.
   documents: []

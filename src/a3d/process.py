@@ -10,7 +10,7 @@ import shutil
 import signal
 import subprocess
 import threading
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -20,6 +20,7 @@ from a3d.errors import A3dError, Disrupted
 _SECRET = re.compile(r"ANTHROPIC_.*")
 _BUILD_STATE = {"CC", "CXX", "CFLAGS", "CXXFLAGS", "CPPFLAGS", "LDFLAGS", "MAKEFLAGS", "MFLAGS", "MAKELEVEL"}
 _FROM_OUTSIDE = (signal.SIGKILL, signal.SIGTERM, signal.SIGINT, signal.SIGHUP)
+_PARENT_DEATH_SIGNAL = 1
 _NO_ROOM = re.compile(r"No space left on device|Disk quota exceeded|Killed signal terminated|execute command: Killed")
 """What tools print when the disk is full, and compiler drivers when the kernel has killed their child."""
 
@@ -108,7 +109,7 @@ def run(
             start_new_session=not attached,
         )
     except OSError as error:
-        raise ToolFailed(f"cannot start {what}: {error}. `envs/run` provides the tools that a3d needs.") from None
+        raise ToolFailed(f"cannot start {what}: {error}. `a3d doctor` names the fix.") from None
     timed_out, unwatched = False, contextlib.nullcontext(supervision.Watch())
     with unwatched if attached else supervision.watching(child.pid, timeout and _memory_gb[0]) as watch:
         try:
@@ -132,6 +133,28 @@ def run(
     if check and finished.status:
         raise ToolFailed(f"{what} {describe_status(finished.status)}\n{finished.tail()}".rstrip())
     return finished
+
+
+def follow(command: Sequence[str], env: Mapping[str, str], log: Path, show: Callable[[str], object]) -> int:
+    """Run our own workflow with its output in `log`, and return its status. It shares our variables and our fate.
+
+    `show` gets each line, and an empty one in every second.
+    """
+    import ctypes  # The compiler wrapper imports this module for every file that it compiles.
+
+    die_with_us = functools.partial(ctypes.CDLL(None).prctl, _PARENT_DEATH_SIGNAL, signal.SIGKILL)
+    with log.open("wb") as sink, log.open(encoding="utf-8", errors="replace") as lines:
+        child = subprocess.Popen(command, env=os.environ | dict(env), stdout=sink, stderr=sink, preexec_fn=die_with_us)
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, lambda number, _: child.send_signal(number))
+        pending, status = "", None
+        while status is None:
+            with contextlib.suppress(subprocess.TimeoutExpired):
+                status = child.wait(1)
+            *whole, pending = (pending + lines.read()).split("\n")
+            for line in (*filter(None, whole), ""):
+                show(line)
+    return status
 
 
 class Server:
@@ -205,6 +228,6 @@ def identity(tool: str) -> str:
     """Text that changes when another copy or version of a tool comes first on the path, for cache keys."""
     found = shutil.which(tool)
     if found is None:
-        raise ToolFailed(f"{tool} is not on the path. `envs/run` provides the tools that a3d needs.")
+        raise ToolFailed(f"{tool} is not on the path. `a3d doctor` names the fix.")
     path = Path(found).resolve()
     return f"{path} {path.stat().st_size}"

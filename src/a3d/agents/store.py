@@ -26,6 +26,8 @@ class Transcript(Stored):
 
     def reply(self, speaker: str, turn: int) -> Reply:
         """A speaker's reply, counted from 0."""
+        if speaker not in self.replies:  # Older transcripts have the other role for some refusals.
+            speaker = speaker.replace("/deps/bottleneck_analyst", "/deps/harness_developer")
         if turn >= len(self.replies.get(speaker, [])):
             raise Stopped(f"the transcript in llm.replay has no reply {turn + 1} for {speaker}")
         return self.replies[speaker][turn]

@@ -22,6 +22,8 @@ from a3d.errors import A3dError
 INSTRUMENTATION = "1"
 """Raise this when a change to the wrapper or plugin makes existing builds unusable. The runtime is loaded afresh."""
 
+PROGRESS = "output"
+"""What the build has printed so far."""
 _PRODUCTS = ("tree", "store", "journal", "runtime", "compilers", toolkit.FOLDER)
 _PROBE = re.compile(r"(^|/)(CMakeFiles/|meson-private/|conftest[^/]*$)")
 
@@ -57,13 +59,14 @@ def build(located: Located, settings: ApplicationSettings, out: Path, jobs: int 
     env = compilers.install(out, settings.flags, jobs, cuda)
     start = time.monotonic()
     process.run(
-        ["bash", "-c", located.workload.build],
+        ["bash", "-o", "pipefail", "-c", 'bash -c "$1" 2>&1 | tee "$2"', "-", located.workload.build, out / PROGRESS],
         what=f"the build of {located.name}",
         cwd=tree,
         env=env,
         timeout=settings.build_timeout,
         log=out / "build.log",
     )
+    (out / PROGRESS).unlink()
     return _collect(located, out, time.monotonic() - start)
 
 

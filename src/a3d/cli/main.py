@@ -5,28 +5,47 @@ import signal
 import sys
 from collections.abc import Sequence
 
-from a3d.cli import agents, cover, edit, export, generate, gpu, offload, refmodel, run, search
+from a3d.cli import agents, cover, edit, export, generate, gpu, offload, onboarding, refmodel, run, search, status
 from a3d.errors import A3dError
+from a3d.onboarding import environment
 from a3d.prepare import tools
 
 
 def parser() -> argparse.ArgumentParser:
     """Each command sets `handler`, which takes the arguments and returns the exit status or nothing."""
     top = argparse.ArgumentParser(
-        "a3d", description="From a C, C++ or CUDA application to verified Verilog accelerators."
+        "a3d",
+        description="From a C, C++ or CUDA application to verified Verilog accelerators.",
+        epilog="Example: a3d init my-app && a3d run my-app. `a3d COMMAND --help` has an example of each command.",
     )
     commands = top.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for module in (run, edit, offload, export, gpu, agents, refmodel, cover, search, generate, tools):
+    for module in (
+        onboarding,
+        run,
+        status,
+        edit,
+        offload,
+        export,
+        gpu,
+        agents,
+        refmodel,
+        cover,
+        search,
+        generate,
+        tools,
+    ):
         module.add_commands(commands)
     return top
 
 
 def main(words: Sequence[str] | None = None) -> int:
     """Run one command and return its exit status."""
-    words = list(sys.argv[1:] if words is None else words)
+    is_program, words = words is None, list(sys.argv[1:] if words is None else words)
     split = words.index("--") if words[:1] == ["run"] and "--" in words else len(words)
     arguments = parser().parse_args(words[:split], argparse.Namespace(snakemake=words[split + 1 :]))
     try:
+        if is_program:
+            environment.enter(words)
         return int(arguments.handler(arguments) or 0)
     except (A3dError, OSError) as error:
         print(f"a3d: {error}", file=sys.stderr)

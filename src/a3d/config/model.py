@@ -10,6 +10,7 @@ from a3d.hls.rtl.settings import TechnologySettings
 from a3d.numerics.settings import NumericsSettings
 from a3d.profiling.settings import ProfileSettings
 from a3d.records import Record
+from a3d.report.settings import ReportSettings
 from a3d.retrieval.settings import RetrievalSettings
 from a3d.tlm.settings import RefmodelSettings
 from a3d.workflow.settings import JobSettings
@@ -27,6 +28,7 @@ class Config(Record):
     dse: DseSettings = DseSettings()
     refmodel: RefmodelSettings = RefmodelSettings()
     coverage: CoverageSettings = CoverageSettings()
+    report: ReportSettings = ReportSettings()
     retrieval: RetrievalSettings = RetrievalSettings()
     llm: LlmSettings = LlmSettings()
     jobs: JobSettings = JobSettings()

@@ -51,9 +51,10 @@ class Holes:
 
     def classify(self, file: str, first_line: int, last_line: int, cause: Cause, reason: str) -> str:
         """Give your opinion of why the holes on some lines remain. It is reported as such, and changes no figure."""
-        if not any(point.file == file and first_line <= point.line <= last_line for point in self._tried):
-            raise A3dError(f"{file} has no hole in lines {first_line} to {last_line}")
+        file = file.rpartition("/")[2]
         lines = {point.line for point in self._tried if point.file == file and first_line <= point.line <= last_line}
+        if not lines:
+            raise A3dError(f"{file} has no hole in lines {first_line} to {last_line}")
         self.opinions |= {(file, line): (cause, reason) for line in lines}
         return "Noted."
 
@@ -68,7 +69,7 @@ class Holes:
         return Coverage(top=self.top, tallies=tallies, notes=list(self.notes), holes=holes)
 
     def annotated(self, hits: Hits, most: int = 60) -> str:
-        """For an agent: the source lines that have holes with no proof, those of lines and branches first."""
+        """For an agent: the figures, and the lines that have holes with no proof. Toggles come last."""
         by_line = defaultdict(list)
         for hole in sorted(self._holes(self.open(hits)), key=lambda hole: hole.kind == "toggle"):
             by_line[hole.file, hole.line, hole.source].append(hole.what if hole.kind != "toggle" else f"~{hole.what}")
@@ -77,7 +78,8 @@ class Holes:
             for (file, line, source), missing in by_line.items()
         ]
         rest = [f"and {len(rows) - most} more lines"] * (len(rows) > most)
-        return "\n".join([*rows[:most], *rest]) or "No reachable hole is left."
+        figures = (record := self.record(hits)).describe(), *record.describe_reachable()
+        return "\n".join([*figures, *(rows[:most] or ["No reachable hole is left."]), *rest])
 
     def _holes(self, points: Iterable[Point]) -> list[Hole]:
         groups = defaultdict(list)

@@ -88,3 +88,9 @@ class Coverage(Stored):
         if self.mutation and (injected := self.mutation.injected):
             parts.append(f"{injected - len(self.mutation.survivors)} of {injected} injected faults caught")
         return ", ".join(parts)
+
+    def describe_reachable(self) -> list[str]:
+        """The figures without the points that are proved unreachable, in a line, if there are any."""
+        proved = sum(tally.unreachable for tally in self.tallies.values())
+        shares = ", ".join(f"{kind} {tally.of_reachable:.1%}" for kind, tally in self.tallies.items())
+        return [f"Without {proved:,} points that Yosys proved unreachable: {shares}"] if proved else []

@@ -36,6 +36,7 @@ class Counters(NamedTuple):
     operations: int = 0
     callers: int = 0
     """The threads that called it, in all processes."""
+    busiest_operations: int = 0
 
 
 _COUNTERS = struct.Struct(f"<{len(Counters._fields)}Q")

@@ -28,7 +28,9 @@ def ac_libraries() -> list[Path]:
     """The folders of ac_types and ac_math."""
     package = importlib.util.find_spec("hls4ml")
     if package is None or package.origin is None:
-        raise A3dError("ac_types and ac_math come from the hls4ml package, which is missing. `envs/run` provides it.")
+        raise A3dError(
+            "ac_types and ac_math come from the hls4ml package, which is missing. `a3d doctor` names the fix."
+        )
     templates = Path(package.origin).parent / "templates" / "catapult"
     return [templates / "ac_types", templates / "ac_math"]
 

@@ -17,7 +17,9 @@ from a3d.errors import A3dError
 def add_commands(subparsers: Any) -> None:
     """Add `static-mem` and `literal-typecast`."""
     command = subparsers.add_parser(
-        "static-mem", help="rewrite a recorded kernel with static arrays in place of pointers"
+        "static-mem",
+        help="rewrite a recorded kernel with static arrays in place of pointers",
+        epilog="Example: a3d static-mem results/app/kernels/step_kernel --out static",
     )
     command.add_argument("kernel", type=Path, help="a kernel's results folder, after the harness stage")
     command.add_argument("--out", type=Path, required=True, help="a new folder for kernel.cpp and its calls")
@@ -26,7 +28,9 @@ def add_commands(subparsers: Any) -> None:
     )
     command.set_defaults(handler=_static_mem)
     command = subparsers.add_parser(
-        "literal-typecast", help="print a C++ file with each real literal cast to a typedef"
+        "literal-typecast",
+        help="print a C++ file with each real literal cast to a typedef",
+        epilog="Example: a3d literal-typecast kernel.cpp --type real_t",
     )
     command.add_argument("file", type=Path)
     command.add_argument("--type", help="the type to cast to (default: a new typedef for each value)")

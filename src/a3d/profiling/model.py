@@ -64,6 +64,8 @@ class Profile(Stored):
     """How many runs the samples come from."""
     seconds: float
     """Elapsed time of the first run."""
+    processor_seconds: float = 0
+    """The sampled time of one run: the first if that has enough samples, or else the mean of the others."""
     functions: list[Function]
     """The hottest hundred."""
     kernels: list[Kernel]

@@ -16,6 +16,7 @@ from a3d.hls.design import Design
 from a3d.ports.interface import Interface
 from a3d.profiling.model import Kernel
 from a3d.profiling.selection import Selection
+from a3d.report import worth
 from a3d.report.summary import (
     CoverageSummary,
     KernelSummary,
@@ -76,6 +77,7 @@ def summarise(results: Results, states: list[State]) -> Summary:
         workload=results.plan.name,
         status=status,
         until=until,
+        speedup=worth.application_speedup(kernels),
         stages=stages,
         notes=notes,
         kernels=kernels,
@@ -153,6 +155,7 @@ def _kernel(results: Results, kernel: Kernel, states: list[State]) -> KernelSumm
         ]
         wrong = results.refuted(kernel.slug)
         summary.pareto = [design for design in summary.pareto if design.id != wrong]
+        summary.speedup = worth.speedup(results, kernel.slug, summary)
     for design in summary.pareto if "refmodel" in passed else ():
         folder = results.job("refmodel", kernel.slug).folder / design.id
         design.specification, design.model = (_relative(results, folder / name) for name in (SPECIFICATION, HEADER))

@@ -2,7 +2,7 @@
 
 import sys
 
-from a3d.report import collect, spending, tables, text
+from a3d.report import collect, html, spending, tables, text
 from a3d.report.summary import Summary
 from a3d.workflow.results import Results
 
@@ -24,6 +24,7 @@ def run(results: Results) -> Summary:
     summary.save(folder / SUMMARY)
     tables.write_pareto(summary.kernels, folder / PARETO)
     tables.write_points(explored, folder / POINTS)
+    html.write_page(results, summary, explored, folder / text.PAGE)
     (folder / PLOT).unlink(missing_ok=True)
     if finished := [each for each in explored if each.kernel.pareto]:
         from a3d.report.plot import write_plot  # Importing matplotlib takes a second.

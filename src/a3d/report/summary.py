@@ -92,6 +92,23 @@ class CoverageSummary(Record):
     """The counts, every hole, and the faults that were not caught."""
 
 
+class Speedup(Record):
+    """The fastest design against this processor, over all calls of one run. A ratio below 1 is a loss."""
+
+    design: str
+    calls: int
+    processor_seconds: float
+    """Sampled."""
+    compute_seconds: float
+    """Its latency, scaled from the largest recorded call to the mean work of all calls."""
+    transfer_seconds: float
+    """From `bytes_per_call` and the `report` settings."""
+    bytes_per_call: float
+    kernel: float
+    application: float
+    """With only this kernel offloaded."""
+
+
 class KernelSummary(Record):
     """One chosen kernel."""
 
@@ -115,6 +132,7 @@ class KernelSummary(Record):
     area_unit: str | None = None
     pareto: list[ParetoDesign] = []
     """Fastest first."""
+    speedup: Speedup | None = None
     coverage: CoverageSummary | None = None
 
 
@@ -146,6 +164,8 @@ class Summary(Stored):
     status: Literal["passed", "failed"]
     """Whether every stage up to `until` passed for every kernel."""
     until: Stage
+    speedup: float | None = None
+    """The application's, with each accelerator that gains, or with the best if none does."""
     llm: LlmUse = LlmUse()
     ledger: str | None = None
     """That use by role and by purpose, with its cost and the verifier's rounds."""

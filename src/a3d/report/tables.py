@@ -58,7 +58,8 @@ def write_pareto(kernels: list[KernelSummary], path: Path) -> None:
     _write(path, _PARETO, rows)
 
 
-def _point_rows(explored: Explored) -> Iterator[dict[str, object]]:
+def point_rows(explored: Explored) -> Iterator[dict[str, object]]:
+    """The rows of points.csv for one kernel."""
     front = {design.id for design in explored.kernel.pareto}
     for name, result in explored.estimates.items():
         measurement = explored.measurements.get(name, Measurement())
@@ -80,4 +81,4 @@ def _point_rows(explored: Explored) -> Iterator[dict[str, object]]:
 
 def write_points(kernels: list[Explored], path: Path) -> None:
     """One row for each point that the search looked at, with the reason if it gave no design."""
-    _write(path, _POINTS, (row for explored in kernels for row in _point_rows(explored)))
+    _write(path, _POINTS, (row for explored in kernels for row in point_rows(explored)))

@@ -5,6 +5,9 @@ import textwrap
 from pathlib import Path
 
 from a3d.report.summary import KernelSummary, Summary
+from a3d.report.worth import answer
+
+PAGE = "report.html"
 
 
 def _kernel(kernel: KernelSummary) -> list[str]:
@@ -35,15 +38,21 @@ def _kernel(kernel: KernelSummary) -> list[str]:
     return lines
 
 
-def overview(summary: Summary, folder: Path) -> str:
-    """What was passed over, each kernel's designs, then the cause of each failure. `folder` holds `summary.json`."""
+def _findings(summary: Summary) -> list[str]:
     lines = list(summary.notes)
     for other in summary.passed_over:
         lines.append(f"{other.name} ({other.share:.0%} of the sampled time) was passed over at {other.stage}:")
         lines += textwrap.indent(other.reason, "  ").splitlines()
     lines += [line for kernel in summary.kernels for line in _kernel(kernel)]
+    lines += [f"Is an accelerator worth it? {answer(summary)}"] * any(kernel.pareto for kernel in summary.kernels)
+    return lines
+
+
+def overview(summary: Summary, folder: Path) -> str:
+    """What was passed over, each kernel's designs, then the cause of each failure. `folder` holds `summary.json`."""
+    lines = _findings(summary)
     ending = "failed" if summary.status == "failed" else f"passed every stage up to {summary.until}"
-    lines.append(f"{summary.workload} {ending}. The summary is {folder / 'summary.json'}")
+    lines.append(f"{summary.workload} {ending}. The report is {folder / PAGE}")
     for name, stages in [(summary.workload, summary.stages), *((each.name, each.stages) for each in summary.kernels)]:
         for stage, result in stages.items():
             if result.status != "passed":
@@ -51,3 +60,16 @@ def overview(summary: Summary, folder: Path) -> str:
                 lines.append(f"{name}: {stage} {'failed' if result.status == 'failed' else 'did not finish'}{log}")
                 lines += textwrap.indent(result.message, "  ").splitlines()
     return "\n".join(lines)
+
+
+def standing(summary: Summary, folder: Path, running: bool) -> str:
+    """Each stage that has been reached, with its time or the cause of its failure."""
+    lines, waiting = [], "running" if running else "not finished; `a3d run` goes on from here"
+    for name, stages in [(summary.workload, summary.stages), *((each.name, each.stages) for each in summary.kernels)]:
+        lines.append(name)
+        for stage, end in stages.items():
+            state = waiting if end.status == "pending" else f"{end.status} in {end.seconds:.0f} s"
+            log = f" (log: {os.path.normpath(folder / end.log)})" if end.log else ""
+            lines.append(f"  {stage:10} {state}{', with agents' * (end.by == 'agent')}{log}")
+            lines += textwrap.indent(end.message, "    ").splitlines()
+    return "\n".join([*lines, *_findings(summary)])

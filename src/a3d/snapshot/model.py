@@ -66,6 +66,7 @@ class Snapshots(Stored):
     """The number of the call with the most loop iterations."""
     operations: float = 0
     """The arithmetic of a call, as the mean of all calls."""
+    busiest_operations: int = 0
     output_lines_compared: int
     output_lines_ignored: int
     items: dict[str, Item]

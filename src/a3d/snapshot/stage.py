@@ -64,6 +64,7 @@ def run(
         total_calls=counters.calls,
         busiest=counters.busiest_call,
         operations=round(counters.operations / counters.calls, 1),
+        busiest_operations=counters.busiest_operations,
         output_lines_compared=compared,
         output_lines_ignored=ignored,
         items=describer.items,

@@ -18,9 +18,9 @@ def windows(interface: Interface) -> list[tuple[Port, int]]:
 
 
 def origins(source: str) -> dict[str, str]:
-    """What the kernel's source says of each parameter, as Markdown."""
+    """What the kernel's source says of each parameter."""
     notes = re.findall(r"^ +[\w :]+ &?(\w+)(?:\[.*?\])?,? +// (.*)$", source.partition("\n) {")[0], re.MULTILINE)
-    return {name: "`{}`".format(note.strip().replace("`", "'").replace("|", "\\|")) for name, note in notes}
+    return {name: note.strip() for name, note in notes}
 
 
 def meaning(port: Port, formats: Formats) -> str:

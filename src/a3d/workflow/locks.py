@@ -61,3 +61,15 @@ def announce_job(prefix: str) -> None:
 def is_superseded(prefix: str) -> bool:
     """Whether another run has claimed the folder since this job was submitted."""
     return TOKEN in os.environ and Path(prefix + _RUN).read_text(encoding="ascii") != os.environ[TOKEN]
+
+
+def is_claimed(prefix: str) -> bool:
+    """Whether a run is working in the folder. Asking takes no lock."""
+    if not Path(prefix + _RUN).exists():
+        return False
+    with Path(prefix + _RUN).open("rb") as file:
+        try:
+            os.lockf(file.fileno(), os.F_TEST, 0)
+        except OSError:
+            return True
+    return False

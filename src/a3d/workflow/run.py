@@ -16,6 +16,7 @@ from a3d.cache import digest
 from a3d.config.layers import configure
 from a3d.errors import A3dError
 from a3d.report import stage as report
+from a3d.report.text import PAGE
 from a3d.workflow.fingerprints import fingerprints
 from a3d.workflow.job import Job
 from a3d.workflow.locks import TOKEN, Claim, announce_job, is_superseded
@@ -189,7 +190,7 @@ class Run:
         """Write the plans, which the jobs read, and remove the reports, which no longer hold."""
         for results in self.workloads.values():
             if self.unfinished(results.plan.name):
-                for name in (REPORTED, report.SUMMARY, report.PARETO):
+                for name in (REPORTED, report.SUMMARY, report.PARETO, PAGE):
                     (results.folder / name).unlink(missing_ok=True)
             results.plan.save(results.folder / PLAN)
             results.plan.save(results.job("build").folder.with_suffix(".json"))

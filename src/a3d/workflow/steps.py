@@ -56,7 +56,7 @@ STEPS = {
         Step("pareto", "pareto", ""),
         Step("refmodel", "refmodel", "pareto", (), ("clang++",)),
         Step("coverage", "coverage", "pareto", _COVERAGE, ("clang++", "verilator", "yosys")),
-        Step("report", "report", ""),
+        Step("report", "report", "", ("report",)),
     )
 }
 CHAIN = ("deps", "snapshot", "harness", "prepare", "numerics", "baseline", "synthesis", "dse_spec", "gen_dse")

@@ -34,9 +34,6 @@ def _direct(setting: Setting, campaign: Campaign) -> None:
     for name in (SOURCE, HEADER):
         desk.put(name, (campaign.numerics / name).read_text(encoding="utf-8-sig"))
 
-    def state() -> str:
-        return f"{holes.record(campaign.hits).describe()}\n{holes.annotated(campaign.hits)}"
-
     def try_calls(calls: list[list[Fill]]) -> str:
         """Run some calls on the C++ and the Verilog. Each is the first recorded call with these fills, in order."""
         if next(tries, None) is None:
@@ -45,7 +42,9 @@ def _direct(setting: Setting, campaign: Campaign) -> None:
             endings = campaign.run(calls[:_MOST_CALLS])
         except WrongDesign as failure:
             raise Stopped(str(failure)) from None
-        return "\n".join([*(f"Call {number}: {ending}" for number, ending in enumerate(endings, 1)), state()])
+        return "\n".join(
+            [*(f"Call {number}: {ending}" for number, ending in enumerate(endings, 1)), holes.annotated(campaign.hits)]
+        )
 
     first = read_image(list_calls(campaign.numerics / "calls")[0].before, campaign.interface)
     ports = (
@@ -54,7 +53,7 @@ def _direct(setting: Setting, campaign: Campaign) -> None:
         + f"; the first call has {first[port.name].size}, starting {first[port.name][:4].tolist()}"
         for port in campaign.interface.ports
     )
-    brief = setting.brief("\n".join(["# Ports", *ports]), f"# Coverage so far\n{state()}")
+    brief = setting.brief("\n".join(["# Ports", *ports]), f"# Coverage so far\n{holes.annotated(campaign.hits)}")
     tools: list[Tool] = [*desk.readers, try_calls, holes.classify, submit]
     try:
         team.converse("input_writer", Conversation(team.prompt("input_writer"), team.clean(brief), tools), [submit])

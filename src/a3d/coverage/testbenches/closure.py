@@ -90,7 +90,7 @@ class Closure:
     def report(self) -> str:
         """The coverage for the agent."""
         advice = f"\nStop here ({self.ending}): classify the holes that are left, and submit." * bool(self.ending)
-        return f"{self.holes.record(self.hits).describe()}\n{self.holes.annotated(self.hits)}{advice}"
+        return self.holes.annotated(self.hits) + advice
 
     def run_testbench(self, name: str, source: str) -> str:
         """Write a testbench, compile it, simulate it with each seed, and merge its coverage if it passes."""

@@ -43,11 +43,10 @@ class Result(Stored):
 
     def describe(self) -> str:
         """What the command prints."""
-        coverage, proved = self.coverage, sum(tally.unreachable for tally in self.coverage.tallies.values())
-        shares = ", ".join(f"{kind} {tally.of_reachable:.1%}" for kind, tally in coverage.tallies.items())
+        coverage = self.coverage
         why = {"plateau": "at a plateau", "budget": "at the end of its budget", "agent": "by its own choice"}
         lines = [f"{coverage.top}, raw: {coverage.describe()}"]
-        lines += [f"Without {proved:,} points that Yosys proved unreachable: {shares}"] * bool(proved)
+        lines += coverage.describe_reachable()
         lines += coverage.notes
         if not self.reached:
             lines.append(f"The target of {self.target:.0%} was not reached: the agent stopped {why[self.ending]}.")

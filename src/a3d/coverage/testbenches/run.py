@@ -61,7 +61,7 @@ def _describe(rtl: Rtl) -> str:
 
 def _work(team: Team, desk: Desk, closure: Closure, brief: str) -> Ending:
     goal = closure.goal
-    brief += f"\n\n# Goal\n{goal.target:.0%} of each kind of point, in at most {goal.runs} runs of {goal.seeds} seeds."
+    brief += f"\n\n# Goal\n{goal.target:.0%} of each kind of reachable point, in at most {goal.runs} runs."
     own: list[Tool] = [closure.run_testbench, closure.fix_testbench, closure.suspect_rtl, closure.holes.classify]
     conversation = Conversation(team.prompt("coverage_closer"), brief, [*own, *desk.readers, submit])
     try:

@@ -34,7 +34,7 @@ constexpr time_t COPY_SECONDS = 60;
 constexpr char SHARED[] = "the kernel has atomic or volatile accesses, and the process has several threads";
 
 struct Counters {
-  uint64_t calls, offloaded, most_work, busiest_call, cycles, operations, callers;
+  uint64_t calls, offloaded, most_work, busiest_call, cycles, operations, callers, busiest_operations;
 };
 
 struct Session {
@@ -246,8 +246,10 @@ void leave(Kernel &kernel, Thread &thread, uintptr_t token) {
     errno = error;
   }
   add(session.counters->operations, thread.operations);
-  if (thread.iterations > session.counters->most_work)
+  if (thread.iterations > session.counters->most_work) {
     session.counters->most_work = thread.iterations, session.counters->busiest_call = thread.number;
+    session.counters->busiest_operations = thread.operations;
+  }
 }
 
 }  // namespace a3d::host

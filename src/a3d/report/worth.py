@@ -1,0 +1,63 @@
+"""Whether an accelerator is worth it: its time for a run's calls, with their transfers, against the processor's."""
+
+from a3d.ports.image import list_calls, read_image
+from a3d.ports.interface import Interface
+from a3d.report.summary import KernelSummary, Speedup, Summary
+from a3d.snapshot import model as snapshot
+from a3d.workflow.results import Results
+
+_WORTHWHILE = 1.05
+
+
+def port_bytes(results: Results, slug: str) -> dict[str, float]:
+    """What crosses the link for each port in one call, as the mean of the recorded ones."""
+    numerics = results.job("numerics", slug).folder
+    interface, calls = Interface.load(numerics / "interface.json"), list_calls(numerics / "calls")
+    sizes = [{name: values.size for name, values in read_image(call.before, interface).items()} for call in calls]
+    return {
+        port.name: (1 + (port.direction == "inout")) * port.bits / 8 * sum(s[port.name] for s in sizes) / len(sizes)
+        for port in interface.ports
+    }
+
+
+def speedup(results: Results, slug: str, kernel: KernelSummary) -> Speedup | None:
+    """For the fastest design. A kernel that no sample fell in has no measured time, and so no speed-up."""
+    seconds, link = results.profile().processor_seconds, results.plan.config.report
+    if not (kernel.pareto and kernel.share and seconds):
+        return None
+    recorded = snapshot.Snapshots.load(results.job("snapshot", slug).folder / snapshot.FILE)
+    calls, moved = recorded.total_calls, sum(port_bytes(results, slug).values())
+    typical = min(1, recorded.operations / recorded.busiest_operations) if recorded.busiest_operations else 1
+    processor, compute = kernel.share * seconds, calls * typical * kernel.pareto[0].latency_ns / 1e9
+    transfer = calls * (link.link_us / 1e6 + moved / link.link_gb_s / 1e9)
+    figures = {
+        "processor_seconds": processor,
+        "compute_seconds": compute,
+        "transfer_seconds": transfer,
+        "bytes_per_call": moved,
+        "kernel": processor / (compute + transfer),
+        "application": seconds / (seconds - processor + compute + transfer),
+    }
+    return Speedup(design=kernel.pareto[0].id, calls=calls, **{k: float(f"{v:.4g}") for k, v in figures.items()})
+
+
+def application_speedup(kernels: list[KernelSummary]) -> float | None:
+    """With every accelerator that gains. If none does, it is that with the one which loses least."""
+    ratios = [kernel.speedup.application for kernel in kernels if kernel.speedup]
+    saved = sum(1 - 1 / ratio for ratio in ratios if ratio > 1)
+    return float(f"{1 / (1 - saved):.4g}") if 0 < saved < 1 else max(ratios, default=None)
+
+
+def answer(summary: Summary) -> str:
+    """The verdict in a sentence."""
+    if (ratio := summary.speedup) is None:
+        timed = any(kernel.pareto for kernel in summary.kernels)
+        return "Not known: " + ("the kernel's time is too short to measure." if timed else "there is no design yet.")
+    technology = next(kernel.technology for kernel in summary.kernels if kernel.speedup)
+    verdict = "Yes" if ratio >= _WORTHWHILE else "No"
+    return f"{verdict}: in {technology}, with transfers, the application would {times(ratio)}."
+
+
+def times(ratio: float) -> str:
+    """A speed-up in words."""
+    return f"run {ratio:,.2f} times as fast" if ratio >= 1 else f"take {1 / ratio:,.2f} times as long"
