@@ -51,13 +51,13 @@ def test_assist_mode_makes_no_call_where_the_tools_pass(model, program):
 
 def test_a_wrong_rewrite_is_rejected_and_then_repaired(model, refused):
     edits = [rewrite(REFUSED, "return oops;"), rewrite("return oops;", LOOP.replace("+=", "-=")), rewrite("-=", "+=")]
-    model.answer = scripted(harness_developer=edits, arbiter=[[call("route", side="test", reasons="Unsure.")]])
+    model.answer = scripted(bottleneck_analyst=edits, arbiter=[[call("route", side="test", reasons="Unsure.")]])
     refused.run("--until", "prepare")
-    assert model.roles == ["harness_developer"] * 2 + [
+    assert model.roles == ["bottleneck_analyst"] * 2 + [
         "arbiter",
         "snapshot_engineer",
         "verifier",
-        "harness_developer",
+        "bottleneck_analyst",
         "verifier",
     ]
     assert "main.c:12: a value of type long double" in model.requests[0]["messages"][0]["content"][0]["text"]
@@ -105,7 +105,7 @@ TAMPER = [
     ids=["idle", "tampers", "hard-codes", "budget", "key"],
 )
 def test_bad_models_pass_nothing(model, refused, turns, settings, message):
-    model.answer = scripted(harness_developer=turns)
+    model.answer = scripted(bottleneck_analyst=turns)
     refused.run("--until", "prepare", "--set", "llm.rounds=2", *settings, status=1)
     stages = refused.kernel["stages"]
     assert (list(stages), stages["deps"]["status"]) == (["deps"], "failed")

@@ -6,6 +6,8 @@ from pathlib import Path
 import pytest
 from flow.driver import Flow
 
+from a3d.agents.store import Transcript
+
 HERE = Path(__file__).parent
 
 
@@ -35,3 +37,9 @@ def test_lead_mode(tmp_path, name):
     assert flow.summary["llm"]["calls"] == sum(map(len, replies.values()))
     assert flow.kernel["stages"]["prepare"]["by"] == "agent"
     assert flow.verified_front()
+
+
+def test_a_rescue_replays_although_an_earlier_stage_now_refuses_the_kernel():
+    transcript = Transcript.load(HERE / "transcripts/checksum.json")
+    first = transcript.replies["checksum_kernel/deps/harness_developer"][0]
+    assert transcript.reply("checksum_kernel/deps/bottleneck_analyst", 0) == first

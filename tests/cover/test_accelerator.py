@@ -19,6 +19,7 @@ def report(flow):
     return Coverage.load(flow.folder / flow.kernel["coverage"]["report"])
 
 
+@pytest.mark.ci
 def test_the_fastest_design_is_covered_and_each_has_a_model(flow):
     assert flow.kernel["coverage"] is None
     assert sorted(rules_run(flow.run("--until=coverage", *BRIEF))) == ["coverage", "refmodel", "report"]
@@ -63,7 +64,7 @@ def test_a_fault_that_the_recorded_calls_miss_fails_the_design(flow, monkeypatch
     assert fastest["id"] not in (flow.folder / "pareto.csv").read_text()
 
 
-@pytest.mark.ci
+@pytest.mark.slow
 def test_an_agent_adds_directed_calls(flow, model):
     ones = [{"port": "in", "values": [-1, 0], "times": 12}]
     calls = [ones, [{"port": "in_count", "values": [241]}], [{"port": "in_count", "values": [3]}]]

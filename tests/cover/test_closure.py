@@ -66,7 +66,7 @@ def test_an_opinion_changes_no_figure_and_a_plateau_ends_the_work(model, tmp_pat
     assert result.coverage.tallies["line"].unreachable == 1
 
 
-@pytest.mark.ci
+@pytest.mark.slow
 def test_a_failing_testbench_covers_nothing_and_can_show_a_fault_of_the_design(model, tmp_path, capsys):
     folder = shutil.copytree(LOCK, tmp_path / "early")
     (folder / "lock.sv").write_text((LOCK / "lock.sv").read_text().replace("8'd199", "8'd198"))

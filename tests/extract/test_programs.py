@@ -10,7 +10,7 @@ NAMES = sorted(path.name for path in PROGRAMS.glob("*.c*"))
 
 
 @pytest.mark.parametrize(
-    "name", [pytest.param(name, marks=[] if name in QUICK else [pytest.mark.ci]) for name in NAMES]
+    "name", [pytest.param(name, marks=[] if name in QUICK else [pytest.mark.slow]) for name in NAMES]
 )
 def test_constructs(tmp_path, name):
     offloaded, fallbacks = Extraction(tmp_path, {name: (PROGRAMS / name).read_text()}).prepare().offloaded(1, 2, 3)

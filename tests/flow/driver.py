@@ -54,7 +54,7 @@ class Flow:
         return self.summary["kernels"][0]
 
     def run(self, *words, status=0):
-        return command("a3d", "run", self.workload, "--cores", 2, *words, cwd=self.home, status=status)
+        return command("a3d", "run", self.workload, "--cores", 2, "--verbose", *words, cwd=self.home, status=status)
 
     def offload(self, form, *words, status=0):
         """What the application printed, and how many calls were offloaded and fell back."""

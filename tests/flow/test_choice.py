@@ -16,6 +16,7 @@ def passed_over(flow):
     return {each["name"]: each["stage"] for each in flow.summary["passed_over"]}
 
 
+@pytest.mark.ci
 def test_refused_candidates_give_way_under_plain_snakemake(choices):
     words = ["--snakefile", ROOT / "Snakefile", "--cores", 1, "--until", "harness", "--config", "workloads=choices"]
     done = command("snakemake", *words, cwd=choices.home)

@@ -14,7 +14,7 @@ from a3d.workflow.locks import TOKEN
 
 
 def start(flow, *words):
-    words = [ROOT / "envs/run", "a3d", "run", flow.workload, "--cores", "2", *words]
+    words = [ROOT / "envs/run", "a3d", "run", flow.workload, "--cores", "2", "--verbose", *words]
     return subprocess.Popen(words, cwd=flow.home, stderr=subprocess.PIPE, text=True, start_new_session=True)
 
 
@@ -35,7 +35,7 @@ def outcome(flow):
     return verilog, (flow.folder / "pareto.csv").read_text(), (flow.folder / "points.csv").read_text()
 
 
-@pytest.mark.ci
+@pytest.mark.slow
 def test_a_run_that_is_killed_again_and_again_ends_like_an_unbroken_one(fresh, finished):
     chance = random.Random(0)
     for _ in range(4):

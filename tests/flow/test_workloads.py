@@ -1,38 +1,10 @@
-"""The bundled workloads."""
+"""The other bundled workloads."""
 
 import re
 
 import numpy as np
 import pytest
-from flow.driver import ROOT, Flow, assert_same_output, command
-
-
-@pytest.fixture(scope="module")
-def default(tmp_path_factory):
-    home = tmp_path_factory.mktemp("default")
-    command("snakemake", "--snakefile", ROOT / "Snakefile", "--cores", 2, cwd=home)
-    return Flow("heat-plate", home)
-
-
-@pytest.mark.ci
-def test_slurm_gives_the_local_front_although_a_job_is_cancelled(default, tmp_path):
-    cluster = [ROOT / "tests/cluster/one-node", ROOT / "tests/cluster/cancel-one", "points"]
-    command(*cluster, "a3d", "run", "heat-plate", "--slurm", "--cores", 2, cwd=tmp_path)
-    flow, states = Flow("heat-plate", tmp_path), (tmp_path / "jobs").read_text()
-    assert f"{(tmp_path / 'cancelled').read_text().strip()} CANCELLED" in states
-    assert 1 < states.count("rule_points") < flow.kernel["points"]["run"] / 4
-    assert flow.kernel["points"] == default.kernel["points"]
-    assert flow.verified_front() == default.verified_front()
-
-
-@pytest.mark.ci
-def test_the_default_workload_gives_a_front_that_runs_the_application(default):
-    flow = default
-    assert flow.kernel["name"] == "Plate::conduct"
-    assert len(flow.verified_front()) >= 4
-    printed, counts = flow.offload("rtl", "--run", "./heat 2 200")
-    assert counts == (200, 0)
-    assert_same_output(printed, flow.offload("original", "--run", "./heat 2 200")[0])
+from flow.driver import Flow, assert_same_output
 
 
 def thermodynamics(printed):
@@ -102,7 +74,7 @@ def test_the_forces_of_lammps_on_cuda_are_those_of_its_plain_pair_style(home):
     expected, _ = forces("original", "")
     assert expected.shape == (2048, 3)
     for form in ("original", "rtl"):
-        actual, (offloaded, _) = forces(form, "-sf gpu")
+        actual, (offloaded, _) = forces(form, "-sf gpu -pk gpu 1 neigh no")
         assert 0 < abs(actual - expected).max() <= 1e-4 * abs(expected).max()
     assert offloaded >= 10
 

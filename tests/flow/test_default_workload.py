@@ -1,0 +1,34 @@
+"""The default workload, here and on a cluster."""
+
+import pytest
+from flow.driver import ROOT, Flow, assert_same_output, command
+
+
+@pytest.fixture(scope="module")
+def default(tmp_path_factory):
+    home = tmp_path_factory.mktemp("default")
+    command("snakemake", "--snakefile", ROOT / "Snakefile", "--cores", 2, cwd=home)
+    return Flow("heat-plate", home)
+
+
+@pytest.mark.ci
+def test_slurm_gives_the_local_front_although_a_job_is_cancelled(default, tmp_path):
+    cluster = [ROOT / "tests/cluster/one-node", ROOT / "tests/cluster/cancel-one", "points"]
+    command(*cluster, "a3d", "run", "heat-plate", "--slurm", "--cores", 2, cwd=tmp_path)
+    flow, states = Flow("heat-plate", tmp_path), (tmp_path / "jobs").read_text()
+    assert f"{(tmp_path / 'cancelled').read_text().strip()} CANCELLED" in states
+    assert 1 < states.count("rule_points") < flow.kernel["points"]["run"] / 4
+    assert flow.kernel["points"] == default.kernel["points"]
+    assert flow.verified_front() == default.verified_front()
+    for name in ("pareto.csv", *(file for design in flow.verified_front() for file in design["verilog"])):
+        assert (flow.folder / name).read_bytes() == (default.folder / name).read_bytes()
+
+
+@pytest.mark.ci
+def test_the_default_workload_gives_a_front_that_runs_the_application(default):
+    flow = default
+    assert flow.kernel["name"] == "Plate::conduct"
+    assert len(flow.verified_front()) >= 4
+    printed, counts = flow.offload("rtl", "--run", "./heat 2 200")
+    assert counts == (200, 0)
+    assert_same_output(printed, flow.offload("original", "--run", "./heat 2 200")[0])
