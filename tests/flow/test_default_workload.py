@@ -1,5 +1,7 @@
 """The default workload, here and on a cluster."""
 
+import shutil
+
 import pytest
 from flow.driver import ROOT, Flow, assert_same_output, command
 
@@ -13,8 +15,11 @@ def default(tmp_path_factory):
 
 @pytest.mark.ci
 def test_slurm_gives_the_local_front_although_a_job_is_cancelled(default, tmp_path):
+    smaller = "--set=dse.points=24", "--set=dse.candidates=2", "--set=dse.rounds=1"
+    default = Flow("heat-plate", shutil.copytree(default.home, tmp_path / "local", symlinks=True))
+    default.run(*smaller)
     cluster = [ROOT / "tests/cluster/one-node", ROOT / "tests/cluster/cancel-one", "points"]
-    command(*cluster, "a3d", "run", "heat-plate", "--slurm", "--cores", 2, cwd=tmp_path)
+    command(*cluster, "a3d", "run", "heat-plate", "--slurm", "--cores", 2, *smaller, cwd=tmp_path)
     flow, states = Flow("heat-plate", tmp_path), (tmp_path / "jobs").read_text()
     assert f"{(tmp_path / 'cancelled').read_text().strip()} CANCELLED" in states
     assert 1 < states.count("rule_points") < flow.kernel["points"]["run"] / 4

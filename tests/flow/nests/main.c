@@ -25,7 +25,7 @@ void advance(unsigned *mixed, unsigned seed) {
     for (j = 0; j < N; j++) total = (total >> 5 ^ total << 3) + mixed[j];
     if (total % 256 == 0) goto early;
   }
-  printf("%u\n", total);
+  mixed[0] = total;
   return;
 early:
   printf("stopped at %d\n", i);
