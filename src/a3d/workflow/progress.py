@@ -58,7 +58,6 @@ class Progress:
         self._out, self._began, self._last_shown = out, time.monotonic(), time.monotonic()
         self._running: dict[str, _Job] = {}
         self._reading: _Job | None = None
-        self._announced: set[str] = set()
         self._done = defaultdict[str, int](int)
         self._first: dict[str, float] = {}
         self._left = 0
@@ -77,9 +76,8 @@ class Progress:
             self._running |= {number: self._reading} if self._reading else {}
         elif words.startswith("wildcards: ") and (job := self._reading):
             job.wildcards = dict(re.findall(r"\b(kernel|key)=(\w+)", words))
-            self._first.setdefault(job.title, job.began)
-            if job.title not in self._announced:
-                self._announced.add(job.title)
+            if job.title not in self._first:
+                self._first[job.title] = job.began
                 self._say(self._stamped(job.title))
         elif (finished := _DONE.match(words)) and (job := self._running.pop(finished[1], None)):
             self._done[job.title] += 1
