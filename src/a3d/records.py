@@ -12,7 +12,9 @@ from a3d.errors import A3dError
 class Record(BaseModel):
     """Validated data in which an unknown key is an error."""
 
-    model_config = ConfigDict(extra="forbid", use_attribute_docstrings=True, ser_json_inf_nan="strings")
+    model_config = ConfigDict(
+        extra="forbid", use_attribute_docstrings=True, ser_json_inf_nan="strings", defer_build=True
+    )
 
 
 class Stored(Record):

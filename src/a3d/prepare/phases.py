@@ -6,7 +6,6 @@ import shutil
 from functools import cached_property
 from pathlib import Path
 
-from a3d import process
 from a3d.deps.model import load_kernel
 from a3d.errors import A3dError
 from a3d.extract.analysis import analyse
@@ -16,9 +15,10 @@ from a3d.harness.source import HEADER, replay_standalone, standalone
 from a3d.host.hostcode import compile_host, host_source
 from a3d.host.layout import Layout
 from a3d.host.replay import SANITISED, Ending, replay
-from a3d.numerics.headers import ac_include_flags, copy_headers
+from a3d.numerics.headers import copy_headers
 from a3d.numerics.kernel import Kernel
 from a3d.ports import library
+from a3d.prepare.ac_types import check_with_ac_types
 from a3d.prepare.agreement import compare_on_altered_calls
 from a3d.prepare.constructs import check_constructs
 from a3d.prepare.overruns import forget_overrun
@@ -95,8 +95,7 @@ class Preparation:
         if own and phase >= Phase.TYPES:
             Kernel.load(self.out)
         if final:
-            command = [*library.COMPILER, "-fsyntax-only", "-DA3D_AC_TYPES", *ac_include_flags(), str(source)]
-            process.run(command, what=f"compiling {source} with ac_types")
+            check_with_ac_types(source)
 
     def replay(self, phase: Phase, source: Path) -> None:
         """Run the calls through the host code on a kernel with static memory. The last phase uses AddressSanitizer."""

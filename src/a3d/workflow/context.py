@@ -1,6 +1,7 @@
 """The frame around every script: it finds the job, empties its folder, and records how it ends."""
 
 import contextlib
+import gc
 import os
 import shutil
 import sys
@@ -189,6 +190,8 @@ def _stamp(context: Context, record: JobRecord) -> None:
 @contextlib.contextmanager
 def running() -> Iterator[Context]:
     """Run the job whose stamp is the script's first argument. A failure ends the process with its message."""
+    gc.freeze()
+    gc.set_threshold(50_000)  # Jobs build large graphs and end soon, so frequent collections only cost time.
     try:
         with _recorded(_context(Path(sys.argv[1]))) as context:
             yield context
