@@ -29,8 +29,8 @@ class Choice:
     """Whether more samples are unlikely to change it."""
     problem: str = ""
     """Why there is no choice, should no more samples come."""
-    unsampled: list[Definition] = field(default_factory=list)
-    """Functions that share a name, and of which the samples cannot tell which one runs."""
+    to_count: list[Definition] = field(default_factory=list)
+    """Functions that share a name, and of which the samples cannot tell which run."""
     notes: list[str] = field(default_factory=list)
 
 
@@ -57,8 +57,15 @@ def candidates(app: Application, loaded: Collection[str]) -> dict[str, list[Defi
     return found
 
 
+def _list(functions: list[Definition]) -> str:
+    return "".join(f"\n  {spelling}" for spelling in list(dict.fromkeys(map(names.unique_name, functions)))[:_LISTED])
+
+
 def named(meanings: dict[str, list[Definition]], tally: Tally, calls: Counter[Identity] | None = None) -> Choice:
-    """For each name, the function that it can mean with the most samples, or failing that the most `calls`."""
+    """For each name, the function that it can mean with the most samples, or failing that the most `calls`.
+
+    It must be the only one of its overloads that runs.
+    """
     choice = Choice()
     calls = calls or Counter()
     for name, definitions in meanings.items():
@@ -71,11 +78,20 @@ def named(meanings: dict[str, list[Definition]], tally: Tally, calls: Counter[Id
         choice.notes.append(f"`{name}` fits {len(functions)} functions; the busiest is {names.unique_name(function)}")
         if count:
             choice.clear &= _is_ahead(count, tally.inclusive[others[0]])
-        elif not calls[best]:
-            choice.unsampled += definitions
-            spellings = list(dict.fromkeys(map(names.unique_name, definitions)))
-            listed = "".join(f"\n  {spelling}" for spelling in spellings[:_LISTED])
-            choice.problem = f"`{name}` fits {len(functions)} functions, and the run calls none of them:{listed}"
+        overloads = {
+            key: each
+            for key, each in functions.items()
+            if names.full_name(each) == names.full_name(function) and each.parameters != function.parameters
+        }
+        if overloads or not count:
+            choice.to_count += definitions
+        if rivals := [each for key, each in overloads.items() if tally.inclusive[key] or calls[key]]:
+            choice.problem = (
+                f"`{name}` is overloaded. Under `kernels`, name those you mean:{_list([function, *rivals])}"
+            )
+        elif not count and not calls[best]:
+            choice.problem = f"`{name}` fits {len(functions)} functions, and the run calls none of them:"
+            choice.problem += _list(definitions)
     return choice
 
 

@@ -68,8 +68,8 @@ def _measure(app: Application, settings: ProfileSettings, out: Path) -> Profile:
         except ToolFailed as error:
             notes.append(f"sampling ended early: when repeated, {str(error).splitlines()[0]}")
             break
-    if chosen.unsampled:
-        chosen = choice.named(meanings, tally, count_calls(app, chosen.unsampled, out / "copy"))
+    if chosen.to_count:
+        chosen = choice.named(meanings, tally, count_calls(app, chosen.to_count, out / "copy"))
     if chosen.problem:
         raise A3dError(f"{app.located.file}: {chosen.problem}")
     candidates, order = _candidates(app, chosen, tally)
