@@ -41,6 +41,8 @@ numerics:
   mode: search
   # Whether groups may be narrow floating point. `always` prefers it for every group that can be.
   narrow_floats: if_cheaper
+  # What a search does if the kernel reads or writes a NaN or an infinity: stop, or keep those values in IEEE.
+  non_finite: stop
   # One call's error is kept at least this many times below the tolerance, since an application compounds errors.
   error_margin: 128.0
   # A format holds values at least this many times larger than any that was seen.

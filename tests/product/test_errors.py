@@ -4,6 +4,10 @@ import pytest
 from flow.driver import command
 
 OVERLOADS = "double twice(double x) { return 2 * x; }\nint twice(int x) { return 2 * x; }\n"
+HALVES = """#include <math.h>
+void halve(double *x) { for (int i = 0; i < 4; i++) x[i] /= 2; }
+int main() { double x[] = {1, 2, NAN, 4}; halve(x); return x[0] != 0.5; }
+"""
 CASES = {
     "a misspelt key": ("kernels:", "kernals:", "unknown key `kernals`", "did you mean `kernels`"),
     "a misspelt setting": ("dse.points", "dse.piunts", "did you mean `points`"),
@@ -40,12 +44,25 @@ def test_a_fault_of_the_workload(case, fresh):
     assert [cause for cause in causes if cause not in printed] == [], printed
 
 
-def test_an_overloaded_name(fresh):
-    (fresh.workload / "main.cpp").write_text(OVERLOADS + "int main() {}")
+@pytest.mark.parametrize(
+    ("body", "cause"), [("", "the run calls none of them"), ("return twice(1) - twice(1.0);", "`twice` is overloaded")]
+)
+def test_an_overloaded_name(fresh, body, cause):
+    (fresh.workload / "main.cpp").write_text(OVERLOADS + f"int main() {{ {body} }}")
     (fresh.workload / "workload.yaml").write_text("{source: ., build: c++ main.cpp, run: ./a.out, kernels: [twice]}")
-    printed = last_lines(fresh)
+    printed = last_lines(fresh, "--set=profile.repeat_seconds=0")
+    assert cause in printed
     assert "twice(double)" in printed
     assert "twice(int)" in printed
+
+
+def test_data_and_tolerances_that_no_format_suits(fresh):
+    (fresh.workload / "main.c").write_text(HALVES)
+    file = fresh.workload / "workload.yaml"
+    file.write_text("source: .\nbuild: cc main.c\nrun: ./a.out\nkernels: [halve]\nsettings: {profile.runs: 1}\n")
+    assert "x[2] is nan before call 000000" in last_lines(fresh)
+    file.write_text(file.read_text() + "tolerance: 1e-30")
+    assert "a tolerance of 1e-30 is impossible" in last_lines(fresh)
 
 
 @pytest.mark.parametrize(

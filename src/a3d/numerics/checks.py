@@ -1,7 +1,7 @@
 """What a choice of formats must satisfy, and how far an emulated choice is from that."""
 
 import math
-from collections.abc import Mapping, Set
+from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass
 from typing import Literal
 
@@ -99,7 +99,16 @@ class Bench:
         """How close to a tie a value of this group may come."""
         return SAFETY * error * (self.survey.growth if group in self.survey.growing else 1)
 
-    def measure(self, fractions: Mapping[str, int], *, stop_early: bool = False) -> Measurement:
+    def telling(self, group: str, work: float) -> list[Observation]:
+        """All calls if emulating them is no more than this work, or else at least two in which a group is largest."""
+        share = work / sum(self._costs.values())
+        ranked = sorted(self.calls, key=lambda call: -call.largest.get(group, -1))
+        kept = ranked[: max(2, int(share * len(ranked)))]
+        return [call for call in self.calls if call in kept]
+
+    def measure(
+        self, fractions: Mapping[str, int], *, stop_early: bool = False, only: Sequence[Observation] = ()
+    ) -> Measurement:
         """Round some groups to so many fraction bits, and give all others that are not IEEE endless precision."""
         survey, names = self.survey, self.probe.names
         steps = {g: 2.0 ** -fractions[g] if g in fractions else 0.0 for g in names if g not in self.ieee}
@@ -111,7 +120,7 @@ class Bench:
         errors, smallest = np.array(least, float), dict.fromkeys(survey.kernel.outputs, math.inf)
         relative, absolute = dict.fromkeys(survey.kernel.outputs, 0.0), dict.fromkeys(survey.kernel.outputs, 0.0)
         measurement = Measurement({}, dict(zip(names, least, strict=True)), absolute)
-        for number, call in enumerate(self.calls):
+        for number, call in enumerate(only or self.calls):
             self.work += self._costs[call]
             emulated, sample = self.probe.emulate(call.sample, roundings, self._shifts[call]), call.sample
             errors = np.maximum(errors, emulated.errors)

@@ -11,6 +11,8 @@ WIDEST = {"float32": 44, "float64": 60}
 """Past these widths IEEE arithmetic is the cheaper."""
 LONGEST_MANTISSA = {"float32": 22, "float64": 46}
 _TRIM_WORK = 1_500_000_000
+_ALONE_WORK = 800_000_000
+"""For one trial of every group. Sizing a group alone only gives a start, so past this it looks at fewer calls."""
 
 
 @dataclass(frozen=True)
@@ -117,8 +119,9 @@ class Search:
     def _size(self, group: str) -> None:
         fewest, most = self._fewest(group), self._most(group)
         failed, bits = fewest - 1, min(fewest + 10, most)
+        calls = self.bench.telling(group, _ALONE_WORK / len(self.survey.largest))
         while True:
-            measured = self.bench.measure({group: bits})
+            measured = self.bench.measure({group: bits}, only=calls)
             if measured.worst <= 1:
                 self._alone[group] = _Alone(bits, measured.ratios)
             else:

@@ -14,6 +14,8 @@ class NumericsSettings(Record):
     """`search` looks for narrow formats; `exact` keeps IEEE arithmetic and its order."""
     narrow_floats: Literal["if_cheaper", "never", "always"] = "if_cheaper"
     """Whether groups may be narrow floating point. `always` prefers it for every group that can be."""
+    non_finite: Literal["stop", "ieee"] = "stop"
+    """What a search does if the kernel reads or writes a NaN or an infinity: stop, or keep those values in IEEE."""
     error_margin: float = Field(default=128, ge=16, le=1e9)
     """One call's error is kept at least this many times below the tolerance, since an application compounds errors."""
     range_margin: float = Field(default=4, ge=1, le=1e9)

@@ -19,6 +19,7 @@ Pricer = Callable[[Path], Price]
 
 _MOST_COMPOUNDING = 2**16
 _TIGHTEN = 64
+_FINEST = 2.0**-53
 
 
 def run(
@@ -29,6 +30,11 @@ def run(
     With `price`, fixed point is compared with floating point.
     """
     kernel = Kernel.load(prepared)
+    if 0 < tolerance < _FINEST and kernel.groups:
+        raise A3dError(
+            f"a tolerance of {tolerance:g} is impossible: a double's own rounding error is up to {_FINEST:.2g}\n"
+            "  Raise `tolerance`, or set it to 0 to keep the application's arithmetic bit for bit."
+        )
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name)
         verify.replay(kernel, scratch)
@@ -86,6 +92,8 @@ def _narrow(
     """
     probe = Probe(kernel, _copy_source(kernel.folder, scratch / "source", ""), scratch)
     recorded = [seen for call in kernel.calls if (seen := probe.observe(call.name, call.before))]
+    if settings.non_finite == "stop":
+        verify.require_finite(kernel, recorded)
     target = tolerance / max(settings.error_margin, min(4 * kernel.calls_made, _MOST_COMPOUNDING))
     attempts = [(recorded[1:-1:3], target), ([], target), ([], target / _TIGHTEN)] if recorded else []
     for held_out, aim in attempts if recorded[1:-1] else attempts[1:]:

@@ -1,13 +1,17 @@
 """The checks of this stage. They run compiled kernels, and take nothing from the search on trust."""
 
+import math
 from collections.abc import Iterable
 from pathlib import Path
 
-from a3d.errors import CheckFailed
+import numpy as np
+
+from a3d.errors import A3dError, CheckFailed
 from a3d.numerics import convert
 from a3d.numerics.formats import HEADER, RECORD, Formats
 from a3d.numerics.judge import judge
 from a3d.numerics.kernel import SOURCE, Kernel, Sample
+from a3d.numerics.probe import Observation
 from a3d.ports.image import Image, write_image
 from a3d.ports.interface import Interface
 from a3d.ports.library import Outcome, run_library
@@ -22,6 +26,21 @@ def replay(kernel: Kernel, scratch: Path) -> None:
         if outcome.status or not verdict:
             problem = f"it ends with status {outcome.status.name}" if outcome.status else verdict
             raise CheckFailed(f"{kernel.folder / SOURCE} does not reproduce call {call.name}: {problem}")
+
+
+def require_finite(kernel: Kernel, calls: Iterable[Observation]) -> None:
+    """Refuse a NaN or an infinity on a port, unless no call touches such a value of that port's group."""
+    for call in calls:
+        ports = [name for name, port in kernel.reals.items() if call.largest.get(port.group or "") == math.inf]
+        places = [(name, "before", call.sample.before) for name in ports if kernel.reals[name].direction != "out"]
+        places += [(name, "after", call.sample.after) for name in ports]
+        for name, when, image in places:
+            if (found := np.flatnonzero(~np.isfinite(image[name]))).size:
+                raise A3dError(
+                    f"{name}[{found[0]}] is {image[name][found[0]]} {when} call {call.sample.name}, "
+                    "and narrow number formats hold no NaN or infinity\n"
+                    "  Check the input. If the value is meant, set numerics.non_finite=ieee."
+                )
 
 
 def install(
