@@ -19,6 +19,10 @@ def digest(parts: Iterable[str | Path]) -> str:
     return total.hexdigest()[:16]
 
 
+PRECOMPILE = ("-c", "-xc++-header", "-fpch-instantiate-templates", "-Xclang", "-fno-pch-timestamp")
+"""The options with which clang precompiles a header that stays valid when its folder moves into the cache."""
+
+
 def cache_home() -> Path:
     """The folder of all such products."""
     home = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")

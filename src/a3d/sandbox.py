@@ -52,3 +52,8 @@ def confined(enabled: bool, readable: Iterable[Path], writable: Iterable[Path]) 
                 yield
         finally:
             tempfile.tempdir = outer
+
+
+def logged(command: Iterable[str | Path], most_bytes: int) -> list[str | Path]:
+    """The same command, printing to the file `log`, and unable to dump core or write a file past a size."""
+    return ["bash", "-c", f'ulimit -c 0 -f {most_bytes >> 10}; exec "$@" >log 2>&1', "-", *command]

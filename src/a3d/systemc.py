@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from a3d import process
-from a3d.cache import cached
+from a3d.cache import PRECOMPILE, cached
 from a3d.errors import A3dError
 
 _PREFIXES = (Path("/usr"), Path("/usr/local"))
@@ -52,7 +52,7 @@ class SystemC:
         return process.run(command, cwd=cwd, what="the compiler", timeout=timeout, check=False)
 
     def link(
-        self, objects: Sequence[Path], output: Path, cwd: Path | None = None, timeout: float = 300
+        self, objects: Sequence[str | Path], output: Path, cwd: Path | None = None, timeout: float = 300
     ) -> process.Finished:
         """Make a program that starts at `sc_main`. The caller decides what a failure means."""
         command: list[str | Path] = ["clang++", *objects, *self.link_flags(), "-o", output]
@@ -83,8 +83,7 @@ class SystemC:
             if name.resolve() == real and name.name != real.name:
                 (copy / "lib" / name.name).symlink_to(real.name)
         (copy / "headers.h").write_text("".join(f"#include <{name}>\n" for name in _PRECOMPILED), encoding="utf-8")
-        precompile = ["-c", "-xc++-header", "-fpch-instantiate-templates", "-Xclang", "-fno-pch-timestamp"]
-        command: list[str | Path] = ["clang++", *self._flags(copy), *precompile, copy / "headers.h"]
+        command: list[str | Path] = ["clang++", *self._flags(copy), *PRECOMPILE, copy / "headers.h"]
         process.run([*command, "-o", copy / "headers.pch"], what="compiling SystemC's headers")
 
 

@@ -4,7 +4,7 @@ import re
 import shlex
 from pathlib import Path
 
-import jinja2
+from a3d.templates import fill
 
 
 def tcl_word(value: object) -> str:
@@ -22,11 +22,4 @@ def tcl_word(value: object) -> str:
 
 def render(template: str, **values: object) -> str:
     """Fill `templates/TEMPLATE.j2`."""
-    templates = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(Path(__file__).parent / "templates"),
-        trim_blocks=True,
-        keep_trailing_newline=True,
-        undefined=jinja2.StrictUndefined,
-    )
-    templates.filters |= {"tcl": tcl_word, "sh": shlex.quote}
-    return templates.get_template(f"{template}.j2").render(values)
+    return fill(Path(__file__).parent / "templates" / f"{template}.j2", values, tcl=tcl_word, sh=shlex.quote)

@@ -4,11 +4,12 @@ import re
 from collections.abc import Iterator
 
 from a3d.errors import Refusal
-from a3d.extract.closure import Walk, demangle, guard_at
+from a3d.extract.closure import Walk, guard_at
 from a3d.extract.graphs import reachable
 from a3d.extract.model import Guard
 from a3d.llvm.model import Instruction
 from a3d.llvm.module import Module
+from a3d.llvm.symbols import demangle
 
 _MESSAGE = re.compile(
     r"(?i)P?MPI_I?([bsr]?send\w*|recv|wait\w*|barrier|bcast|(all)?(reduce|gather|toall)\w*|scatterv?|(ex)?scan)"

@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Protocol
 
-from a3d import process
 from a3d.errors import Refusal
 from a3d.extract.externals import is_known
 from a3d.extract.graphs import reachable
@@ -13,6 +12,7 @@ from a3d.extract.model import Guard, Symbol
 from a3d.llvm.metadata import Location
 from a3d.llvm.model import Block, Expression, Global, Instruction, Local, Value
 from a3d.llvm.module import Module
+from a3d.llvm.symbols import demangle
 
 MAX_FUNCTIONS = 2000
 MAX_DEPTH = 100
@@ -62,11 +62,6 @@ def guard_at(root: Path, place: Location | None, reason: str) -> Guard:
 def refusal(guard: Guard) -> Refusal:
     """The error for a guard that no call gets past."""
     return Refusal(guard.file, guard.line, guard.reason, ADVICE)
-
-
-def demangle(symbol: str) -> str:
-    """A function's qualified name."""
-    return process.run(["llvm-cxxfilt", "--no-params", symbol]).stdout.strip() if symbol.startswith("_Z") else symbol
 
 
 def is_indirect(it: Instruction) -> bool:

@@ -4,7 +4,6 @@ from dataclasses import replace
 
 from a3d.extract import externals
 from a3d.extract.body import Body, Builder, Hint, Op, known, local_name
-from a3d.extract.closure import demangle
 from a3d.extract.entries import single_entries
 from a3d.extract.linking import GUARD, TOP, UNSEEN
 from a3d.extract.model import Closure
@@ -15,6 +14,7 @@ from a3d.extract.widths import MAX_BITS, widen_integers
 from a3d.llvm.instructions import BINARY, CASTS
 from a3d.llvm.model import Block, Constant, Expression, Function, Global, Instruction, Local, Value
 from a3d.llvm.module import Module
+from a3d.llvm.symbols import demangle
 from a3d.llvm.types import DOUBLE, FLOAT, I1, I8, I64, POINTER, VOID, ArrayType, IntType, StructType, Type, spell
 from a3d.numerics.headers import MATH_FUNCTIONS
 

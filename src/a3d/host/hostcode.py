@@ -4,12 +4,11 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-import jinja2
-
 from a3d import process
 from a3d.cache import cached
 from a3d.host.layout import Layout, code_regions, element_bounds
 from a3d.ports import library
+from a3d.templates import fill
 
 NATIVE = Path(__file__).parent / "native"
 _INCLUDES = (f"-I{NATIVE}", f"-I{library.NATIVE}")
@@ -33,13 +32,9 @@ def host_source(slug: str, layout: Layout) -> str:
             row = _row(number, field.offset, field.type.size, access, *target, port, len(members), len(inner))
             fields.append((row, _plain(names.fields[field].path)))
             members += [_row(level.stride, level.length) for level in inner]
-    template: jinja2.Template = jinja2.Template(
-        (NATIVE / "host.cpp.jinja").read_text(encoding="utf-8"), keep_trailing_newline=True
-    )
     shapes = [_row(port.dtype.itemsize, port.depth or 1) for port in layout.ports]
-    return template.render(
-        slug=slug, closure=points.body.closure, regions=regions, fields=fields, members=members, ports=shapes
-    )
+    tables = {"regions": regions, "fields": fields, "members": members, "ports": shapes}
+    return fill(NATIVE / "host.cpp.j2", {"slug": slug, "closure": points.body.closure, **tables})
 
 
 def _row(*cells: object) -> str:

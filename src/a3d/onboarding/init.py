@@ -5,11 +5,11 @@ import shlex
 from dataclasses import dataclass
 from pathlib import Path
 
-import jinja2
 import yaml
 
 from a3d.application.workload import FILE_NAME
 from a3d.errors import A3dError
+from a3d.templates import fill
 
 _LANGUAGES = {".c": "$CC $CFLAGS", ".cc": "$CXX $CXXFLAGS", ".cpp": "$CXX $CXXFLAGS", ".cxx": "$CXX $CXXFLAGS"}
 _ASIDE = re.compile(r"(?i)(^|[/_.-])(tests?|examples?|bench\w*|third.?party|extern\w*|_deps|CMakeFiles)($|[/_.-])")
@@ -33,13 +33,14 @@ def write_workload(folder: Path) -> Guess:
     if (file := folder / FILE_NAME).exists():
         raise A3dError(f"{file} exists already. Edit it, or delete it to start again.")
     guess = _guess(folder)
-    templates = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(Path(__file__).parent), trim_blocks=True, keep_trailing_newline=True
-    )
-    templates.filters["scalar"] = lambda text: yaml.safe_dump([text], width=1000).removeprefix("- ").strip()
     programs = [shlex.quote(f"./{name}") for name in guess.programs]
-    file.write_text(templates.get_template("workload.yaml.j2").render(guess=guess, programs=programs), "utf-8")
+    text = fill(Path(__file__).with_name("workload.yaml.j2"), {"guess": guess, "programs": programs}, scalar=_scalar)
+    file.write_text(text, "utf-8")
     return guess
+
+
+def _scalar(text: str) -> str:
+    return yaml.safe_dump([text], width=1000).removeprefix("- ").strip()
 
 
 def _text(file: Path) -> str:

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from a3d import process
-from a3d.cache import cached
+from a3d.cache import PRECOMPILE, cached
 from a3d.numerics.headers import NATIVE, ac_include_flags
 from a3d.ports.library import COMPILER
 
@@ -16,8 +16,7 @@ def check_with_ac_types(source: Path) -> None:
 
     def precompile(folder: Path) -> None:
         (folder / "ac.h").write_text(includes, encoding="utf-8")
-        options = ["-c", "-xc++-header", "-fpch-instantiate-templates", "-Xclang", "-fno-pch-timestamp"]
-        process.run([*compiler, *options, "ac.h", "-o", "ac.pch"], cwd=folder)
+        process.run([*compiler, *PRECOMPILE, "ac.h", "-o", "ac.pch"], cwd=folder)
 
     header = cached("ac_types", [*compiler, includes, process.identity("clang++")], precompile) / "ac.pch"
     process.run([*compiler, "-fsyntax-only", "-include-pch", header, source], what=f"compiling {source} with ac_types")

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 from a3d.agents.api import without_key
 from a3d.agents.conversation import Conversation
@@ -10,9 +11,9 @@ from a3d.agents.rounds import Task
 from a3d.agents.team import Team
 from a3d.agents.tools import Tool, trimmed
 from a3d.errors import A3dError
-from a3d.refmodel.harness import render
 from a3d.refmodel.plan import Author, Piece, Plan
 from a3d.refmodel.workshop import Workshop
+from a3d.templates import fill
 
 _PROMPTS = {"modeller": ("writing_models", "modeller"), "testbench_writer": ("writing_tests", "testbench_writer")}
 _QUOTED_LENGTH = 16
@@ -36,7 +37,8 @@ def give_up(reason: str) -> A3dError:
 def brief(plan: Plan, role: Author, part: Piece | None = None) -> str:
     """The share of the plan that one author needs."""
     reuse = [each for each in plan.reuse if each.by == role]
-    return render(f"{role}.md", plan=plan, interface=plan.interface, part=part, reuse=reuse).strip()
+    values = {"plan": plan, "interface": plan.interface, "part": part, "reuse": reuse}
+    return fill(Path(__file__).parent / "briefs" / f"{role}.md.j2", values).strip()
 
 
 @dataclass

@@ -12,10 +12,11 @@ from a3d import process
 from a3d.errors import A3dError
 from a3d.hls.rtl import verilate
 from a3d.refmodel.golden import Golden, require_compiled, stage
-from a3d.refmodel.harness import NATIVE, render
+from a3d.refmodel.harness import NATIVE
 from a3d.refmodel.interface import Interface, Port, Row
 from a3d.refmodel.result import Comparison, Difference
 from a3d.refmodel.waves import Waves
+from a3d.templates import fill
 
 _WORD = 4
 
@@ -26,7 +27,7 @@ class Judge:
     def __init__(self, golden: Golden, interface: Interface, folder: Path) -> None:
         vectors = {"inputs": interface.driven, "outputs": interface.outputs}
         pins = [(name, *pin) for name, ports in vectors.items() for pin in zip(ports, _offsets(ports), strict=False)]
-        bench = render("judge.sv", top=golden.top, interface=interface, pins=pins)
+        bench = fill(NATIVE / "judge.sv.j2", {"top": golden.top, "interface": interface, "pins": pins})
         (folder / "judge.sv").write_text(bench, encoding="utf-8")
         words = [*stage(golden.files, folder), "judge.sv"]
         require_compiled(verilate.translate(folder, "a3d_judge", words), golden.files)

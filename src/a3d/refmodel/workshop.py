@@ -17,7 +17,6 @@ from a3d.errors import CheckFailed, Disrupted
 RUN_SECONDS = 30.0
 _COMPILE_SECONDS = 180
 _FILE_BYTES = 64 << 20
-_LOGGED = 'ulimit -c 0 -f "$1"; shift; exec "$@" >log 2>&1'
 _FLAGS = ("-O0", "-w", "-ferror-limit=5", "-ftemplate-backtrace-limit=2", "-fshow-overloads=best")
 
 
@@ -90,9 +89,8 @@ class Workshop:
         with tempfile.TemporaryDirectory(dir=self._home) as name:
             folder, program = Path(name), self._build / "program"
             (folder / "given").write_text(given, encoding="utf-8")
-            limit, seconds = str((_FILE_BYTES + size) >> 10), RUN_SECONDS + given.count("\n") // 1000
-            command: list[str | Path] = ["bash", "-c", _LOGGED, "-", limit, program, "found"]
-            command += ["given"] * bool(given)
+            seconds = RUN_SECONDS + given.count("\n") // 1000
+            command = sandbox.logged([program, "found", *["given"] * bool(given)], _FILE_BYTES + size)
             try:
                 with self._confined([program], folder):
                     done = process.run(command, what=what, cwd=folder, env=systemc.QUIET, timeout=seconds, check=False)

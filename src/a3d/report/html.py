@@ -8,8 +8,6 @@ import os
 from pathlib import Path
 from typing import Any
 
-import jinja2
-
 from a3d.agents.spending import Spending
 from a3d.coverage.model import Coverage
 from a3d.deps.model import load_dependencies
@@ -20,6 +18,7 @@ from a3d.ports.interface import Interface
 from a3d.report import worth
 from a3d.report.summary import Summary
 from a3d.report.tables import Explored, point_rows
+from a3d.templates import fill
 from a3d.tlm.specification import host_guards, meaning, origins
 from a3d.workflow.results import Results
 
@@ -48,13 +47,9 @@ def render(values: dict[str, Any]) -> str:
     plotly = importlib.util.find_spec("plotly")
     assert plotly and plotly.origin
     library = Path(plotly.origin).parent / "package_data" / "plotly.min.js"
-    templates = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(_PAGE), autoescape=True, trim_blocks=True, undefined=jinja2.StrictUndefined
-    )
-    templates.filters |= {"times": worth.times, "si": _with_prefix}
     scripts = [library, _PAGE / "explore.js"] if any(kernel["points"] for kernel in values["kernels"]) else []
     texts = [script.read_text(encoding="utf-8") for script in scripts]
-    return templates.get_template("report.html.j2").render(values, scripts=texts)
+    return fill(_PAGE / "report.html.j2", values | {"scripts": texts}, times=worth.times, si=_with_prefix)
 
 
 def _with_prefix(value: float, unit: str) -> str:

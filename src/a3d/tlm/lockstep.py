@@ -19,7 +19,7 @@ def cosimulate(model: Path, name: str, simulator: Path, interface: Interface, ca
         scratch, library = Path(folder), model.absolute() / f"lib{name}.so"
         flags = [f"-I{model}", f"-DA3D_MODEL={name}"]
         _require(installed.compile(NATIVE / "lockstep.cpp", scratch / "lockstep.o", flags))
-        _require(installed.link([scratch / "lockstep.o", library, Path("-ldl")], scratch / "lockstep"))
+        _require(installed.link([scratch / "lockstep.o", library, "-ldl"], scratch / "lockstep"))
         files = [(call.before, scratch / f"{call.name}.model", scratch / f"{call.name}.rtl") for call in recorded]
         command = [scratch / "lockstep", simulator.absolute(), *(file for each in files for file in each)]
         variables = systemc.QUIET | {"A3D_PATIENCE": str(PATIENCE)}

@@ -4,8 +4,6 @@ import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
-import jinja2
-
 from a3d import process
 from a3d.hls import engine
 from a3d.hls.counting import count
@@ -18,6 +16,7 @@ from a3d.numerics.formats import RECORD, Formats
 from a3d.numerics.kernel import SOURCE
 from a3d.ports import library
 from a3d.ports.interface import Interface
+from a3d.templates import fill
 from a3d.tlm import specification
 
 NATIVE, _TEMPLATES = Path(__file__).parent / "native", Path(__file__).parent / "templates"
@@ -58,11 +57,7 @@ def write_model(subject: Subject, folder: Path, clock_ns: float, out: Path) -> s
     shipped = [NATIVE / "a3d_tlm.h", library.NATIVE / "entry.cpp", count.NATIVE / "a3d_counting.h"]
     for file in (subject.numerics / SOURCE, *subject.numerics.glob("*.h"), *shipped):
         shutil.copyfile(file, out / file.name)
-    loader = jinja2.FileSystemLoader(_TEMPLATES)
-    templates = jinja2.Environment(
-        loader=loader, trim_blocks=True, keep_trailing_newline=True, undefined=jinja2.StrictUndefined
-    )
-    for template in loader.list_templates():
-        (out / template.removesuffix(".j2")).write_text(templates.get_template(template).render(values), "utf-8")
+    for template in _TEMPLATES.iterdir():
+        (out / template.stem).write_text(fill(template, values), "utf-8")
     process.run(["sh", "build.sh"], cwd=out, what=f"compiling the model of design {folder.name}")
     return name

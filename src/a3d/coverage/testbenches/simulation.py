@@ -19,7 +19,7 @@ _OPTIONS = ("--timing", "--assert", "--timescale", "1ns/1ps", "--x-assign", "0",
 """Splitting a testbench's block can move its reading of an output past its change of the inputs."""
 _COUNTING = (*points.OPTIONS, "-fno-inline")
 """Verilator can drop the points of an inlined module whose ports are not connected."""
-_LOGGED = 'ulimit -c 0 -f 262144; exec "$@" >log 2>&1'
+_FILE_BYTES = 256 << 20
 _SECONDS = 120
 
 
@@ -56,7 +56,7 @@ class Simulation:
             words = ["counters", str(most_steps), f"+verilator+seed+{seed}", plusarg]
             try:
                 with sandbox.confined(self.sandboxed, [program], [here]):
-                    command: list[str | Path] = ["bash", "-c", _LOGGED, "-", program, *words]
+                    command = sandbox.logged([program, *words], _FILE_BYTES)
                     done = process.run(command, what="the simulation", cwd=here, timeout=_SECONDS, check=False)
             except process.ToolFailed as error:
                 raise SimulationFailed(str(error)) from None

@@ -2,10 +2,10 @@
 
 from pathlib import PurePath
 
-from a3d import process
 from a3d.errors import Refusal
 from a3d.llvm.model import Function, Instruction
 from a3d.llvm.module import Module
+from a3d.llvm.symbols import demangle
 
 
 class Unsupported(Exception):
@@ -49,6 +49,6 @@ class Source:
         is_function = symbol in module.function_rows
         number = (module.function(symbol) if is_function else module.variable(symbol)).metadata.get("dbg")
         if number is None:
-            return process.run(["llvm-cxxfilt", "--no-params", symbol]).stdout.strip() if symbol[:2] == "_Z" else symbol
+            return demangle(symbol)
         node = module.metadata[number]
         return (node.child("var") or node).word("name") or symbol

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-import jinja2
 import numpy as np
 
 from a3d.errors import A3dError, CheckFailed
@@ -16,6 +15,7 @@ from a3d.ports import library as native
 from a3d.ports.image import Image, list_calls, read_image
 from a3d.ports.interface import Interface, Status
 from a3d.process import ToolFailed
+from a3d.templates import fill
 
 NATIVE = Path(__file__).parent / "native"
 PATIENCE = 10
@@ -38,11 +38,8 @@ def write_bench(design: Design, interface: Interface, scratch: Path) -> str:
     """Write the module `a3d_bench` and the header that `accelerator.h` needs, and name the module's file."""
     stores = _stores(design, interface)
     values = {"design": design, "stores": stores, "number": {store.name: n for n, store in enumerate(stores)}}
-    templates = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(NATIVE), trim_blocks=True, undefined=jinja2.StrictUndefined
-    )
     for file in ("bench.sv", "design.h"):
-        (scratch / file).write_text(templates.get_template(f"{file}.j2").render(values), encoding="utf-8")
+        (scratch / file).write_text(fill(NATIVE / f"{file}.j2", values), encoding="utf-8")
     return "bench.sv"
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from a3d import process
-from a3d.cache import cached
+from a3d.cache import PRECOMPILE, cached
 
 _COMPILER = ("clang++", "-std=c++20", "-O1", "-w", "-pthread", "-fPIC", "-fvisibility=hidden", "-fbracket-depth=4096")
 _RUNTIME = ("verilated.cpp", "verilated_threads.cpp", "verilated_dpi.cpp")
@@ -32,8 +32,7 @@ def link(folder: Path, driver: Path, output: Path, flags: Sequence[str] = (), pa
     def prebuild(runtime: Path) -> None:
         _include_all(runtime / "headers.h", headers)
         _include_all(runtime / "runtime.cpp", [*_RUNTIME, *(f"verilated_{part}.cpp" for part in parts)])
-        precompile = ["-c", "-xc++-header", "-fpch-instantiate-templates", "-Xclang", "-fno-pch-timestamp"]
-        process.run([*compiler, *precompile, "headers.h", "-o", "headers.pch"], cwd=runtime)
+        process.run([*compiler, *PRECOMPILE, "headers.h", "-o", "headers.pch"], cwd=runtime)
         process.run([*compiler, "-O0", "-c", "runtime.cpp"], cwd=runtime)
 
     key: list[str | Path] = [*compiler, *headers, include / "verilated_config.h", process.identity("clang++")]

@@ -4,13 +4,12 @@ from collections.abc import Container
 from dataclasses import replace
 from pathlib import Path
 
-import jinja2
-
 from a3d.hls.binding.netlist import AnyOf, Choice, Element, Instance, Logic, Net, Netlist, Register, Select
 from a3d.hls.directives import Directives
 from a3d.hls.ir.model import Array
 from a3d.hls.scheduling.bits import ZERO
 from a3d.hls.verilog.expressions import any_of, chosen, number, operation, signal
+from a3d.templates import fill
 
 _Table = tuple[Array, int, int]
 """A constant table, with the widths of its index and its result."""
@@ -28,20 +27,15 @@ def module_text(top: str, netlist: Netlist, live: Container[Net], directives: Di
         updates = [_update(element) for element in kept if isinstance(element, Register)]
         sections.append({"title": section.title, "wires": wires, "updates": updates})
     ahead = [e.net for e in elements if isinstance(e, Register | Instance) and not e.net.direction]
-    templates = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(Path(__file__).parent),
-        trim_blocks=True,
-        keep_trailing_newline=True,
-        undefined=jinja2.StrictUndefined,
-    )
-    return templates.get_template("module.v.j2").render(
-        top=top,
-        directives=directives,
-        ports=[f"{net.direction:6} logic {_sized(net)}" for net in netlist.ports],
-        declarations=[_sized(net) for net in ahead],
-        tables=[_function(name, *table) for table, name in tables.items()],
-        sections=sections,
-    )
+    values = {
+        "top": top,
+        "directives": directives,
+        "ports": [f"{net.direction:6} logic {_sized(net)}" for net in netlist.ports],
+        "declarations": [_sized(net) for net in ahead],
+        "tables": [_function(name, *table) for table, name in tables.items()],
+        "sections": sections,
+    }
+    return fill(Path(__file__).with_name("module.v.j2"), values)
 
 
 def _without_dead_bits(element: Element, live: Container[Net]) -> Element:

@@ -1,0 +1,19 @@
+"""Fills the Jinja templates from which a3d's generated text comes."""
+
+from collections.abc import Callable, Mapping
+from pathlib import Path
+
+import jinja2
+
+
+def fill(template: Path, values: Mapping[str, object], **filters: Callable[..., str]) -> str:
+    """A missing value is an error, and values are escaped in HTML. A template may include those beside it."""
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(template.parent),
+        autoescape=".html" in template.suffixes,
+        trim_blocks=True,
+        keep_trailing_newline=True,
+        undefined=jinja2.StrictUndefined,
+    )
+    environment.filters |= filters
+    return environment.get_template(template.name).render(values)
