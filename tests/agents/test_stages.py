@@ -134,7 +134,7 @@ def test_commands_come_from_instructions(model, program, monkeypatch):
     assert program.offload("original")[0].startswith("2.85")
 
 
-@pytest.mark.ci
+@pytest.mark.slow
 def test_ablation(model, program):
     program.run("--until", "harness", "--set", "llm.mode=off")
     edits = {

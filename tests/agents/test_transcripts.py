@@ -16,7 +16,7 @@ def replaying(name):
 
 
 @pytest.mark.parametrize(
-    ("name", "cause"), [("checksum", "inline assembly"), pytest.param("ranking", "qsort", marks=pytest.mark.ci)]
+    ("name", "cause"), [("checksum", "inline assembly"), pytest.param("ranking", "qsort", marks=pytest.mark.slow)]
 )
 def test_rescues(tmp_path, name, cause):
     flow = Flow(HERE / "rescues" / name, tmp_path)
@@ -27,9 +27,8 @@ def test_rescues(tmp_path, name, cause):
     assert flow.offload("rtl", *runs) == (flow.offload("original", *runs)[0], (8, 0))
 
 
-@pytest.mark.parametrize(
-    "name", [pytest.param("heat-plate", marks=pytest.mark.ci), pytest.param("lammps-lj", marks=pytest.mark.slow)]
-)
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["heat-plate", "lammps-lj"])
 def test_lead_mode(tmp_path, name):
     flow = Flow(name, tmp_path)
     flow.run("--set", "llm.mode=lead", "--set", "dse.candidates=2", "--set", "dse.rounds=1", *replaying(name))

@@ -7,10 +7,15 @@ from flow.driver import ROOT, Flow, assert_same_output
 
 FALLBACKS = {"changing_scale": 2, "growing_input": 2, "long_mean": 1}
 """The calls that are built to fail a guard, on seeds other than the recorded one."""
+IN_CI = {"growing_input", "scatter_hazard", "vector_template"}
 
 
-@pytest.mark.ci
-@pytest.mark.parametrize("case", sorted(ROOT.glob("tests/cases/*/workload.yaml")), ids=lambda file: file.parent.name)
+def marked(case):
+    name = case.parent.name
+    return pytest.param(case, id=name, marks=pytest.mark.ci if name in IN_CI else pytest.mark.slow)
+
+
+@pytest.mark.parametrize("case", [marked(case) for case in sorted(ROOT.glob("tests/cases/*/workload.yaml"))])
 def test_the_program_prints_the_same_on_its_fastest_design(case, tmp_path):
     flow = Flow(case.parent, tmp_path)
     flow.run("--set", "dse.points=2", "--set", "dse.candidates=1", "--set", "dse.rounds=1")
