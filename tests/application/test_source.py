@@ -5,6 +5,7 @@ import io
 import shutil
 import tarfile
 import threading
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -164,6 +165,22 @@ def test_bad_downloads(tmp_path, served):
         with pytest.raises(A3dError, match=message):
             fetched(served(*arguments), tmp_path / "tree")
         assert not (tmp_path / "tree").exists()
+
+
+def test_an_archive_writes_nothing_outside_its_folder(tmp_path, served):
+    (outside := tmp_path / "outside").mkdir()
+    link = tarfile.TarInfo("link")
+    link.type, link.linkname = tarfile.SYMTYPE, str(outside)
+    with tarfile.open(tmp_path / "linked.tar", "w") as tar:
+        tar.addfile(link)
+        tar.addfile(tarfile.TarInfo("link/escaped"), io.BytesIO())
+    with pytest.raises(A3dError, match=r"cannot unpack .* link to an absolute path"):
+        fetched(served("linked.tar"), tmp_path / "tree")
+    with zipfile.ZipFile(tmp_path / "outward.zip", "w") as zipped:
+        for name in ("../../outside/up", f"{outside}/absolute"):
+            zipped.writestr(name, "")
+    assert "outside/up" in fetched(served("outward.zip"), tmp_path / "tree")
+    assert list(outside.iterdir()) == []
 
 
 def test_bad_folders(tmp_path):

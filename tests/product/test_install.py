@@ -8,6 +8,7 @@ import sys
 
 import pytest
 from flow.driver import ROOT, command
+from product.manual import commands
 
 PROJECT = "cmake_minimum_required(VERSION 3.20)\nproject(demo C)\nadd_executable(demo main.c)\n"
 IMPORTER = """
@@ -51,10 +52,19 @@ def test_the_wheel_takes_a_cmake_project_from_init_to_a_report(tmp_path):
     sources = (ROOT / "benchmarks/workloads/histogram" / name for name in ("kernel.c", "main.c"))
     (project / "main.c").write_text("".join(file.read_text() for file in sources))
     assert "MISSING" not in run(a3d, "doctor", cwd=tmp_path)
-    run(a3d, "init", cwd=project)
+    manual = {
+        words[1]: [str(project) if word == "path/to/app" else word for word in words[1:]]
+        for words in commands(ROOT / "docs/start.md")
+    }
+    assert list(manual) == ["install-tools", "init", "run", "offload"]
+    run(a3d, *manual["install-tools"], cwd=tmp_path)
+    run(a3d, *manual["init"], cwd=tmp_path)
     file = project / "workload.yaml"
-    file.write_text(file.read_text().replace("build/demo", "build/demo 1") + "kernels: [histogram]\n")
-    run(a3d, "run", ".", "--set=dse.points=2", "--set=dse.rounds=1", cwd=project)
+    additions = "kernels: [histogram]\nsettings: {dse.points: 2, dse.rounds: 1}\n"
+    file.write_text(file.read_text().replace("build/demo", "build/demo 1") + additions)
+    run(a3d, *manual["run"], cwd=project)
+    run(a3d, *manual["offload"], "--stats=stats.json", cwd=project)
+    assert json.loads((project / "stats.json").read_text())["offloaded"] > 0
     assert "is an accelerator worth it?" in (project / "results/my $project/report.html").read_text()
     assert json.loads((project / "results/my $project/summary.json").read_text())["kernels"][0]["pareto"]
 

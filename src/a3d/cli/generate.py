@@ -6,6 +6,7 @@ from pathlib import Path
 from a3d.application.workload import Workload
 from a3d.cli.arguments import Commands, add_command, positive
 from a3d.config.model import Config
+from a3d.config.reference import reference
 from a3d.config.schemas import write_schemas
 from a3d.dse.expand import gen_dse
 from a3d.dse.manifest import MANIFEST
@@ -31,6 +32,7 @@ def add_commands(commands: Commands) -> None:
 
     parser = add_command(commands, "schemas", "Write the JSON Schemas and the default settings", "config")
     parser.add_argument("folder", type=Path, metavar="DIR", help="where the files go")
+    parser.add_argument("--page", type=Path, metavar="FILE", help="also write the settings as a Markdown page")
     parser.set_defaults(handler=_schemas)
 
 
@@ -42,3 +44,5 @@ def _gen_dse(arguments: argparse.Namespace) -> None:
 
 def _schemas(arguments: argparse.Namespace) -> None:
     write_schemas({"config": Config, "workload": Workload, "space": Space, "summary": Summary}, arguments.folder)
+    if arguments.page:
+        arguments.page.write_text(reference(), encoding="utf-8")
