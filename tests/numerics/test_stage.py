@@ -98,11 +98,11 @@ def test_unused_elements_may_hold_anything_and_are_kept(scaled):
 
 @pytest.mark.parametrize("bad", [np.nan, -np.inf])
 def test_a_value_that_is_not_finite_stops_the_search_unless_it_is_meant(tmp_path, bad):
-    prepared = prepare(tmp_path, PORTS, BODY, [{"x": np.append(uniform(1, length=4), bad), "gain": 0.75}])
-    with pytest.raises(A3dError, match=rf"(?s)x\[4\] is {bad} before call 000000.*numerics.non_finite=ieee"):
+    prepared = prepare(tmp_path, PORTS, BODY, [{"x": np.append(uniform(1)[:-1], bad), "gain": 0.75}])
+    with pytest.raises(A3dError, match=rf"(?s)x\[99\] is {bad} before call 000000.*numerics.non_finite=ieee"):
         prepared.choose()
     assert prepared.choose(non_finite="ieee").groups["x_t"].kind == "ieee"
-    assert not prepared.offload(x=np.append(uniform(2, length=4), bad), gain=0.75)
+    assert not prepared.offload(x=np.append(uniform(2)[:-1], bad), gain=0.75)
 
 
 def test_exact_mode_keeps_every_bit(copy):
