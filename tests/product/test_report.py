@@ -4,6 +4,7 @@ import html
 import json
 import random
 import re
+import shutil
 import subprocess
 
 import pytest
@@ -36,6 +37,8 @@ WATCH = "<head><script>const errors = []; onerror = (message) => errors.push(mes
 
 def browse(page, scratch):
     """What the page holds after a click on its first point."""
+    if not shutil.which("chromium"):
+        pytest.skip("needs chromium")
     (scratch / "page.html").write_text(page.read_text().replace("<head>", WATCH, 1) + CLICK)
     options = ["--headless", "--no-sandbox", "--disable-gpu", "--window-size=1200,4000", "--virtual-time-budget=200000"]
     words = ["unshare", "--net", "--map-root-user", "chromium", *options, f"--user-data-dir={scratch}/profile"]
