@@ -5,6 +5,13 @@ import shutil
 import pytest
 from flow.driver import ROOT, Flow, assert_same_output, command
 
+SMALL_DESIGNS = """
+dimensions:
+- {id: goal, type: DESIGN_GOAL, values: [latency, area]}
+- {id: clock, type: CLOCK_PERIOD, values: [3.3, 5.0, 7.5]}
+- {id: ii, type: PIPELINE_II, target_hls_path: [LOOP_X], values: [min, 4, 8, none]}
+"""
+
 
 @pytest.fixture(scope="module")
 def default(tmp_path_factory):
@@ -15,7 +22,8 @@ def default(tmp_path_factory):
 
 @pytest.mark.ci
 def test_slurm_gives_the_local_front_although_a_job_is_cancelled(default, tmp_path):
-    smaller = "--set=dse.points=24", "--set=dse.candidates=2", "--set=dse.rounds=1"
+    (space := tmp_path / "space.yaml").write_text(SMALL_DESIGNS)
+    smaller = f"--set=dse.space={space}", "--set=dse.candidates=2", "--set=dse.rounds=1"
     default = Flow("heat-plate", shutil.copytree(default.home, tmp_path / "local", symlinks=True))
     default.run(*smaller)
     cluster = [ROOT / "tests/cluster/one-node", ROOT / "tests/cluster/cancel-one", "points"]
