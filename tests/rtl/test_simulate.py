@@ -63,6 +63,11 @@ def test_a_right_design_saved_on_windows_passes_and_survives_a_refused_call(scal
             "both ports of bank 0 of held touch word 0, and one writes",
         ),
         ("y_b0_p0_addr = i", "y_b0_p0_addr = i + 1", "word 12, past the end of bank 0 of y"),
+        (
+            "p1_en = state == FETCH",
+            "p1_en = state == FETCH || !state && !done && !start",
+            "uses the RAM of held after done",
+        ),
         ("endcase", "", r"Verilator rejects (.|\n)*scale\.v:\d+"),
         pytest.param(
             "y_b0_p0_en = state == WRITE",

@@ -133,6 +133,8 @@ void a3d_past_bank(int store, int bank, long long word) {
   violation("it addresses word %lld, past the end of bank %d of %s", word, bank, STORES[store].name);
 }
 
+void a3d_request_when_idle(int store) { violation("it uses the RAM of %s after done", STORES[store].name); }
+
 void a3d_collision(int store, int bank, long long word) {
   if (!collision) collision = {cycle, store, bank, word};
 }
