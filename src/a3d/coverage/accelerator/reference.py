@@ -37,7 +37,9 @@ class Observed:
     work: int
     """Its branches, loads and stores."""
     features: frozenset[int]
-    """Each branch with the order of its count, each comparison that met equal values, and the check that failed."""
+    """Each branch with the order of its count, each comparison that met equal values, each load of what was just
+    stored, and the check that failed. Clean calls have numbers of their own, since only there does a wrong value show.
+    """
     reads: dict[int, NDArray[np.int32]]
     """By port, the indices in the order in which they were first read."""
     compared: Codes
@@ -73,7 +75,7 @@ class Reference:
             return None
         counts = np.ctypeslib.as_array(watch.features)
         taken = np.flatnonzero(counts)
-        features = taken * 64 + np.frexp(counts[taken])[1]
+        features = taken * 128 + 64 * bool(status) + np.frexp(counts[taken])[1]
         offsets = self._reads[: watch.read_count]
         owners, items = offsets >> shift, [port.dtype.itemsize for port in self.ports.interface.ports]
         reads = {

@@ -16,6 +16,8 @@ from a3d.coverage.accelerator.stimuli import Stimuli, full_size
 from a3d.errors import CheckFailed
 
 _LEAST_WORK, _WORTH_OF_NOVELTY = 100_000, 30
+_THINNINGS = 4
+"""A wide change mostly fails a guard, and then no output is compared. So it is often cut down."""
 
 
 class Disagreement(CheckFailed):
@@ -82,7 +84,13 @@ class Search:
             parent = self._parent(random)
             comparison.load(stimuli.ports, parent.call)
             changes = [*(full_size(stimuli.ports) if left == calls else []), *stimuli.changes(parent.seen)]
-            if (seen := comparison.observe(call := parent.call.changed(changes))) is None:
+            seen = comparison.observe(call := parent.call.changed(changes))
+            for _ in range(_THINNINGS if not parent.seen.status and random.random() < 0.5 else 0):
+                if (seen and not seen.status) or all(change.indices.size == 1 for change in changes):
+                    break
+                changes = [stimuli.thinned(change) for change in changes]
+                seen = comparison.observe(call := parent.call.changed(changes))
+            if seen is None:
                 continue
             if seen.status and not parent.seen.status and [each.indices.size for each in changes] == [1]:
                 seen = replace(seen, features=seen.features | {_lone_failure(seen, changes[0], random)})

@@ -44,6 +44,12 @@ class Stimuli:
                 draw = self._reals if ports[number].dtype.kind == "f" else self._integers
                 yield Change(number, indices, legal(ports[number], draw(ports[number], old, seen)))
 
+    def thinned(self, change: Change) -> Change:
+        """A quarter of its elements."""
+        size = change.indices.size
+        kept = np.sort(self.random.choice(size, (size + 3) // 4, replace=False))
+        return Change(change.port, change.indices[kept], change.values[kept])
+
     def _some(self, indices: NDArray[np.int32]) -> NDArray[np.int64]:
         """All, or a few. Early ones are favoured, since a check that they fail then fails soon."""
         if self.random.random() < 0.35:

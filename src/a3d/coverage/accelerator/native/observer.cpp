@@ -1,4 +1,5 @@
-// Runs the bit-accurate kernel and notes what it does: its branches, its comparisons and the elements that it reads.
+// Runs the bit-accurate kernel and notes what it does: its branches, its comparisons, the elements that it reads
+// and those that it reads back soon after writing them.
 // A call that strays outside its ports, traps or works for too long is abandoned, since it has no defined result.
 #include <alloca.h>
 #include <setjmp.h>
@@ -8,7 +9,7 @@
 #include "a3d_call.h"
 
 constexpr uint32_t ABANDONED = 1u << 31;
-constexpr uint64_t FEATURES = 1 << 16, SITES = 1 << 10, STACK = 64 << 20;
+constexpr uint64_t FEATURES = 1 << 16, SITES = 1 << 10, STACK = 64 << 20, RECENT = 16;
 
 // `_Watch` of reference.py. Port i lies at arena + (i << shift).
 struct Watch {
@@ -30,6 +31,8 @@ static __attribute__((section(".data"))) struct {
   char *stack;
   uint32_t status, edges;
   sigjmp_buf leave;
+  uint64_t store_count;
+  struct { uint64_t offset, site; } stores[RECENT];  // the last ones to ports
 } now;
 
 [[noreturn]] static void stop(uint32_t status) {
@@ -39,7 +42,18 @@ static __attribute__((section(".data"))) struct {
 
 static uint64_t site(void *code) { return ((char *)code - __ehdr_start) * 0x9E3779B97F4A7C15 >> 40; }
 
-static inline void touch(void *address, bool reading) {
+// A pipeline must hand a value that it is still storing to the load that wants it. It has logic of its own for each
+// pair of accesses, distance and RAM bank.
+static inline void note_hazards(uint64_t offset, uint64_t bytes, bool reading, void *code) {
+  if (!reading) now.stores[now.store_count++ % RECENT] = {offset, site(code)};
+  for (uint64_t back = 1; reading && back <= RECENT && back <= now.store_count; back++)
+    if (auto &store = now.stores[(now.store_count - back) % RECENT]; store.offset == offset) {
+      now.watch->features[(site(code) + 31 * store.site + 4 * back + offset / bytes % 4) % FEATURES] = 1;
+      return;
+    }
+}
+
+static inline void touch(void *address, uint64_t bytes, bool reading, void *code) {
   Watch &watch = *now.watch;
   char *at = (char *)address;
   uint64_t offset = at - watch.arena, port = offset >> watch.shift;
@@ -48,9 +62,12 @@ static inline void touch(void *address, bool reading) {
     if ((uint64_t)(now.stack - at) > STACK && (at < __ehdr_start || at >= _end)) stop(ABANDONED);
   } else if (offset - (port << watch.shift) >= watch.port_bytes[port]) {
     stop(ABANDONED);
-  } else if (reading && !watch.was_read[offset] && watch.read_count < watch.most_reads) {
-    watch.was_read[offset] = 1;
-    watch.reads[watch.read_count++] = offset;
+  } else {
+    note_hazards(offset, bytes, reading, code);
+    if (reading && !watch.was_read[offset] && watch.read_count < watch.most_reads) {
+      watch.was_read[offset] = 1;
+      watch.reads[watch.read_count++] = offset;
+    }
   }
 }
 
@@ -61,9 +78,9 @@ static inline void compare(void *code, uint64_t a, uint64_t b) {
   now.watch->compared[place % SITES][1] = b;
 }
 
-#define MEMORY_HOOKS(BYTES)                                                  \
-  void __sanitizer_cov_load##BYTES(void *address) { touch(address, true); } \
-  void __sanitizer_cov_store##BYTES(void *address) { touch(address, false); }
+#define MEMORY_HOOKS(BYTES)                                                                                 \
+  void __sanitizer_cov_load##BYTES(void *address) { touch(address, BYTES, true, __builtin_return_address(0)); } \
+  void __sanitizer_cov_store##BYTES(void *address) { touch(address, BYTES, false, __builtin_return_address(0)); }
 #define COMPARISON_HOOKS(BYTES, T)                                                                  \
   void __sanitizer_cov_trace_cmp##BYTES(T a, T b) { compare(__builtin_return_address(0), a, b); } \
   void __sanitizer_cov_trace_const_cmp##BYTES(T a, T b) { compare(__builtin_return_address(0), a, b); }
@@ -104,7 +121,7 @@ static __attribute__((noinline)) void soil_stack(int junk) {
 extern "C" __attribute__((visibility("default"))) uint32_t a3d_observe(Watch *watch, void *const *ports, int junk) {
   now.watch = watch;
   now.stack = (char *)__builtin_frame_address(0);
-  watch->read_count = watch->work = watch->failed_check = 0;
+  watch->read_count = watch->work = watch->failed_check = now.store_count = 0;
   memset(watch->features, 0, sizeof watch->features);
   memset(watch->compared, 0, sizeof watch->compared);
   memset(__bss_start, junk, _end - __bss_start);
