@@ -1,5 +1,7 @@
 """The written Verilog passes lint, gives the native results in the estimated cycles, and synthesises as estimated."""
 
+import re
+
 import numpy as np
 import pytest
 from engine.bench import Bench, interface_of
@@ -99,3 +101,21 @@ def test_energy_follows_the_work_that_a_call_does(bench, technology, tmp_path):
     )
     assert busy.energy_cycles == cycles[9]
     assert busy.energy_nj > 1.3 * quiet.energy_nj > 0
+
+
+HALF_A_TABLE = """#include "a3d_kernel.h"
+extern "C" void kernel(uint32_t w[8]) {
+  static const uint32_t primes[8] = {101, 103, 107, 109, 113, 127, 131, 137};
+  for (int i = 0; i < 8; i++) w[i] = primes[w[i] & 3];
+}
+"""
+
+
+def test_a_table_has_only_the_rows_that_its_index_can_select(technology, tmp_path):
+    image = {"w": np.arange(8, dtype=np.uint32)}
+    bench = Bench(tmp_path, HALF_A_TABLE, interface_of(image), [image])
+    bench.analyse()
+    bench.check_verilog(Directives(), technology)
+    lint(design := backend.build(bench.lower(), Directives(), technology, tmp_path), tmp_path)
+    rows = re.findall(r"(\S+): \w*primes\w* = \d+'d(\d+);", (tmp_path / f"{design.top}.v").read_text())
+    assert rows == [("2'd0", "101"), ("2'd1", "103"), ("2'd2", "107"), ("default", "109")]

@@ -4,7 +4,7 @@ from collections.abc import Container
 from dataclasses import replace
 from pathlib import Path
 
-from a3d.hls.binding.netlist import AnyOf, Choice, Element, Instance, Logic, Net, Netlist, Register, Select
+from a3d.hls.binding.netlist import AnyOf, Choice, Element, Instance, Logic, Net, Netlist, Register, Select, Signal
 from a3d.hls.directives import Directives
 from a3d.hls.ir.model import Array
 from a3d.hls.scheduling.bits import ZERO
@@ -53,14 +53,21 @@ def _sized(net: Net) -> str:
     return f"[{net.width - 1}:0] {net.name}" if net.width > 1 else net.name
 
 
+def _index(lookup: Logic) -> Signal:
+    """Without its leading zeros, so that the table gets no rows that it cannot select."""
+    bits = lookup.operands[0]
+    return bits[: 1 + max((place for place, bit in enumerate(bits) if bit != ZERO), default=0)]
+
+
 def _table(lookup: Logic) -> _Table:
-    return lookup.table, len(lookup.operands[0]), lookup.net.width
+    return lookup.table, len(_index(lookup)), lookup.net.width
 
 
 def _function(name: str, table: Array, index_bits: int, bits: int) -> dict[str, object]:
     entries = enumerate(table.contents[: 1 << index_bits])
     rows = [(number(index, index_bits), number(value % (1 << bits), bits)) for index, value in entries if value]
-    return {"name": name, "index_bits": index_bits, "bits": bits, "rows": rows}
+    default = rows.pop()[1] if len(rows) == 1 << index_bits else number(0, bits)
+    return {"name": name, "index_bits": index_bits, "bits": bits, "rows": rows, "default": default}
 
 
 def _driver(element: Element, tables: dict[_Table, str]) -> str:
@@ -70,7 +77,7 @@ def _driver(element: Element, tables: dict[_Table, str]) -> str:
             operands = [signal(bits) for bits in element.operands]
             return element.variant.instance(element.name, signal((element.go,)), operands, net.name)
         case Logic(op="lookup"):
-            value, note = f"{tables[_table(element)]}({signal(element.operands[0])})", element.note
+            value, note = f"{tables[_table(element)]}({signal(_index(element))})", element.note
         case Logic():
             value, note = operation(element.op, element.operands), element.note
         case Select():
