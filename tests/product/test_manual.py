@@ -55,4 +55,6 @@ def test_the_commands_run(fresh):
     assert len(lines) >= 10
     fresh.workload.rename(fresh.home / "app")
     for words in lines:
+        if words[0] == "snakemake":  # The manual runs it in the checkout.
+            words.insert(1, f"--snakefile={ROOT / 'Snakefile'}")
         command(*(re.sub(r"path/to/\w+|my-app|WORKLOAD", "app", word) for word in words), cwd=fresh.home)
