@@ -7,7 +7,7 @@ from pathlib import Path
 from a3d.hls.binding.netlist import AnyOf, Choice, Element, Instance, Logic, Net, Netlist, Register, Select, Signal
 from a3d.hls.directives import Directives
 from a3d.hls.ir.model import Array
-from a3d.hls.scheduling.bits import ZERO
+from a3d.hls.scheduling.bits import ZERO, significant
 from a3d.hls.verilog.expressions import any_of, chosen, number, operation, signal
 from a3d.templates import fill
 
@@ -55,8 +55,7 @@ def _sized(net: Net) -> str:
 
 def _index(lookup: Logic) -> Signal:
     """Without its leading zeros, so that the table gets no rows that it cannot select."""
-    bits = lookup.operands[0]
-    return bits[: 1 + max((place for place, bit in enumerate(bits) if bit != ZERO), default=0)]
+    return significant(lookup.operands[0], signed=False)
 
 
 def _table(lookup: Logic) -> _Table:
