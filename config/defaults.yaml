@@ -144,7 +144,7 @@ coverage:
   - 2
   - 3
   # The most calls that one search generates. They run on the C++, and the promising ones on the Verilog.
-  calls: 1500
+  calls: 10000
   # The cycles that one search may simulate.
   cycles: 500000
   # How many faults are injected into the Verilog, one at a time.

@@ -12,7 +12,7 @@ class CoverageSettings(Record):
     """Run it before the report. `--until coverage` always does."""
     seeds: list[int] = Field([1, 2, 3], min_length=1, max_length=1000)
     """One search is made with each, and their coverage is merged."""
-    calls: int = Field(1500, ge=0, le=1_000_000)
+    calls: int = Field(10_000, ge=0, le=1_000_000)
     """The most calls that one search generates. They run on the C++, and the promising ones on the Verilog."""
     cycles: int = Field(500_000, ge=0)
     """The cycles that one search may simulate."""

@@ -37,10 +37,10 @@ class Comparison:
         """Lay a call out."""
         ports.load(call, self.recorded[call.base])
 
-    def observe(self, call: Call, junk: int = 0) -> Observed | None:
+    def observe(self, call: Call, junk: int = 0, most_work: int = 1 << 62) -> Observed | None:
         """Run a call on the C++."""
         self.load(self.reference.ports, call)
-        return self.reference.run(self.most_work, junk)
+        return self.reference.run(min(most_work, self.most_work), junk)
 
     def is_defined(self, call: Call, seen: Observed) -> bool:
         """Whether the call that was last observed ends the same with other junk in unwritten memory."""

@@ -13,7 +13,7 @@ from a3d.ports import library
 
 NATIVE = Path(__file__).parent / "native"
 _HOOKS = "-fsanitize-coverage=edge,trace-pc-guard,trace-cmp,trace-loads,trace-stores"
-_ABANDONED, _MOST_READS = 1 << 31, 1 << 18
+_ABANDONED, _MOST_READS, _EDGES = 1 << 31, 1 << 18, 1 << 15
 
 
 class _Watch(ctypes.Structure):
@@ -22,7 +22,7 @@ class _Watch(ctypes.Structure):
     _fields_ = (
         *((name, ctypes.c_uint64) for name in ("arena", "shift", "port_count", "port_bytes", "was_read", "reads")),
         *((name, ctypes.c_uint64) for name in ("most_reads", "read_count", "most_work", "work", "failed_check")),
-        ("features", ctypes.c_uint32 * (1 << 16)),
+        ("features", ctypes.c_uint32 * (2 * _EDGES)),
         ("compared", ctypes.c_int64 * 2 * (1 << 10)),
     )
 
@@ -40,6 +40,8 @@ class Observed:
     """Each branch with the order of its count, each comparison that met equal values, each load of what was just
     stored, and the check that failed. Clean calls have numbers of their own, since only there does a wrong value show.
     """
+    edges: frozenset[int]
+    """Each branch that it takes, and the complement of each that it takes at least three times."""
     reads: dict[int, NDArray[np.int32]]
     """By port, the indices in the order in which they were first read."""
     compared: Codes
@@ -74,7 +76,7 @@ class Reference:
         if (status := self._observe(ctypes.byref(watch), self.ports.pointers, junk)) == _ABANDONED:
             return None
         counts = np.ctypeslib.as_array(watch.features)
-        taken = np.flatnonzero(counts)
+        taken = np.flatnonzero(counts != 0)
         features = taken * 128 + 64 * bool(status) + np.frexp(counts[taken])[1]
         offsets = self._reads[: watch.read_count]
         owners, items = offsets >> shift, [port.dtype.itemsize for port in self.ports.interface.ports]
@@ -84,4 +86,6 @@ class Reference:
         }
         pairs = np.ctypeslib.as_array(watch.compared)
         unequal = pairs[pairs[:, 0] != pairs[:, 1]]
-        return Observed(status, watch.failed_check, watch.work, frozenset(features.tolist()), reads, unequal)
+        branches = taken[taken < _EDGES]
+        edges = frozenset(np.concatenate([branches, ~branches[counts[branches] >= 3]]).tolist())
+        return Observed(status, watch.failed_check, watch.work, frozenset(features.tolist()), edges, reads, unequal)

@@ -1,23 +1,13 @@
-"""The search for calls that exercise more of an accelerator.
+"""The calls that have been tried on one design. One that adds to the coverage of the C++ or the Verilog is kept."""
 
-The C++ is far faster than the Verilog, so it screens each new call. The shorter that is, the likelier it is to be
-simulated, and far likelier if it does something new. One that adds to the coverage of either form is kept, and changed
-further.
-"""
+from dataclasses import dataclass, field
 
-from dataclasses import dataclass, field, replace
-
-import numpy as np
-
-from a3d.coverage.accelerator.calls import Call, Change
+from a3d.coverage.accelerator.calls import Call
 from a3d.coverage.accelerator.comparison import Comparison
 from a3d.coverage.accelerator.reference import Observed
-from a3d.coverage.accelerator.stimuli import Stimuli, full_size
 from a3d.errors import CheckFailed
 
-_LEAST_WORK, _WORTH_OF_NOVELTY = 100_000, 30
-_THINNINGS = 4
-"""A wide change mostly fails a guard, and then no output is compared. So it is often cut down."""
+_LEAST_WORK = 100_000
 
 
 class Disagreement(CheckFailed):
@@ -69,44 +59,41 @@ class Search:
             raise Disagreement(call, wrong)
         self.simulated, self.cycles, self._work = self.simulated + 1, self.cycles + ran.cycles, self._work + seen.work
         test = Test(call, seen, ran.cycles)
-        if keep or self.comparison.rig.novelties > before or not seen.features <= self._features:
+        if keep or self.comparison.rig.novelties > before or self.is_new(seen):
             self.tests.append(test)
             self._features |= seen.features
         return test
 
-    def explore(self, seed: int, calls: int, cycles: int) -> None:
-        """Generate up to `calls` calls, and simulate for about `cycles` at most."""
-        comparison, random, end = self.comparison, np.random.default_rng(seed % 2**64), self.cycles + cycles
-        stimuli = Stimuli(comparison.reference.ports, random)
-        for left in range(calls, 0, -1):
-            if self.cycles >= end:
-                return
-            parent = self._parent(random)
-            comparison.load(stimuli.ports, parent.call)
-            changes = [*(full_size(stimuli.ports) if left == calls else []), *stimuli.changes(parent.seen)]
-            seen = comparison.observe(call := parent.call.changed(changes))
-            for _ in range(_THINNINGS if not parent.seen.status and random.random() < 0.5 else 0):
-                if (seen and not seen.status) or all(change.indices.size == 1 for change in changes):
-                    break
-                changes = [stimuli.thinned(change) for change in changes]
-                seen = comparison.observe(call := parent.call.changed(changes))
-            if seen is None:
-                continue
-            if seen.status and not parent.seen.status and [each.indices.size for each in changes] == [1]:
-                seen = replace(seen, features=seen.features | {_lone_failure(seen, changes[0], random)})
-            cost, share = 1 + seen.work * self.cycles / self._work, (end - self.cycles) / left
-            if random.random() * cost < share * (1 if seen.features <= self._features else _WORTH_OF_NOVELTY):
-                self.attempt(call, seen)
+    def is_new(self, seen: Observed) -> bool:
+        """Whether a call does something in the C++ that no kept one does."""
+        return not seen.features <= self._features
 
-    def _parent(self, random: np.random.Generator) -> Test:
-        """Mostly a call that ends cleanly. Short ones are favoured."""
-        weights = np.array([(0.05 if test.seen.status else 1) / (100 + test.cycles) ** 0.25 for test in self.tests])
-        return self.tests[random.choice(len(weights), p=weights / weights.sum())]
+    def work_in(self, cycles: float) -> int:
+        """About how much of the C++'s work the Verilog does in that time."""
+        return int(cycles * self._work / max(self.cycles, 1))
 
 
-def _lone_failure(seen: Observed, change: Change, random: np.random.Generator) -> int:
-    """A feature for a failure that one element causes. It shows a missing check, which a second failure would hide.
+@dataclass
+class Budget:
+    """What one seed's search may still spend."""
 
-    Several are kept for each check, since an unrolled loop has several copies of it.
-    """
-    return ~((seen.failed_check << 16 | change.port) << 3 | int(random.integers(8)))
+    search: Search
+    calls: int
+    last_cycle: int
+
+    @property
+    def cycles(self) -> int:
+        """Those that are left."""
+        return self.last_cycle - self.search.cycles
+
+    @property
+    def is_spent(self) -> bool:
+        """Whether the search must end."""
+        return self.calls <= 0 or self.cycles <= 0
+
+    def observe(self, call: Call, most_work: int) -> Observed | None:
+        """Run a new call on the C++, if any may be."""
+        if self.is_spent:
+            return None
+        self.calls -= 1
+        return self.search.comparison.observe(call, most_work=most_work)

@@ -7,8 +7,9 @@ import numpy as np
 
 from a3d.coverage.accelerator.calls import Call, Change, Ports, legal
 from a3d.coverage.accelerator.comparison import Comparison
+from a3d.coverage.accelerator.explore import explore
 from a3d.coverage.accelerator.orders import REPLY, Fill, Order, Reply
-from a3d.coverage.accelerator.reference import Reference
+from a3d.coverage.accelerator.reference import Observed, Reference
 from a3d.coverage.accelerator.reproducer import write_reproducer
 from a3d.coverage.accelerator.rig import Rig
 from a3d.coverage.accelerator.search import Disagreement, Search
@@ -34,8 +35,7 @@ def carry_out(order: Order) -> Reply:
             reply.endings = [_direct(search, interface, fills) for fills in order.directed]
         else:
             search.start()
-            for seed in order.settings.seeds:
-                search.explore(seed, order.settings.calls, order.settings.cycles)
+            explore(search, order.settings.seeds, order.settings.calls, order.settings.cycles)
     except Disagreement as failure:
         return Reply(wrong=write_reproducer(comparison, failure.call, str(failure), order.out).wrong)
     suite.simulated_calls += search.simulated
@@ -82,12 +82,15 @@ def _change(interface: Interface, fill: Fill) -> Change:
 def _caught(comparison: Comparison, suite: Suite, calls: list[Call], faults: list[str]) -> list[str]:
     """The faults with which some test disagrees with the C++, or takes more than twice its cycles."""
     tests = sorted(zip((test.cycles for test in suite.tests), calls, strict=True), key=lambda test: test[0])
+    failing: dict[int, Observed] = {}  # these have no outputs to compare, so the C++ need not run again
 
     def failure(plusarg: str) -> Disagreement | None:
         comparison.rig.power_up(plusarg)
-        for cycles, call in tests:
-            seen = comparison.observe(call)
+        for number, (cycles, call) in enumerate(tests):
+            seen = failing.get(number) or comparison.observe(call)
             assert seen
+            if seen.status:
+                failing[number] = seen
             if wrong := comparison.simulate(call, seen, 2 * cycles + 100)[1]:
                 return Disagreement(call, wrong)
         return None

@@ -9,7 +9,7 @@
 #include "a3d_call.h"
 
 constexpr uint32_t ABANDONED = 1u << 31;
-constexpr uint64_t FEATURES = 1 << 16, SITES = 1 << 10, STACK = 64 << 20, RECENT = 16;
+constexpr uint64_t EDGES = 1 << 15, SITES = 1 << 10, STACK = 64 << 20, RECENT = 16;
 
 // `_Watch` of reference.py. Port i lies at arena + (i << shift).
 struct Watch {
@@ -19,7 +19,7 @@ struct Watch {
   uint8_t *was_read;  // by offset in the arena; all zero between calls
   uint64_t *reads;    // those offsets, in order
   uint64_t most_reads, read_count, most_work, work, failed_check;
-  uint32_t features[FEATURES];
+  uint32_t features[2 * EDGES];  // a count for each edge, then marks of all else
   uint64_t compared[SITES][2];
 };
 
@@ -42,13 +42,15 @@ static __attribute__((section(".data"))) struct {
 
 static uint64_t site(void *code) { return ((char *)code - __ehdr_start) * 0x9E3779B97F4A7C15 >> 40; }
 
+static void mark(uint64_t hash) { now.watch->features[EDGES + hash % EDGES] = 1; }
+
 // A pipeline must hand a value that it is still storing to the load that wants it. It has logic of its own for each
 // pair of accesses, distance and RAM bank.
 static inline void note_hazards(uint64_t offset, uint64_t bytes, bool reading, void *code) {
   if (!reading) now.stores[now.store_count++ % RECENT] = {offset, site(code)};
   for (uint64_t back = 1; reading && back <= RECENT && back <= now.store_count; back++)
     if (auto &store = now.stores[(now.store_count - back) % RECENT]; store.offset == offset) {
-      now.watch->features[(site(code) + 31 * store.site + 4 * back + offset / bytes % 4) % FEATURES] = 1;
+      mark(site(code) + 31 * store.site + 4 * back + offset / bytes % 4);
       return;
     }
 }
@@ -73,7 +75,7 @@ static inline void touch(void *address, uint64_t bytes, bool reading, void *code
 
 static inline void compare(void *code, uint64_t a, uint64_t b) {
   uint64_t place = site(code);
-  if (a == b) now.watch->features[place % FEATURES] = 1;
+  if (a == b) mark(place);
   now.watch->compared[place % SITES][0] = a;
   now.watch->compared[place % SITES][1] = b;
 }
@@ -95,7 +97,7 @@ void __sanitizer_cov_trace_switch(uint64_t value, uint64_t *cases) {
 }
 
 void __sanitizer_cov_trace_pc_guard_init(uint32_t *first, uint32_t *end) {
-  while (first < end) *first++ = now.edges++ % FEATURES;
+  while (first < end) *first++ = now.edges++ % EDGES;
 }
 
 void __sanitizer_cov_trace_pc_guard(uint32_t *edge) {
@@ -106,7 +108,7 @@ void __sanitizer_cov_trace_pc_guard(uint32_t *edge) {
 void a3d_check(bool ok, uint32_t status) noexcept {
   if (ok) return;
   now.watch->failed_check = site(__builtin_return_address(0));
-  now.watch->features[now.watch->failed_check % FEATURES] = 1;
+  mark(now.watch->failed_check);
   stop(status);
 }
 }
