@@ -98,11 +98,11 @@ class Stimuli:
             case 7:
                 return random.choice(np.concatenate([[0, 0, 1, -1], top, top, top, top - 1, top + 1]), count)
             case 8 if seen.compared.size:
-                return np.full(count, random.choice(seen.compared.ravel()) + random.choice([-1, 0, 0, 1]))
+                return np.full(count, random.choice(seen.compared.ravel())) + random.choice([-1, 0, 0, 1])
             case 9 | 10 if count > 1:  # equal indices close together are what a pipeline can get wrong
                 return old.take(np.arange(count) - random.integers(0, random.integers(2, 9), count), mode="clip")
             case _:
-                return random.permutation(old) if count > 1 else old ^ 1 << width - 1
+                return random.permutation(old) if count > 1 else old ^ np.int64(1) << width - 1
 
     def _reals(self, port: Port, old: Codes, _: Observed) -> Codes:
         random, count, kind = self.random, old.size, np.finfo(port.element)

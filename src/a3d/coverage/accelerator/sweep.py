@@ -84,7 +84,11 @@ class _Variants:
         """Keep a value of one element for each check that it can fail, and find where a new failure sets in."""
 
         def having(value: int) -> Call:
-            return self.path.call.changed([Change(port, np.array([index]), np.array([value]))])
+            codes = np.array([value % 2**64], np.uint64).view(np.int64)
+            return self.path.call.changed([Change(port, np.array([index]), codes)])
+
+        def number(code: int) -> int:
+            return code % 2**64 if self._ports[port].dtype.kind == "u" else code
 
         failed = set()
         for value in _limits(self._ports[port], old, self.path.seen):
@@ -93,9 +97,9 @@ class _Variants:
             if seen.failed_check not in failed:
                 failed.add(seen.failed_check)
                 self._keep(call)
-            if (key := (seen.failed_check, port, value > old)) not in self.sweep.bisected:
+            if (key := (seen.failed_check, port, number(value) > number(old))) not in self.sweep.bisected:
                 self.sweep.bisected.add(key)
-                self._bisect(having, old, value)
+                self._bisect(having, number(old), number(value))
 
     def _bisect(self, having: Callable[[int], Call], passing: int, failing: int) -> None:
         while abs(failing - passing) > 1 and (seen := self._observe(having(middle := (passing + failing) // 2))):
