@@ -10,6 +10,7 @@ from a3d.coverage.points import read_points
 from a3d.coverage.proofs import prove_unreachable
 from a3d.coverage.testbenches.design import read_rtl
 from a3d.coverage.testbenches.simulation import Simulation, SimulationFailed
+from a3d.process import ToolFailed
 
 BENCH = """module a3d_tb;
   logic clk = 0, rst = 1; logic [3:0] a, b; logic [3:0] y; int sum = 0, r = 1;
@@ -62,7 +63,7 @@ def design(text, tmp_path):
     return read_rtl([tmp_path / "design.sv"], None, tmp_path / "rtl")
 
 
-@pytest.mark.parametrize("seed", [1, 2, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(3, 15))])
+@pytest.mark.parametrize("seed", range(1, 15))
 def test_nothing_that_a_simulation_hits_is_proved_unreachable(seed, tmp_path):
     rtl = design(tangle(seed), tmp_path)
     Simulation.build(BENCH, rtl.verilog.folder, ["design.sv"], tmp_path / "b", False, True).run(1, tmp_path / "c")
@@ -70,6 +71,69 @@ def test_nothing_that_a_simulation_hits_is_proved_unreachable(seed, tmp_path):
     proved = prove_unreachable(rtl.verilog, rtl.top, hits, 60)
     assert {point.kind for point in proved} > {"toggle"}
     assert [point for point in proved if hits[point]] == []
+
+
+@pytest.mark.parametrize("only_inner", [False, True])
+def test_proofs_hold_around_asynchronous_resets(only_inner, tmp_path):
+    text = """module tangle (input clk, rst, input [3:0] a, b, output logic [3:0] y);
+  localparam WIDE = 1;
+  logic [3:0] r, s;
+  wire set = a == 4'd9;
+  always @(posedge clk or posedge rst) begin
+    if (rst) begin
+      if (WIDE) r <= 4'd1; // inner
+      else r <= 4'd0;
+    end else if (r[3]) r <= 4'd2; // never
+    else r <= a & 4'd7;
+  end
+  always_ff @(posedge clk, posedge rst, posedge set)
+    if (rst) s <= 4'd0;
+    else if (set) s <= b[0] ? 4'd3 : 4'd1; // inner
+    else if (r[3]) s <= 4'd2; // never
+    else s <= b;
+  assign y = r ^ s;
+endmodule"""
+    rtl = design(text, tmp_path)
+    Simulation.build(BENCH, rtl.verilog.folder, ["design.sv"], tmp_path / "b", False, True).run(1, tmp_path / "c")
+    hits = read_points(tmp_path / "c", rtl.origins, "a3d_tb.dut")
+    remarks = {point: text.split("\n")[point.line - 1].partition("// ")[2] for point in hits if point.kind != "toggle"}
+    inner = [point for point, remark in remarks.items() if remark and (remark == "never" or point.what != "elsif")]
+    proved = prove_unreachable(rtl.verilog, rtl.top, inner if only_inner else list(remarks), 60)
+    assert [point for point in proved if hits[point]] == []
+    assert len({point.line for point in proved if remarks[point] == "never"}) == 2
+
+
+def toggles_proved(statements, tmp_path):
+    rtl = design(
+        f"""`define SET(name, value) name <= value;
+module tangle (input clk, rst, input [3:0] a, b, output logic [3:0] y);
+  logic [3:0] r;
+  always @(posedge clk{statements} end
+endmodule""",
+        tmp_path,
+    )
+    Simulation.build(BENCH, rtl.verilog.folder, ["design.sv"], tmp_path / "b", False, True).run(1, tmp_path / "c")
+    hits = read_points(tmp_path / "c", rtl.origins, "a3d_tb.dut")
+    proved = prove_unreachable(rtl.verilog, rtl.top, hits, 60)
+    return {point.bit[1] for point in proved if point.kind == "toggle" and point.bit[0] == "y"}
+
+
+@pytest.mark.parametrize(
+    "statements",
+    [
+        ") if (!rst) begin if (a[0]) y <= 0; else y <= 4'd8; y <= b & 4'd3;",
+        ") if (rst) `SET(y, 0) else begin if (a[0]) `SET(y, 0) else `SET(y, 4'd8) y <= b & 4'd3;",
+        ") if (rst) begin `SET(y, 0) `SET(r, 0) end else begin `SET(r, b) `SET(y, r & 4'd3)",
+        " or posedge rst) if (rst) y <= 0; else begin if (a[0]) y <= 0; else y <= 4'd8; {r, y} <= {a, b & 4'd3};",
+    ],
+)
+def test_the_last_assignment_wins(statements, tmp_path):
+    assert toggles_proved(statements, tmp_path) == {2, 3}
+
+
+def test_an_order_that_cannot_be_kept_gives_no_proofs(tmp_path):
+    with pytest.raises(ToolFailed, match="repeated assignment to y in a macro"):
+        toggles_proved(") if (!rst) begin if (a[0]) y <= 0; `SET({r, y}, {a, b})", tmp_path)
 
 
 def test_a_design_with_all_its_faults_switched_off_is_unchanged(tmp_path):

@@ -5,15 +5,20 @@ from typing import Any, cast
 
 from pyslang import syntax
 
+from a3d.coverage.ordering import in_order
 from a3d.coverage.points import Point
 from a3d.coverage.verilog import Span, Verilog, Wrap
 
 MARK = "a3d_probe_"
 _SCOPES = (syntax.ModuleDeclarationSyntax, syntax.GenerateBlockSyntax, syntax.GenerateRegionSyntax)
+_IF_ELSE = (syntax.ConditionalStatementSyntax, syntax.ElseClauseSyntax)
 
 
 def with_probes(verilog: Verilog, points: Iterable[Point]) -> tuple[Mapping[str, bytes], dict[Point, str]]:
-    """The marked files, and what is displayed whenever each point is hit. A point in a function gets no mark."""
+    """The marked files, and what is displayed whenever each point is hit.
+
+    A point in a function or in an asynchronous reset gets no mark.
+    """
     keys: dict[str, list[tuple[Span, Any]]] = {"if": [], "case": [], "cond": []}
 
     def index(node: Any) -> None:
@@ -29,7 +34,7 @@ def with_probes(verilog: Verilog, points: Iterable[Point]) -> tuple[Mapping[str,
                 kind, key = "cond", node.left
             case _:
                 return
-        if (span := verilog.span(key)) and _runs_in_hardware(node):
+        if (span := verilog.span(key)) and _runs_in_hardware(node) and not _in_asynchronous_reset(node):
             keys[kind].append((span, node))
 
     verilog.tree.root.visit(index)
@@ -43,7 +48,7 @@ def with_probes(verilog: Verilog, points: Iterable[Point]) -> tuple[Mapping[str,
         mark = f"{MARK}{list(verilog.texts).index(point.file)}_{at}_{point.what}"
         if around and (wrap := _wrap(verilog, around[-1], point.what.endswith("else"), f'$display("{mark}");')):
             wraps[mark], marks[point] = wrap, mark
-    return verilog.wrapped(wraps.values()), marks
+    return verilog.wrapped([*wraps.values(), *in_order(verilog)]), marks
 
 
 def _ancestors(node: Any) -> list[Any]:
@@ -53,6 +58,22 @@ def _ancestors(node: Any) -> list[Any]:
 def _runs_in_hardware(node: Any) -> bool:
     member = next(each for each in _ancestors(node) if isinstance(each, syntax.MemberSyntax))
     return member.kind.name in ("ContinuousAssign", "NetDeclaration") or member.kind.name.startswith("Always")
+
+
+def _in_asynchronous_reset(node: Any) -> bool:
+    """Whether it comes before the clocked arm of a block that waits for several edges.
+
+    Yosys moves those arms into the flip-flops, so a mark in one would seem never to be reached, and it refuses a
+    block that has a mark in front of them.
+    """
+    path = _ancestors(node)[::-1]
+    events: list[Any] = []
+    for each in path:
+        if isinstance(each, syntax.TimingControlStatementSyntax):
+            each.timingControl.visit(events.append)
+    resets = sum(isinstance(each, syntax.SignalEventExpressionSyntax) and bool(each.edge) for each in events) - 1
+    arms = [type(each) for each in path if isinstance(each, _IF_ELSE)]
+    return resets > 0 and arms[: 2 * resets] != [*_IF_ELSE] * resets
 
 
 def _wrap(verilog: Verilog, node: Any, otherwise: bool, display: str) -> Wrap | None:
