@@ -63,11 +63,15 @@ def design(text, tmp_path):
     return read_rtl([tmp_path / "design.sv"], None, tmp_path / "rtl")
 
 
+def simulated(text, tmp_path):
+    rtl = design(text, tmp_path)
+    Simulation.build(BENCH, rtl.verilog.folder, ["design.sv"], tmp_path / "b", False, True).run(1, tmp_path / "c")
+    return rtl, read_points(tmp_path / "c", rtl.origins, "a3d_tb.dut")
+
+
 @pytest.mark.parametrize("seed", range(1, 15))
 def test_nothing_that_a_simulation_hits_is_proved_unreachable(seed, tmp_path):
-    rtl = design(tangle(seed), tmp_path)
-    Simulation.build(BENCH, rtl.verilog.folder, ["design.sv"], tmp_path / "b", False, True).run(1, tmp_path / "c")
-    hits = read_points(tmp_path / "c", rtl.origins, "a3d_tb.dut")
+    rtl, hits = simulated(tangle(seed), tmp_path)
     proved = prove_unreachable(rtl.verilog, rtl.top, hits, 60)
     assert {point.kind for point in proved} > {"toggle"}
     assert [point for point in proved if hits[point]] == []
@@ -93,9 +97,7 @@ def test_proofs_hold_around_asynchronous_resets(only_inner, tmp_path):
     else s <= b;
   assign y = r ^ s;
 endmodule"""
-    rtl = design(text, tmp_path)
-    Simulation.build(BENCH, rtl.verilog.folder, ["design.sv"], tmp_path / "b", False, True).run(1, tmp_path / "c")
-    hits = read_points(tmp_path / "c", rtl.origins, "a3d_tb.dut")
+    rtl, hits = simulated(text, tmp_path)
     remarks = {point: text.split("\n")[point.line - 1].partition("// ")[2] for point in hits if point.kind != "toggle"}
     inner = [point for point, remark in remarks.items() if remark and (remark == "never" or point.what != "elsif")]
     proved = prove_unreachable(rtl.verilog, rtl.top, inner if only_inner else list(remarks), 60)
@@ -104,7 +106,7 @@ endmodule"""
 
 
 def toggles_proved(statements, tmp_path):
-    rtl = design(
+    rtl, hits = simulated(
         f"""`define SET(name, value) name <= value;
 module tangle (input clk, rst, input [3:0] a, b, output logic [3:0] y);
   logic [3:0] r;
@@ -112,8 +114,6 @@ module tangle (input clk, rst, input [3:0] a, b, output logic [3:0] y);
 endmodule""",
         tmp_path,
     )
-    Simulation.build(BENCH, rtl.verilog.folder, ["design.sv"], tmp_path / "b", False, True).run(1, tmp_path / "c")
-    hits = read_points(tmp_path / "c", rtl.origins, "a3d_tb.dut")
     proved = prove_unreachable(rtl.verilog, rtl.top, hits, 60)
     return {point.bit[1] for point in proved if point.kind == "toggle" and point.bit[0] == "y"}
 

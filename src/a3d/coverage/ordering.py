@@ -11,6 +11,7 @@ from pyslang import syntax
 from a3d.coverage.verilog import Verilog, Wrap
 from a3d.process import ToolFailed
 
+_NONBLOCKING = syntax.SyntaxKind.NonblockingAssignmentExpression
 _CHOICES = (syntax.ConditionalStatementSyntax, syntax.TimingControlStatementSyntax)
 
 
@@ -25,15 +26,15 @@ def in_order(verilog: Verilog) -> list[Wrap]:
     return wraps
 
 
-def _found(root: Any, kind: syntax.SyntaxKind) -> list[Any]:
-    nodes: list[Any] = []
-    root.visit(lambda node: nodes.append(node) if node.kind == kind else None)
-    return nodes
-
-
 def _assignments(root: Any) -> list[Any]:
-    parents = (node.parent for node in _found(root, syntax.SyntaxKind.NonblockingAssignmentExpression))
-    return [node for node in parents if isinstance(node, syntax.ExpressionStatementSyntax)]
+    found: list[Any] = []
+
+    def note(node: Any) -> None:
+        if isinstance(node, syntax.ExpressionStatementSyntax) and node.expr.kind == _NONBLOCKING:
+            found.append(node)
+
+    root.visit(note)
+    return found
 
 
 def _targets(target: Any) -> set[str]:
