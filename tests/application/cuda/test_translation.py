@@ -1,9 +1,12 @@
 """Translated kernels compute what CUDA defines, or stop the program with the reason."""
 
+import re
 from pathlib import Path
 
 import pytest
 from application.cuda.random_cuda import RandomKernel, program
+
+from a3d.application.cuda import frontend
 
 PROGRAMS = Path(__file__).parent / "programs"
 
@@ -13,6 +16,38 @@ def test_features(compiled):
     results = dict(line.split() for line in printed.splitlines())
     assert results == dict.fromkeys(results, "right")
     assert len(results) == 14
+
+
+def test_code_for_warps_in_lock_step(compiled):
+    printed = compiled({"main.cu": (PROGRAMS / "lock_step.cu").read_text()}).run().stdout
+    results = dict(line.split() for line in printed.splitlines())
+    assert results == dict.fromkeys(results, "right")
+    assert len(results) == 10
+
+
+def test_accesses_that_keep_to_their_lanes_get_no_more_loops(tmp_path):
+    def thread_loops(statement):
+        source = tmp_path / "main.cu"
+        source.write_text(
+            f"""__global__ void kernel(float *out, int k) {{
+              __shared__ float s[2][256];
+              int t = threadIdx.x;
+              {statement}
+              __syncthreads();
+              out[t] = s[0][k];
+            }}
+            int main() {{ kernel<<<1, 32>>>(nullptr, 1); }}"""
+        )
+        flags = ["-g", "-O1", "-Xclang", "-disable-llvm-passes", "-fno-discard-value-names"]
+        module = frontend.translate(
+            ["clang++", *frontend.LANGUAGE, *flags, "-S", "-emit-llvm", str(source)]
+        )
+        return len(re.findall(r"^thread_loop\d*:", module, re.MULTILINE))
+
+    plain = thread_loops("s[0][t] = t;")
+    assert thread_loops("s[k][t] = t, s[0][t + 32] += s[1][t];") == plain
+    assert thread_loops("if (t < k) s[0][t] += s[0][t + k];") == plain
+    assert thread_loops("if (t > k) s[0][t] += s[0][t - k];") > plain
 
 
 @pytest.mark.parametrize(

@@ -6,6 +6,7 @@
 #include "llvm/IR/Dominators.h"
 
 #include "inlining.h"
+#include "lockstep.h"
 #include "waiting.h"
 
 namespace a3d {
@@ -90,29 +91,6 @@ inline void unrollOverShortArrays(Function &kernel) {
   }
 }
 
-// Code written for warps that run in lock-step passes data through volatile shared memory, with no barrier.
-inline void stepAroundVolatileStores(Function &kernel) {
-  for (Instruction *access : select(kernel, [](auto *at) { return isa<LoadInst, StoreInst>(at) && at->isVolatile(); })) {
-    SmallVector<const Value *> objects;
-    getUnderlyingObjects(getLoadStorePointerOperand(access), objects, nullptr, 0);
-    bool mayBeShared = any_of(objects, [](const Value *object) {
-      auto *global = dyn_cast<GlobalVariable>(object);
-      return global ? isShared(*global) : !isa<Argument, AllocaInst>(object);
-    });
-    if (auto *load = dyn_cast<LoadInst>(access)) {
-      load->setVolatile(false);
-      continue;
-    }
-    cast<StoreInst>(access)->setVolatile(false);
-    if (mayBeShared) {
-      IRBuilder<> builder(access);
-      call(builder, "step", builder.getVoidTy())->setConvergent();
-      call(builder, "step", builder.getVoidTy())->moveAfter(access);
-      cast<CallInst>(access->getNextNode())->setConvergent();
-    }
-  }
-}
-
 inline bool computeTheSame(const Value *one, const Value *other, int depth = 16) {
   auto *first = dyn_cast<Instruction>(one), *second = dyn_cast<Instruction>(other);
   if (one == other || !first || !second || !depth)
@@ -169,6 +147,7 @@ inline void simplifyThread(Function &kernel) {
   tidy(kernel);
   guardPollingLoops(kernel);
   stepAroundVolatileStores(kernel);
+  stepBetweenDependentAccesses(kernel);
   if (!select(kernel, isBarrier).empty())
     unrollOverShortArrays(kernel);
   rejoinShuffledDoubles(kernel);
