@@ -1,14 +1,17 @@
 """In exact arithmetic, no decision turns on the last bit of an elementary function."""
 
 import math
+import shutil
 
 import numpy as np
 import pytest
+from hls.bench import Bench
 from numerics.kernels import EACH, prepare, uniform
 
 from a3d.abi.interface import Status
 from a3d.abi.library import compile_kernel
 from a3d.arithmetic.headers import ac_include_flags
+from a3d.hls.directives import Directives
 from a3d.support.errors import CheckFailed
 
 LEVELS = f"""{EACH} {{
@@ -61,6 +64,58 @@ def test_the_bound_follows_sums_and_memory(tmp_path):
     assert prepared.run("ac.so", {"x": x, "level": level, "total": 3}).status is Status.PRECISION
 
 
+MAGNIFIED = {
+    "port": ("inout w[]", "", "w[i]"),
+    "scalar port": ("inout w", "", "w"),
+    "local array": ("in unused", "static w_t w[1000];", "w[i]"),
+}
+
+
+def magnifying(folder, storage):
+    """Each round doubles the error of `exp` and leaves the value near 1, through memory."""
+    port, local, w = MAGNIFIED[storage]
+    body = f"""{local}
+    {EACH} {{
+      {w} = a3d::exp(x[i]);
+      for (int round = 0; round < rounds; round++) {{ {w} += {w}; {w} -= first[i]; }}
+      above[i] = {w} > level;
+    }}"""
+    ports = f"in int rounds, in x[], in first[], in level, {port}, out int above[]"
+    x = uniform(1, -0.1, 0.1)
+    inputs = {"x": x, "first": [math.exp(each) for each in x], "level": 1.0, "rounds": 3}
+    return prepare(folder, ports, body, [inputs]), inputs
+
+
+@pytest.mark.parametrize("storage", MAGNIFIED)
+def test_the_bound_grows_with_each_pass_through_memory(tmp_path, storage):
+    prepared, inputs = magnifying(tmp_path, storage)
+    prepared.choose(tolerance=0)
+    # After 30 rounds a last place has become 2e-7, and any fixed allowance has long been passed.
+    near = inputs | {"level": inputs["first"][7] + 1e-8}
+    assert not prepared.run("formatted.so", near).status
+    assert prepared.run("formatted.so", near | {"rounds": 30}).status is Status.PRECISION
+    assert not prepared.run("formatted.so", inputs | {"rounds": 30}).status
+
+
+def test_a_bound_for_each_element_in_verilog_and_on_ac_types(tmp_path, technology):
+    prepared, inputs = magnifying(tmp_path, "port")
+    prepared.choose(tolerance=0)
+    near = inputs | {"n": 8, "level": inputs["first"][7] + 1e-8}
+    calls, statuses = [near, near | {"rounds": 30}], [0, Status.PRECISION]
+
+    folder = tmp_path / "numerics"
+    flags = ["-O0", "-DA3D_AC_TYPES", *ac_include_flags()]
+    compile_kernel(folder / "kernel.cpp", "kernel", tmp_path / "ac.so", flags)
+    assert [prepared.run("ac.so", call).status for call in calls] == statuses
+
+    shutil.rmtree(folder / "calls")
+    source = (folder / "kernel.cpp").read_text()
+    bench = Bench(folder, source, prepared.interface, [prepared.image(call) for call in calls])
+    assert [outcome.status for outcome in bench.expected] == statuses
+    bench.analyse()
+    bench.check_verilog(Directives(), technology)
+
+
 def test_every_function_bounds_the_effect_of_its_arguments_last_bit(tmp_path):
     """A tie with what the C library gives for a neighbouring argument must be seen, and a clear gap must pass."""
     unary = "sin cos tan asin acos atan exp exp2 log log2 log10 sinh cosh tanh"
@@ -79,6 +134,14 @@ def test_every_function_bounds_the_effect_of_its_arguments_last_bit(tmp_path):
             limit = getattr(math, name)(neighbour, *[0.7] * ("," in calls[name]))
             assert prepared.offload(op=op, x=x, y=0.7, limit=limit) is Status.PRECISION, name
             assert not prepared.offload(op=op, x=x, y=0.7, limit=limit + 1e-9), name
+
+
+def test_a_test_for_a_nan_is_a_decision(tmp_path):
+    body = "outside = a3d::is_nan(r_t(a3d::sqrt(d_t(limit - e_t(a3d::exp(x))))));"
+    prepared = prepare(tmp_path, "in x, in limit, out int outside", body, [{"x": 0.3, "limit": 2}])
+    prepared.choose(tolerance=0)
+    assert not prepared.offload(x=0.3, limit=1.5)
+    assert prepared.offload(x=0.3, limit=math.exp(0.3)) is Status.PRECISION
 
 
 def test_a_kernel_whose_every_call_has_such_a_tie_is_refused(tmp_path):

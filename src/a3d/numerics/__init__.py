@@ -8,7 +8,10 @@ A group is the values that share a typedef in the prepared kernel. `stage.run` t
     demands          turn the tolerance into inequalities on those forms
     widths           word-length optimisation: the cheapest widths that satisfy them
     guards           a run-time check for each thing that the analysis assumed
+    contrast         and for what the host may magnify on another input
     verify, trials   compile the kernel in those formats, and test it
 
-`search` drives the steps from `ieee` to `guards`, once for each choice of `candidates`.
+`search` drives the steps from `ieee` to `guards`, once for each choice of `candidates`. In IEEE
+arithmetic, `running_error` guards the decisions on elementary functions. Most guards are part of a
+group's type, but `error_arrays` and `trip_counter` add statements to the kernel's `source`.
 """

@@ -9,7 +9,8 @@ its range:
 One pass in topological order is enough, since recurrences stay IEEE and leave no cycle. An
 accumulator needs none either: it adds exactly, and a guard keeps each term large beside the error
 that the term comes with. Its error is then a small share of the sum of its terms' magnitudes,
-however many there are.
+however many there are. The application's own sum does round at each trip, so either the same guard
+bounds that too, or one on the number of trips does.
 """
 
 import math
@@ -46,11 +47,16 @@ class ErrorAnalysis:
     `term_floors` has, for each accumulator, the magnitude that its terms are guarded to reach.
     """
 
-    def __init__(self, signs: Signs, units: ErrorSources, term_floors: dict[str, float]) -> None:
+    def __init__(
+        self, signs: Signs, units: ErrorSources, term_floors: dict[str, float], most_trips: float
+    ) -> None:
         self.survey: Survey = signs.survey
         self.ieee: IeeeGroups = signs.ieee
         self.floating: Set[str] = signs.floating
         self.signs, self.units, self.term_floors = signs, units, term_floors
+        self.most_trips = most_trips
+        self.needs_trip_limit = False
+        """Whether a bound rests on `most_trips`."""
         self._nearest = _nearest_to_poles(self.survey)
         self.floors: dict[str, float] = {}
         """How near to a pole a group may come, where a bound rests on that."""
@@ -131,11 +137,14 @@ class ErrorAnalysis:
         """The bound of a sum of any number of terms, each of which is above the group's floor."""
         term = bounds.either(entries)
         relative = term.relative + times(term.absolute, 1 / self.term_floors[group])
-        # The application rounds at every trip. In a double that stays far below any tolerance
-        # for billions of them.
-        trips = self.survey.states[group].trips * self.survey.growth
-        relative = relative + times(self._native_rounding({group}), trips)
         size = self.size(group)
+        # At each trip the application rounds by up to half a last place of the partial sum. That
+        # sum is below the terms' total, which gives one rounding of the total for each trip. It is
+        # also below `size`, so the rounding is a small share of even the least term.
+        roundings = size / (2 * self.term_floors[group])
+        if roundings > self.most_trips:
+            roundings, self.needs_trip_limit = self.most_trips, True
+        relative = relative + times(self._native_rounding({group}), roundings)
         if group in self.signs.never_negative and not term.cancelling:
             return Bound(relative, self.units.constant(), size, size)
         return Bound(relative, self.units.constant(), size, math.inf, term.cancelling | {group})

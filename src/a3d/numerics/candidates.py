@@ -16,7 +16,18 @@ from a3d.numerics.search import search
 from a3d.numerics.settings import NumericsSettings
 from a3d.numerics.survey import PRECISION, Survey
 
-_FLOAT_OPS = SUMS | {"group", "literal", "whole", "mul", "div", "neg", "fabs", "sqrt", "compare"}
+_FLOAT_OPS = SUMS | {
+    "group",
+    "literal",
+    "whole",
+    "mul",
+    "div",
+    "neg",
+    "fabs",
+    "sqrt",
+    "compare",
+    "nan",
+}
 _PROMISE = 0.6
 """Floats are tried if they would shrink the multipliers to this share of their area."""
 _MANY_CALLS = 50

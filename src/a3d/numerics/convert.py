@@ -2,12 +2,13 @@
 
 import os
 import tempfile
+from collections.abc import Iterator
 from pathlib import Path
 
 from a3d.abi import library
 from a3d.abi.interface import Interface, Port
 from a3d.extraction.prepare.kernel import SOURCE
-from a3d.numerics.formats import RECORD, Formats, PortGuard
+from a3d.numerics.formats import RECORD, Contrast, Formats, PortGuard
 from a3d.support import process
 
 _NATIVE = Path(__file__).parent / "native"
@@ -45,6 +46,7 @@ def native_library(numerics: Path, hardware: Path | None, out: Path) -> Path:
         f"constexpr uint64_t MOST_CALLS = {formats.most_calls or '~0ull'};\n"
         f"constexpr int PORT_COUNT = {len(interface.ports)};\n"
         f"constexpr Port PORTS[] = {{{''.join(rows)}{{-1}}}};\n"
+        f"constexpr Contrast CONTRASTS[] = {{{''.join(_contrast_rows(interface, formats))}{{-1}}}};\n"
     )
     with tempfile.TemporaryDirectory() as scratch:
         Path(scratch, "ports.h").write_text(table, encoding="utf-8")
@@ -68,3 +70,15 @@ def _row(number: int, port: Port, formats: Formats) -> str:
         str(int(guard.may_be_zero)),
     ]
     return f"{{{', '.join(cells)}}},\n"
+
+
+def _contrast_rows(interface: Interface, formats: Formats) -> Iterator[str]:
+    """Each `Contrast` of convert.cpp."""
+    numbers = {port.name: str(number) for number, port in enumerate(interface.ports)}
+    references = numbers | {Contrast.ONE: "ONE", Contrast.EACH_OTHER: "EACH_OTHER"}
+    singles = {port.name for port in interface.ports if port.element == "float32"}
+    for name, guard in formats.ports.items():
+        for each in guard.contrasts:
+            reals = (x.hex() for x in (each.least, each.absolute, each.relative))
+            cells = [numbers[name], references[each.against], str(int(each.against in singles))]
+            yield f"{{{', '.join([*cells, *reals])}}},\n"

@@ -64,8 +64,8 @@ class Demands:
             for group in self.units.groups
             if group in survey.flow.accumulators
         }
-        self.analysis = ErrorAnalysis(self.signs, self.units, self.term_floors)
-        self.estimate = Estimate(self.signs, self.units, self.term_floors)
+        self.analysis = ErrorAnalysis(self.signs, self.units, self.term_floors, goal.most_trips)
+        self.estimate = Estimate(self.signs, self.units, self.term_floors, goal.most_trips)
 
         self.demands: list[ErrorConstraint] = []
         self.outputs: dict[str, NarrowOutput] = {}

@@ -30,6 +30,8 @@ class StatementKind(enum.IntEnum):
     """A comparison, a rounding to a whole number, or a use of the sign or the bits."""
     POLE = 5
     """A quotient or a function that magnifies errors without bound near some value."""
+    NAN_TEST = 6
+    """A test for a NaN, which no narrow group holds."""
 
 
 @dataclass(frozen=True)
@@ -38,7 +40,7 @@ class Site:
 
     kind: StatementKind
     target: str
-    """The group that is written or, for COPY and INPUT, concerned. DECIDE and POLE have none."""
+    """The group that is written or, for COPY and INPUT, concerned. The last three have none."""
     expression: Expression
 
     @property
@@ -67,6 +69,11 @@ class DataFlowGraph:
     def of_kind(self, *kinds: StatementKind) -> list[Site]:
         """The sites of some kinds."""
         return [site for site in self.sites if site.kind in kinds]
+
+    def tested(self) -> set[str]:
+        """The groups that decisions are taken on, with the tests for a NaN."""
+        sites = self.of_kind(StatementKind.DECIDE, StatementKind.NAN_TEST)
+        return {group for site in sites for group in site.operands}
 
     def operands(self, group: str) -> set[str]:
         """The groups that a group is computed from directly."""

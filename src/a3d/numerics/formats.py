@@ -1,6 +1,6 @@
 """The chosen number formats: their record, their C++ typedefs and the hardware's ports."""
 
-from typing import Any, Literal
+from typing import Any, ClassVar, Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,7 +16,7 @@ EXPONENT_BITS = 8
 
 
 class Allowance(Record):
-    """The error that every value of an IEEE group in memory is taken to have.
+    """The error that a value of an IEEE group in memory is taken to have.
 
     See `native/a3d_running_error.h`.
     """
@@ -24,6 +24,14 @@ class Allowance(Record):
     relative: int
     scale: int | None
     checked: bool
+    """Every value that is stored must be within it. Otherwise it is only for those that a port
+    comes with, and the others keep their own bounds.
+    """
+
+    @property
+    def exponents(self) -> str:
+        """As the arguments of a C++ template."""
+        return f"{self.relative}, {_exponent(self.scale)}"
 
 
 class Format(Record):
@@ -78,9 +86,14 @@ class Format(Record):
         return np.where(values == 0, 0, (mantissa_codes << EXPONENT_BITS) + exponent_codes)
 
     @property
+    def native_cpp(self) -> str:
+        """The application's type."""
+        return "float" if self.native == "float32" else "double"
+
+    @property
     def cpp(self) -> str:
         """The C++ type."""
-        native = "float" if self.native == "float32" else "double"
+        native = self.native_cpp
         match self.kind, self.running_error:
             case "fixed" | "float", _:
                 size = self.width if self.kind == "fixed" else self.mantissa
@@ -90,10 +103,9 @@ class Format(Record):
                 while parameters[-1] in ("a3d::NONE", "a3d::PLAIN"):
                     parameters.pop()
                 return f"a3d::{self.kind.title()}<{', '.join(parameters)}>"
-            case "ieee", Allowance(relative=relative, scale=scale, checked=checked):
-                parameters = [native, str(relative), _exponent(scale), str(checked).lower()]
-                return f"a3d::running::Stored<{', '.join(parameters)}>"
-            case "ieee", "carried":
+            case "ieee", Allowance(checked=True) as allowance:
+                return f"a3d::running::Stored<{native}, {allowance.exponents}>"
+            case "ieee", "carried" | Allowance():
                 return f"a3d::running::Carried<{native}>"
             case "ieee", _:
                 return f"a3d::Ieee<{native}>"
@@ -104,8 +116,24 @@ def _exponent(guard: int | None) -> str:
     return "a3d::NONE" if guard is None else str(guard)
 
 
+class Contrast(Record):
+    """Some result of a call must be far enough from what the host might subtract from it.
+
+    That is `least` away, or else `absolute` plus `relative` times its magnitude.
+    """
+
+    ONE: ClassVar[str] = "1"
+    EACH_OTHER: ClassVar[str] = "each other"
+
+    against: str
+    """One of those two, which are held against magnitudes, or an input array of the same length."""
+    least: float
+    absolute: float
+    relative: float
+
+
 class PortGuard(Record):
-    """What the host checks of each element of a narrow port."""
+    """What the host checks of the elements of a narrow port."""
 
     least_input: float = 0
     """An input below this, other than zero, is too small for its format."""
@@ -115,6 +143,7 @@ class PortGuard(Record):
     """Whether a result of zero is known to be the application's too."""
     cancels: bool = False
     """The results are sums that may cancel, so the tolerance applies to their terms' magnitudes."""
+    contrasts: list[Contrast] = []
 
 
 class Coupling(Record):
@@ -145,6 +174,8 @@ class Formats(Stored):
     """The recorded calls that set ranges, but no guards, and so may fall back."""
     most_calls: int | None = None
     """Errors may add up from call to call, so the host offloads no more than this in one run."""
+    most_trips: int | None = None
+    """The application's sums round at each trip, so the hardware stops a call that adds more terms."""
     fallbacks: dict[str, str] = {}
     """The recorded calls that raise the status, and why."""
     unseen_run: int = 0

@@ -7,12 +7,16 @@ A call that fails a guard runs on the original code, so the bounds hold on any i
     a divisor keeps away from zero    Format.floor
     a decision is no near tie         Format.error
     a term is not tiny                Format.least
+    a sum has not too many terms      Formats.most_trips
     a result is far above its error   PortGuard.least_output, which the host checks
+    the host magnifies errors as      PortGuard.contrasts, likewise
+    in the application check
 """
 
 import math
 
 from a3d.abi.interface import Port
+from a3d.numerics.contrast import contrasts
 from a3d.numerics.demands import SLACK, Demands
 from a3d.numerics.formats import EXPONENT_BITS, Format, Formats, PortGuard, Trait
 
@@ -29,6 +33,7 @@ def guarded_formats(demands: Demands, bits: dict[str, int]) -> Formats:
         },
         coupled=demands.widths.coupled(demands.demands, bits),
         most_calls=demands.goal.most_calls if demands.outputs else None,
+        most_trips=int(demands.goal.most_trips) if demands.analysis.needs_trip_limit else None,
     )
 
 
@@ -87,6 +92,7 @@ def _port_guard(demands: Demands, port: Port, bits: dict[str, int]) -> PortGuard
         guard.least_output = _least_output(demands, port, bits)
         guard.may_be_zero = demands.outputs[port.name].may_be_zero
         guard.cancels = bool(demands.analysis.groups[group].cancelling)
+        guard.contrasts = contrasts(demands, port, bits)
     if port.direction == "out":
         return guard
 

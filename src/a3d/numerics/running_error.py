@@ -20,8 +20,8 @@ from a3d.numerics.formats import Allowance, Formats
 from a3d.numerics.probe import Observation
 
 _ALLOWANCE = {"float32": -17, "float64": -36}
-"""The exponent of the relative error that a value in memory is taken to have, since an array has
-no room for bounds: 2^6 and 2^16 units in the last place.
+"""The exponent of the relative error that a value in memory is taken to have, if no bound is kept
+for it: 2^6 and 2^16 units in the last place.
 """
 
 
@@ -36,13 +36,13 @@ def with_running_errors(
 ) -> Formats:
     """IEEE formats in which every decision is either the application's or raises the status."""
     approximate = approximate_groups(flow)
-    decisions = flow.of_kind(StatementKind.DECIDE)
-    watched = approximate & flow.upstream(group for site in decisions for group in site.operands)
+    watched = approximate & flow.upstream(flow.tested())
 
-    # Each pass through memory starts again from the allowance, so a value that has been there
-    # cannot be held to it.
+    # A value that has been in memory starts from the allowance, so it cannot be held to that again.
+    # The arrays that take such values keep a bound for each element.
     in_memory = watched & kernel.in_memory
     from_memory = flow.downstream(user for group in in_memory for user in flow.users(group))
+    on_ports = {port.group for port in kernel.reals.values()}
     sums = flow.accumulators | {
         site.target for site in flow.sites if site.target and site.expression.ops & SUMS
     }
@@ -51,9 +51,9 @@ def with_running_errors(
     groups = dict(formats.groups)
     for group in watched:
         running_error: str | Allowance = "carried"
-        if group in in_memory:
+        is_checked = group not in from_memory and group not in flow.accumulators
+        if group in on_ports or (group in in_memory and is_checked):
             scale = _scale(group, calls) if group in may_cancel else None
-            is_checked = group not in from_memory and group not in flow.accumulators
             running_error = Allowance(
                 relative=_ALLOWANCE[kernel.groups[group]], scale=scale, checked=is_checked
             )

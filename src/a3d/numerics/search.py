@@ -7,7 +7,6 @@ are derived again. The IEEE set only grows, so this ends, at worst with every gr
 from collections.abc import Set
 
 from a3d.numerics.demands import Demands
-from a3d.numerics.flow import StatementKind
 from a3d.numerics.formats import Formats
 from a3d.numerics.goal import AccuracyGoal
 from a3d.numerics.guards import guarded_formats
@@ -25,8 +24,7 @@ def search(survey: Survey, floating: Set[str], goal: AccuracyGoal) -> Formats:
         demands = Demands(survey, ieee, floating, goal)
 
     # Only a kernel that is IEEE throughout can carry the error bounds that guard such a decision.
-    approximate = ieee.approximate()
-    if any(site.operands & approximate for site in survey.flow.of_kind(StatementKind.DECIDE)):
+    if ieee.approximate() & survey.flow.tested():
         return Formats.ieee(
             survey.kernel.groups, "a decision depends on the last bit of an elementary function"
         )

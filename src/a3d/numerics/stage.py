@@ -13,12 +13,14 @@ from a3d.arithmetic.headers import copy_headers
 from a3d.extraction.prepare.kernel import SOURCE, PreparedKernel, Sample, calls_elementary
 from a3d.numerics import trials, verify
 from a3d.numerics.candidates import candidates, may_lose_to_ieee, rounding_groups
+from a3d.numerics.error_arrays import with_error_arrays
 from a3d.numerics.flow import DataFlowGraph
 from a3d.numerics.formats import HEADER, RECORD, Format, Formats, Price
 from a3d.numerics.goal import AccuracyGoal
 from a3d.numerics.probe import Observation, Probe
 from a3d.numerics.running_error import approximate_groups, with_running_errors
 from a3d.numerics.settings import NumericsSettings
+from a3d.numerics.trip_counter import with_trip_counter
 from a3d.support.errors import A3dError, CheckFailed
 
 Pricer = Callable[[Path], Price]
@@ -112,7 +114,8 @@ class _FolderMaker:
             return self.all_ieee("a recorded call converts a value that no integer holds")
         if settings.non_finite == "stop":
             verify.require_finite(self.kernel, self._recorded)
-        goal = AccuracyGoal.of(self.kernel, self.tolerance, settings)
+        work = max(call.work for call in self._recorded)
+        goal = AccuracyGoal.of(self.kernel, self.tolerance, settings, work)
         choices = candidates(self.kernel, self._recorded, goal, settings)
         narrow = {name: formats for name, formats in choices.items() if rounding_groups(formats)}
         if not narrow:
@@ -168,6 +171,11 @@ class _FolderMaker:
         folder = _copy_source(
             self.kernel.folder, work / "numerics", f'#define A3D_FORMATS "{HEADER}"\n'
         )
+        interface, source = self.kernel.interface, (folder / SOURCE).read_bytes()
+        source = with_error_arrays(source, interface, formats)
+        if formats.most_trips:
+            source = with_trip_counter(source, interface.top, formats.most_trips)
+        (folder / SOURCE).write_bytes(source)
         formats = verify.install(self.kernel, formats, evidence, self.tolerance, folder, work)
         verify.write_calls(self.kernel, formats, folder, work)
         formats.save(folder / RECORD)
@@ -220,6 +228,8 @@ def _report(formats: Formats, calls: int) -> str:
     ]
     if formats.most_calls:
         lines.append(f"the formats are for runs of up to {formats.most_calls:,} calls")
+    if formats.most_trips:
+        lines.append(f"a call's sums may have up to {formats.most_trips:,} terms")
     lines.append(f"largest error {formats.error:.3g} on {calls} recorded calls")
     lines.append(
         f"of the altered calls {formats.unseen_run} are within tolerance "

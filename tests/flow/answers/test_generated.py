@@ -5,10 +5,9 @@ from flow.answers.generator import KERNELS
 from flow.answers.trial import trial, wrong_words
 
 PROFILED = 1
+NEAR_ONE = [155, 170]
+"""The host takes logarithms of results that are near 1 only on a rescaled input."""
 KNOWN_MISSES = {
-    **dict.fromkeys(
-        [155, 170], "the host's logarithm of a value near 1 magnifies a tolerated error"
-    ),
     **dict.fromkeys([187, 242], "the run stops: the host differences the last place of a function"),
     **dict.fromkeys([364, 393, 467], "a call of the profiled input falls back"),
     470: "the run stops: a narrow format holds no infinity",
@@ -16,7 +15,8 @@ KNOWN_MISSES = {
 
 
 def marked(seed):
-    marks = [pytest.mark.ci if seed < len(KERNELS) else pytest.mark.slow]
+    is_quick = seed < len(KERNELS) or seed in NEAR_ONE
+    marks = [pytest.mark.ci if is_quick else pytest.mark.slow]
     if seed in KNOWN_MISSES:
         marks.append(pytest.mark.xfail(reason=KNOWN_MISSES[seed], strict=True))
     return pytest.param(seed, marks=marks)

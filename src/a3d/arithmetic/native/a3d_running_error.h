@@ -8,6 +8,9 @@
 //   Carried   keeps the bound beside the value
 //   Stored    is memory, which has no room for a bound: every value in it is given the same allowance
 //
+// A value that has been in memory would outgrow that allowance, so an array that takes one is of Carried. If it is a
+// port, whose elements must stay as the host has them, it is of Plain and is reached through a Tracked.
+//
 // The bound of a Plain operand is a constant zero, so the compiler removes the arithmetic that no decision needs.
 #pragma once
 #include "a3d_kernel.h"
@@ -34,9 +37,15 @@ template <class T> struct Plain {
   Carried<T> get() const { return {value, Ieee<T>(0)}; }
 };
 
-// The allowance is 2^Relative of the value, and of 2^Scale too if its terms may cancel. With Checked, storing a value
-// whose bound is larger raises PRECISION.
-template <class T, int Relative, int Scale, bool Checked> struct Stored {
+// 2^Relative of a value, and of 2^Scale too if its terms may cancel.
+template <int Relative, int Scale, class T> Ieee<T> allowance(Ieee<T> value) {
+  Ieee<T> size = fabs(value);
+  if constexpr (Scale != NONE) size = fmax(size, Ieee<T>(core::power<Scale>()));
+  return size * Ieee<T>(core::power<Relative>());
+}
+
+// Storing a value whose bound is larger than the allowance raises PRECISION.
+template <class T, int Relative, int Scale> struct Stored {
   using Native = T;
   Ieee<T> value;
 
@@ -44,19 +53,40 @@ template <class T, int Relative, int Scale, bool Checked> struct Stored {
   template <class A> Stored(const A &x) {
     Carried<T> given(x);
     value = given.value;
-    if constexpr (Checked) require(given.error <= get().error, PRECISION);
+    require(given.error <= get().error, PRECISION);
   }
-  Carried<T> get() const {
-    Ieee<T> size = fabs(value);
-    if constexpr (Scale != NONE) size = fmax(size, Ieee<T>(core::power<Scale>()));
-    return {value, size * Ieee<T>(core::power<Relative>())};
+  Carried<T> get() const { return {value, allowance<Relative, Scale>(value)}; }
+};
+
+// In place of the bound of a value that came from the host. An earlier call may have made it, so it has the allowance.
+constexpr int UNWRITTEN = -1;
+
+// A reference to an element of a port and to its bound.
+template <class T, int Relative, int Scale> struct Element {
+  using Native = T;
+  Ieee<T> &value, &error;
+
+  Carried<T> get() const { return {value, error < Ieee<T>(0) ? allowance<Relative, Scale>(value) : Ieee<T>(error)}; }
+  template <class A> const Element &operator=(const A &x) const {
+    Carried<T> given(x);
+    return value = given.value, error = given.error, *this;
   }
+  const Element &operator=(const Element &x) const { return *this = x.get(); }
+};
+
+template <class T, int Relative, int Scale> struct Tracked {
+  Plain<T> *values;
+  Ieee<T> *errors;
+
+  const Element<T, Relative, Scale> operator[](int64_t index) const { return {values[index].value, errors[index]}; }
 };
 
 template <class A> constexpr bool is_running = false;
 template <class T> constexpr bool is_running<Carried<T>> = true;
 template <class T> constexpr bool is_running<Plain<T>> = true;
-template <class T, int R, int S, bool C> constexpr bool is_running<Stored<T, R, S, C>> = true;
+template <class T, int R, int S> constexpr bool is_running<Stored<T, R, S>> = true;
+template <class T, int R, int S> constexpr bool is_running<Element<T, R, S>> = true;
+template <class T, int R, int S> constexpr bool is_running<const Element<T, R, S>> = true;
 template <class... A> using Running = typename core::Provided<(is_running<A> && ...)>::Type;
 
 // The type in which C evaluates an operation on two operands.
@@ -306,8 +336,7 @@ template <class T> auto exact_bits(const Carried<T> &x) {
 
 template <class T> auto to_bits(const running::Carried<T> &x) { return running::exact_bits(x); }
 template <class T> auto to_bits(const running::Plain<T> &x) { return running::exact_bits(x.get()); }
-template <class T, int R, int S, bool C> auto to_bits(const running::Stored<T, R, S, C> &x) {
-  return running::exact_bits(x.get());
-}
+template <class T, int R, int S> auto to_bits(const running::Stored<T, R, S> &x) { return running::exact_bits(x.get()); }
+template <class T, int R, int S> auto to_bits(const running::Element<T, R, S> &x) { return running::exact_bits(x.get()); }
 
 }  // namespace a3d

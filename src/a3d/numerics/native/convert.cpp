@@ -15,6 +15,8 @@ int64_t round_to_odd(double x, double step) {
   return x < 0 ? -code : code;
 }
 
+double element(const void *data, bool single, uint64_t i) { return single ? ((float *)data)[i] : ((double *)data)[i]; }
+
 // A real-valued port that is converted; formats.py says what the limits mean.
 struct Port {
   int number;
@@ -26,7 +28,7 @@ struct Port {
   bool may_be_zero;
 
   int64_t marker() const { return ~0ull << (width - 1); }
-  double get(const void *data, uint64_t i) const { return single ? ((float *)data)[i] : ((double *)data)[i]; }
+  double get(const void *data, uint64_t i) const { return element(data, single, i); }
   void put(void *data, uint64_t i, double x) const {
     if (single) ((float *)data)[i] = x;
     else ((double *)data)[i] = x;
@@ -52,7 +54,20 @@ struct Port {
   double decode(int64_t code) const { return floating ? __builtin_ldexp((code >> 8) * step, code & 255) : code * step; }
 };
 
-// Defines HARDWARE (a library's path), MOST_CALLS, PORT_COUNT and PORTS, whose last row has the number -1.
+// A guard on how far a port's results reach from what the host may subtract from them; contrast.py says why.
+enum { ONE = -1, EACH_OTHER = -2 };
+struct Contrast {
+  int number;
+  int against;  // ONE, EACH_OTHER, or the number of an input
+  bool single;  // the type of that input
+  double least, absolute, relative;
+
+  bool is_enough(double distance, double size) const {
+    return distance >= least || distance >= absolute + relative * size;
+  }
+};
+
+// Defines HARDWARE (a library's path), MOST_CALLS, PORT_COUNT, PORTS and CONTRASTS, whose last rows have the number -1.
 #include "ports.h"
 
 void send(const Port &port, const void *native, int64_t *codes, uint64_t count) {
@@ -68,6 +83,29 @@ bool receive(const Port &port, void *native, const int64_t *codes, uint64_t coun
     port.put(native, i, result);
   }
   return true;
+}
+
+// Whether some result is far enough, or there are too few to be held to it. The first few nearly always decide.
+bool stands_apart(const Contrast &contrast, const Port &port, void *const *natives, const int64_t *codes,
+                  const uint64_t *counts, bool only_changed = true) {
+  uint64_t count = counts[port.number], results = 0;
+  if (contrast.against >= 0 && counts[contrast.against] != count) return true;
+  double smallest = __builtin_inf(), largest = 0;
+  for (uint64_t i = 0; i < count; i++) {
+    if (codes[i] == port.marker()) continue;
+    if (only_changed && codes[i] == port.encode(port.get(natives[port.number], i))) continue;
+    double result = port.decode(codes[i]), size = __builtin_fabs(result), distance;
+    if (size == 0) continue;
+    results++;
+    smallest = __builtin_fmin(smallest, size), largest = __builtin_fmax(largest, size);
+    if (contrast.against == ONE) distance = __builtin_fabs(size - 1);
+    else if (contrast.against == EACH_OTHER) distance = largest - smallest;
+    else distance = __builtin_fabs(result - element(natives[contrast.against], contrast.single, i));
+    if (contrast.is_enough(distance, size)) return true;
+  }
+  if (results >= (contrast.against == ONE ? 1 : 2)) return false;
+  // An iteration that has converged writes the codes that were there.
+  return !only_changed || !port.read || stands_apart(contrast, port, natives, codes, counts, false);
 }
 
 decltype(&a3d_run) load() {
@@ -97,6 +135,8 @@ uint32_t a3d_run(void *const *ports, const uint64_t *counts, uint64_t *cycles) {
   if (uint32_t status = run(sent, counts, cycles)) return status;
   for (const Port *port = PORTS; port->number >= 0; port++) {
     int n = port->number;
+    for (const Contrast *contrast = CONTRASTS; contrast->number >= 0; contrast++)
+      if (contrast->number == n && !stands_apart(*contrast, *port, ports, buffers[n], counts)) return a3d::PRECISION;
     if (port->written && !receive(*port, ports[n], buffers[n], counts[n])) return a3d::PRECISION;
   }
   __atomic_fetch_add(&calls, 1, __ATOMIC_RELAXED);

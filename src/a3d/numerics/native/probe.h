@@ -19,10 +19,10 @@ struct State {
 };
 
 // flow.py says what each means.
-enum Kind { ASSIGN, ACCUMULATE, COPY, INPUT, DECIDE, POLE };
+enum Kind { ASSIGN, ACCUMULATE, COPY, INPUT, DECIDE, POLE, NAN_TEST };
 
 #define A3D_OPERATORS(X)                                                                              \
-  X(literal) X(whole) X(add) X(sub) X(mul) X(div) X(neg) X(compare) X(to_int) X(sign) X(bits)         \
+  X(literal) X(whole) X(add) X(sub) X(mul) X(div) X(neg) X(compare) X(to_int) X(sign) X(bits) X(nan)  \
   A3D_BASIC_UNARY_FUNCTIONS(X) A3D_BASIC_BINARY_FUNCTIONS(X) A3D_UNARY_FUNCTIONS(X) A3D_BINARY_FUNCTIONS(X)
 
 // In a postfix code, a group is its number and an operator is the complement of its own.
@@ -232,7 +232,11 @@ template <probe::Real A> auto to_bits(const A &a) {
   else return __builtin_bit_cast(uint64_t, x.value);
 }
 
-template <probe::Real A> bool is_nan(const A &a) { return libm::is_nan(a.get().value); }
+template <probe::Real A> bool is_nan(const A &a) {
+  auto x = a.get();
+  x.template note<probe::NAN_TEST, probe::op::nan>(x.value);
+  return libm::is_nan(x.value);
+}
 
 template <probe::Real A> auto fabs(const A &a) {
   auto x = a.get();

@@ -18,7 +18,7 @@ _CAUSES = {
     Status.INDEX: "an index or a size is past the accelerator's arrays",
     Status.PATH: "the call takes a path that only the original code has",
     Status.OVERFLOW: "a value does not fit its format",
-    Status.PRECISION: "a value is too small for its format, or too close to a decision",
+    Status.PRECISION: "a value is too small for its format, or too close to a decision or to another value",
     Status.DIVIDE: "a division by zero",
     Status.TIMEOUT: "the simulation reached its limit of cycles",
     Status.CALLS: "the run is longer than the formats were chosen for; numerics.longest_run sets that",

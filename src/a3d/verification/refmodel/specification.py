@@ -60,6 +60,11 @@ def host_guards(interface: Interface, formats: Formats) -> list[str]:
             )
         elif not guard.may_be_zero:
             found.append(f"No result in `{name}` is zero.")
+        for contrast in guard.contrasts:
+            found.append(
+                f"The results in `{name}` are not all nearer to `{contrast.against}` than both"
+                f" {contrast.least:.4g} and {contrast.absolute:.4g} + {contrast.relative:.4g} of their size."
+            )
     if formats.most_calls:
         found.append(f"The run has offloaded fewer than {formats.most_calls:,} calls.")
     return found

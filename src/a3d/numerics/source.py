@@ -1,0 +1,68 @@
+"""The text of a kernel's top function, to which some guards add statements."""
+
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from tree_sitter import Node
+
+from a3d.support import cpp
+from a3d.support.errors import A3dError
+
+
+class Edit(NamedTuple):
+    """New text in place of a range of bytes, which may be empty."""
+
+    start: int
+    end: int
+    text: str
+
+    @classmethod
+    def at(cls, place: int, text: str) -> "Edit":
+        """An insertion."""
+        return cls(place, place, text)
+
+
+class TopFunction:
+    """One function of a source file."""
+
+    def __init__(self, source: bytes, name: str) -> None:
+        self.source = source
+        self._words = set(re.findall(r"\w+", source.decode(errors="replace")))
+        nodes = list(cpp.nodes(source))
+        for node in nodes:
+            if node.type != "function_definition":
+                continue
+            declarator = child(node, "declarator")
+            if cpp.text_of(declarator.child_by_field_name("declarator")) == name:
+                listed = child(declarator, "parameters").named_children
+                self.parameters = [each for each in listed if each.type == "parameter_declaration"]
+                self.body = child(node, "body")
+                break
+        else:
+            raise A3dError(f"the kernel does not define `void {name}(...)`")
+        start, end = self.body.byte_range
+        self.nodes = [node for node in nodes if start < node.start_byte < end]
+        """All that its body holds, in the order of the text."""
+
+    def new_name(self, wanted: str) -> str:
+        """An identifier that the file does not have."""
+        while wanted in self._words:
+            wanted += "_"
+        self._words.add(wanted)
+        return wanted
+
+    def edited(self, edits: Iterable[Edit]) -> bytes:
+        """The whole file after some edits. Of two at one place, the earlier comes first."""
+        pieces, done = [], 0
+        for edit in sorted(edits, key=lambda edit: edit.start):
+            pieces += [self.source[done : edit.start], edit.text.encode()]
+            done = edit.end
+        return b"".join([*pieces, self.source[done:]])
+
+
+def child(node: Node, field: str) -> Node:
+    """A part that every node of its kind has."""
+    found = node.child_by_field_name(field)
+    assert found, f"a {node.type} has a {field}"
+    return found

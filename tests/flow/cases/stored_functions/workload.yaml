@@ -1,0 +1,4 @@
+source: .
+build: $CC $CFLAGS -o app main.c $LDFLAGS -lm
+run: ./app 1
+kernels: [heavy]
