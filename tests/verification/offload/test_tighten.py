@@ -78,7 +78,9 @@ def test_a_difference_in_ieee_arithmetic_fails_without_another_search():
         searches(differs(), differs(), narrow_down_to=1e-4)
 
 
-def test_a_run_in_which_every_call_fell_back_is_no_evidence():
-    checked = searches(AGREES, offloaded=0)[1]
+@pytest.mark.parametrize(("comparison", "offloaded"), [(AGREES, 0), (Comparison(), 5)])
+def test_a_run_that_is_no_evidence_forces_exact_arithmetic(comparison, offloaded):
+    searched, checked = searches(comparison, comparison, offloaded=offloaded)
+    assert searched == [1e-3, 0]
     assert not checked.is_evidence
-    assert "no evidence" in words.findings(checked)[0]
+    assert "no evidence" in words.findings(checked)[-1]

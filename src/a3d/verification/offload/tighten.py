@@ -12,18 +12,20 @@ from collections.abc import Callable
 
 from a3d.abi.tolerance import Tolerance
 from a3d.application.comparison.model import ApplicationCheck, Comparison, Rejection
+from a3d.numerics.contrast import SHRINK
 from a3d.numerics.formats import Formats
 from a3d.support.errors import Mismatch
 from a3d.verification.offload.rounding import is_ieee
 
 _MOST_NARROW_SEARCHES = 3
 _LEAST_STEP = 256
-_ROOM = 16
+_ROOM = SHRINK
 """The reals must agree this many times better than asked, since other inputs may fare worse."""
 _ROOM_AFTER_REJECTION = 1024
 """An application that magnifies errors does so by a factor that varies widely with its input."""
 _BLIND_STEP = 4096
 """For a difference that has no size, such as another count of iterations."""
+_NO_EVIDENCE = "the run has no stable result or no offloaded call, so it cannot show their errors"
 _FINEST = {"float32": 2.0**-22, "float64": 2.0**-36}
 """With the search's own margins, a stricter relative tolerance needs all the bits of the type."""
 
@@ -41,6 +43,8 @@ def tighten(
         if not is_ieee(formats):
             room = _ROOM_AFTER_REJECTION if rejected else _ROOM
             comparison = _with_room(comparison, stated, room)
+            if comparison.agrees and not checked.is_evidence:
+                comparison = Comparison(difference=_NO_EVIDENCE)
         difference = comparison.difference
         if difference is None:
             checked.rejected = rejected
@@ -52,7 +56,7 @@ def tighten(
 
         print(f"the formats for a tolerance of {tolerance} are rejected: {difference}")
         rejected.append(Rejection(searched=tolerance, difference=difference))
-        may_search_again = len(rejected) < _MOST_NARROW_SEARCHES
+        may_search_again = len(rejected) < _MOST_NARROW_SEARCHES and difference != _NO_EVIDENCE
         tolerance = _stricter(tolerance, comparison, formats) if may_search_again else Tolerance()
 
 
