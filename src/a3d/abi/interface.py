@@ -25,6 +25,12 @@ class Status(enum.IntFlag):
     TIMEOUT = 32
     CALLS = 64
     """Raised by the host alone."""
+    BUS_ERROR = 128
+    OTHER_BUILD = 256
+    """These two come from the shell around a core, and the rest from the driver of its card."""
+    NO_CARD = 512
+    NO_ANSWER = 1024
+    NO_MEMORY = 2048
 
 
 class Port(Record):

@@ -12,6 +12,7 @@ from a3d.hls.directives import Directives
 from a3d.hls.ir.cfg import ControlFlowGraph
 from a3d.hls.ir.model import Block, Kernel
 from a3d.hls.operators.catalogue import Catalogue, library_files
+from a3d.hls.operators.model import Implementation
 from a3d.hls.scheduling.schedule import Schedule, schedule
 from a3d.hls.verilog.module import module_text
 from a3d.technology.model import Technology
@@ -37,22 +38,32 @@ def build(kernel: Kernel, directives: Directives, technology: Technology, out: P
     inside_units_ns = [variant.longest_ns for variant in variants]
     longest_ns = max([_longest_ns(scheduled, catalogue), *inside_units_ns])
     registers = [element for element in netlist.elements() if isinstance(element, Register)]
+    dsps = sum(variant.dsps for variant in variants)
+    dsp_area = dsps * technology.dsp.price if technology.dsp else 0
     design = Design(
         top=top,
         verilog=[f"{top}.v", *(path.name for path in library)],
         directives=directives,
         cycles=1 + round(sum(block.cycles for block in scheduled.blocks.values())),
         clock_ns=min(round(technology.period(longest_ns), 2), directives.clock_ns),
-        area=round(estimate_area(netlist, live, catalogue)),
+        area=round(estimate_area(netlist, live, catalogue) - dsp_area),
         scalars=netlist.scalars,
         memories=netlist.memories,
         loops=_loops(scheduled),
         units=Counter(str(variant.operation) for variant in variants),
         states=sum(block.depth for block in scheduled.blocks.values()),
         register_bits=sum(live[register.net] for register in registers),
+        operator_register_bits=sum(map(_register_bits, variants)),
+        dsps=dsps,
     )
     design.save(out / "design.json")
     return design
+
+
+def _register_bits(variant: Implementation) -> int:
+    """Each stage of a pipeline is taken to hold about as much as the operands."""
+    stages = -(-variant.latency // variant.interval)
+    return stages * sum(number.bits for number in variant.operation.operands)
 
 
 def _longest_ns(scheduled: Schedule, catalogue: Catalogue) -> float:

@@ -96,7 +96,7 @@ class Design(Stored):
     clock_ns: float
     """The longest path; at most the period that was asked for."""
     area: float
-    """In the technology's unit, without RAMs."""
+    """In the technology's unit, without RAMs or DSP blocks."""
     scalars: list[Scalar]
     memories: list[Memory]
     loops: list[LoopSchedule] = []
@@ -104,3 +104,7 @@ class Design(Stored):
     """The number of each operator."""
     states: int = 0
     register_bits: int = 0
+    """Outside the operators."""
+    operator_register_bits: int = 0
+    """A rough figure for those inside them."""
+    dsps: int = 0

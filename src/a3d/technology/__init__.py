@@ -1,1 +1,1 @@
-"""The cell library or FPGA family that designs are mapped to, and the Yosys recipe for it."""
+"""The cell library, FPGA family or board that designs are mapped to, and the Yosys recipe for it."""

@@ -8,11 +8,15 @@ from pathlib import Path
 
 from a3d.support.errors import A3dError
 from a3d.support.records import Stored
+from a3d.technology.board import Board
+from a3d.technology.resources import Resources
 from a3d.technology.settings import Family, TechnologySettings
 
 DEFAULT_PACKAGE = "qflow-tech-osu018"
 DEFAULT_LIBERTY = "osu018_stdcells.lib"
 DEFAULT_FAMILY: Family = "xilinx"
+_DSP_DISCOUNT = 0.25
+"""A multiplier in LUTs is far harder to route, so a DSP block costs less than its share."""
 
 
 @dataclass(frozen=True)
@@ -23,15 +27,31 @@ class Cost:
     area: float
 
 
+@dataclass(frozen=True)
+class DspBlock:
+    """A hard multiplier."""
+
+    bits: tuple[int, int]
+    delay_ns: float
+    price: float
+    """In LUTs."""
+
+
 class Technology(Stored):
-    """A Liberty file or an FPGA family, and the timing around the logic."""
+    """A Liberty file, an FPGA family's plain fabric or a board, and the timing around the logic."""
 
     name: str
     liberty: Path | None = None
     fpga: Family | None = None
+    board: Board | None = None
     driving_cell: str | None = None
     register_ns: float
     ram_cycle_ns: float
+    """The shortest clock period."""
+    margin: float = 1
+    ram_read_ns: float = 0
+    ram_request_ns: float = 0
+    """`Device` explains these three."""
     synthesis_seconds: float
 
     @property
@@ -41,7 +61,37 @@ class Technology(Stored):
 
     def period(self, logic_ns: float) -> float:
         """The shortest clock period for this much logic between registers."""
-        return max(logic_ns + self.register_ns, self.ram_cycle_ns)
+        return max((logic_ns + self.register_ns) * self.margin, self.ram_cycle_ns)
+
+    def logic_budget(self, clock_ns: float) -> float:
+        """The time for logic in one cycle."""
+        return clock_ns / self.margin - self.register_ns
+
+    @property
+    def dsp(self) -> DspBlock | None:
+        """Only a board's multipliers leave the fabric."""
+        if not self.board or not self.board.resources.dsps:
+            return None
+        price = _DSP_DISCOUNT * self.board.price(Resources(dsps=1))
+        return DspBlock(self.board.device.dsp_bits, self.board.device.dsp_ns, price)
+
+
+def of_board(board: Board, settings: TechnologySettings) -> Technology:
+    """The technology of a target. Of the settings, only the time limit applies."""
+    if settings.liberty or settings.fpga:
+        other = "technology.liberty" if settings.liberty else "technology.fpga"
+        raise A3dError(f"target and {other} are both set: choose one")
+    device = board.device
+    return Technology(
+        name=board.name,
+        board=board,
+        register_ns=device.register_ns,
+        ram_cycle_ns=1000 / board.most_mhz,
+        margin=device.margin,
+        ram_read_ns=device.ram_read_ns,
+        ram_request_ns=device.ram_request_ns,
+        synthesis_seconds=settings.synthesis_seconds,
+    )
 
 
 def resolve(settings: TechnologySettings, debian_package: Callable[[str], Path]) -> Technology:

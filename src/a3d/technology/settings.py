@@ -1,13 +1,15 @@
-"""The `technology` section of the configuration."""
+"""The `technology` and `target` sections of the configuration."""
 
 from pathlib import Path
-from typing import Literal
+from typing import Literal, get_args
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from a3d.support.records import Record
+from a3d.support.yamlfile import suggestion
 
 Family = Literal["xilinx", "ecp5", "ice40"]
+BundledBoard = Literal["ulx3s", "kv260", "u250", "u55c"]
 
 
 class TechnologySettings(Record):
@@ -31,3 +33,26 @@ class TechnologySettings(Record):
     """The shortest clock period, which the RAMs set."""
     synthesis_seconds: float = Field(1800, gt=0, allow_inf_nan=False)
     """The time limit for synthesising one design."""
+
+
+class TargetSettings(Record):
+    """The card that the accelerator is for."""
+
+    board: BundledBoard | Path | None = Field(None, union_mode="left_to_right")
+    """A bundled board or a board file, in place of a technology. `target: u250` sets this too."""
+    headroom: float = Field(1.5, ge=1, le=10000)
+    """An array's size over the most that the `production` run needed, in place of `extract.headroom`."""
+    route_seconds: float = Field(7200, gt=0, allow_inf_nan=False)
+    """The time limit for placing and routing."""
+
+    @field_validator("board", mode="before")
+    @classmethod
+    def _is_board_or_path(cls, value: object) -> object:
+        """A word with no `.` or `/` in it is meant as a bundled board."""
+        names = get_args(BundledBoard)
+        if isinstance(value, str) and value not in names and not {".", "/"} & set(value):
+            known = ", ".join(names)
+            raise ValueError(
+                f"`{value}` is not a board ({known}) or a .yaml file{suggestion(value, names)}"
+            )
+        return value

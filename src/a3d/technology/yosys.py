@@ -5,11 +5,13 @@ import re
 import shutil
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 from a3d.support import process
 from a3d.support.errors import A3dError
 from a3d.technology import fpga
 from a3d.technology.model import Cost, Technology
+from a3d.technology.static_timing import Mapped, analyse_netlist
 
 GATES = "gates.blif"
 """The netlist that mapping to a Liberty file leaves in the scratch folder."""
@@ -28,12 +30,13 @@ def measure(
 ) -> list[Cost]:
     """Map files in `scratch`; give the delay and area of `top`, or of its unflattened `modules`."""
     modules = modules or [top]
-    read = f"read_verilog -sv -defer {' '.join(files)}"
+    if technology.board:
+        mapped = map_to_board(technology, scratch, files, top, modules)
+        return [Cost(each.delay_ns, each.resources.luts) for each in mapped]
     if technology.fpga:
-        mapping = f"{fpga.FABRICS[technology.fpga].command} -top {top}"
-        _run(technology, scratch, top, [read, mapping, f"json -o netlist.json {' '.join(modules)}"])
-        netlist = json.loads((scratch / "netlist.json").read_bytes())["modules"]
-        figures = (fpga.area_and_delay(technology.fpga, netlist[module]) for module in modules)
+        command = fpga.FABRICS[technology.fpga].command
+        netlists = _fpga_netlists(technology, scratch, files, f"{command} -top {top}", top, modules)
+        figures = (fpga.area_and_delay(technology.fpga, netlist) for netlist in netlists)
         return [Cost(delay, area) for area, delay in figures]
 
     assert technology.liberty
@@ -41,7 +44,7 @@ def measure(
     driver = f"set_driving_cell {technology.driving_cell}\n" if technology.driving_cell else ""
     (scratch / "abc.constr").write_text(f"{driver}set_load {_LOAD}\n", encoding="utf-8")
     abc = f"abc -liberty cells.lib -constr abc.constr -script {_ABC_SCRIPT}"
-    steps = [read, f"synth -noabc -flatten -top {top}", "dfflibmap -liberty cells.lib"]
+    steps = [_read(files), f"synth -noabc -flatten -top {top}", "dfflibmap -liberty cells.lib"]
     steps += [f"tee -q -o {number}.timing {abc} {module}" for number, module in enumerate(modules)]
     steps += ["opt_clean -purge", f"write_blif -conn -impltf {GATES}"]
     steps += [
@@ -50,6 +53,35 @@ def measure(
     ]
     _run(technology, scratch, top, steps)
     return [_read_reports(scratch / str(number)) for number in range(len(modules))]
+
+
+def map_to_board(
+    technology: Technology, scratch: Path, files: Sequence[str], top: str, modules: Sequence[str]
+) -> list[Mapped]:
+    """The same for a core on a board's device. Its constant tables stay in logic."""
+    assert technology.board
+    device = technology.board.device
+    mapping = f"{device.synthesis} -nobram -nolutram -top {top}"
+    netlists = _fpga_netlists(technology, scratch, files, mapping, top, modules)
+    return [analyse_netlist(device, netlist) for netlist in netlists]
+
+
+def _fpga_netlists(
+    technology: Technology,
+    scratch: Path,
+    files: Sequence[str],
+    mapping: str,
+    top: str,
+    modules: Sequence[str],
+) -> list[dict[str, Any]]:
+    write = f"json -o netlist.json {' '.join(modules)}"
+    _run(technology, scratch, top, [_read(files), mapping, write])
+    netlist = json.loads((scratch / "netlist.json").read_bytes())["modules"]
+    return [netlist[module] for module in modules]
+
+
+def _read(files: Sequence[str]) -> str:
+    return f"read_verilog -sv -defer {' '.join(files)}"
 
 
 def _run(technology: Technology, scratch: Path, top: str, steps: Sequence[str]) -> None:

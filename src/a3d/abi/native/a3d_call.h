@@ -7,6 +7,10 @@ namespace a3d {
 enum Status : uint32_t { OK = 0, INDEX = 1, PATH = 2, OVERFLOW = 4, PRECISION = 8, DIVIDE = 16, TIMEOUT = 32 };
 // Raised by the host alone, once the application has made more calls than its formats were chosen for.
 constexpr uint32_t CALLS = 64;
+// Raised by the shell around a core,
+constexpr uint32_t BUS_ERROR = 1 << 7, OTHER_BUILD = 1 << 8;
+// and by the driver of its card.
+constexpr uint32_t NO_CARD = 1 << 9, NO_ANSWER = 1 << 10, NO_MEMORY = 1 << 11;
 }  // namespace a3d
 
 // Runs one call in place. ports[i] has room for port i's whole depth, of which counts[i] elements are in use.

@@ -98,9 +98,8 @@ def _plain(path: str) -> str:
 
 def compile_host(source: Path, out: Path) -> Path:
     """Make a library of generated host code."""
-    runtime = _native(
-        "host", ["walk.cpp", "snapshot.cpp", "session.cpp"], [*library.SHARED, "-ldl"]
-    )
+    sources = ["walk.cpp", "offload.cpp", "snapshot.cpp", "session.cpp"]
+    runtime = _native("host", sources, [*library.SHARED, "-ldl"])
     process.run(
         [*library.COMPILER, *library.SHARED, *_INCLUDES, source, runtime, "-o", out],
         what=f"compiling {source}",

@@ -16,7 +16,7 @@ from a3d.hls.operators.model import Inline
 from a3d.support import process
 from a3d.support.cache import cached
 from a3d.support.records import Stored
-from a3d.technology import fpga, yosys
+from a3d.technology import fpga, static_timing, yosys
 from a3d.technology.model import Cost, Technology
 
 Part = Literal[
@@ -43,6 +43,7 @@ class Blocks:
 
     def __init__(self, technology: Technology) -> None:
         self._costs = _measurements(technology.model_dump_json()).costs
+        self.dsp = technology.dsp
         self.passage = self("mux2", 1)
         """The way through a multiplexer whose select signal came early."""
 
@@ -75,6 +76,8 @@ def _measurements(technology_json: str) -> Measurements:
         technology.liberty or Path(fpga.__file__),
         f"{technology.fpga} {technology.driving_cell}",
     ]
+    if technology.board:
+        target = [Path(static_timing.__file__), technology.board.device.logic_key()]
     key = [*target, *sources, Path(yosys.__file__), repr(WIDTHS), process.identity("yosys")]
 
     def make(folder: Path) -> None:

@@ -25,7 +25,7 @@ class Catalogue:
 
     def __init__(self, technology: Technology, clock_ns: float) -> None:
         self.technology = technology
-        self.budget_ns = clock_ns - technology.register_ns
+        self.budget_ns = technology.logic_budget(clock_ns)
         """The time for logic in one cycle."""
         self._blocks = Blocks(technology)
         self._variants: dict[Operation, list[Implementation]] = {}

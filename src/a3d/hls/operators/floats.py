@@ -92,10 +92,9 @@ def fmul(blocks: Blocks, number: Float) -> Iterator[Circuit]:
             LogicStep(shift, number.bits + 8, ("CUTS", 1)),
             *_pack(blocks, number, ("CUTS", 2), may_reach_two=True),
         ]
-        chosen = {
-            name: value for name, value in core.parameters.items() if name in ("FAST", "ROUNDS")
-        }
-        yield Circuit("a3d_fmul", _shape(number) | chosen, steps, core.interval)
+        passed_on = ("FAST", "ROUNDS", "TILE_A", "TILE_B")
+        chosen = {name: value for name, value in core.parameters.items() if name in passed_on}
+        yield Circuit("a3d_fmul", _shape(number) | chosen, steps, core.interval, core.dsps)
 
 
 def fdiv(blocks: Blocks, budget_ns: float, number: Float) -> Iterator[Circuit]:

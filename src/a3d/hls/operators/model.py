@@ -103,6 +103,8 @@ class Implementation:
     longest_ns: float
     """The longest logic anywhere in it."""
     area: float
+    dsps: int = 0
+    """DSP blocks, whose price `area` includes."""
     registered: bool = False
     """The caller puts registers in front of the module, for its operands and `go`.
 

@@ -1,7 +1,8 @@
 """The steps of a3d_mul and a3d_sum.
 
 A multiplier is radix-4 Booth encoding, a Wallace tree of carry-save adders, and one last adder. A
-serial one goes round a smaller tree, with some of the digits each time.
+serial one goes round a smaller tree, with some of the digits each time. On a board there is also one
+of DSP blocks, whose partial products go through a tree of ordinary adders.
 """
 
 import functools
@@ -10,10 +11,12 @@ from dataclasses import dataclass
 
 from a3d.hls.operators.blocks import WIDTHS, Blocks
 from a3d.hls.operators.model import Int
-from a3d.hls.operators.pipeline import Circuit, LogicStep, chain, scaled
-from a3d.technology.model import Cost
+from a3d.hls.operators.pipeline import Circuit, LogicStep, beside, chain, scaled
+from a3d.technology.model import Cost, DspBlock
 
 _ROUNDS = (2, 3, 4, 6, 8, 12, 16, 32)
+_THIN = 8
+"""Where there are DSP blocks, only an operand this narrow gets a parallel multiplier in LUTs."""
 _ROW_WORK, _HALF_ADDER_WORK = 0.55, 0.45
 """The area of one bit of a Booth row, and of a half adder, in full adders."""
 
@@ -79,7 +82,11 @@ def _tree_steps(
 
 
 def multipliers(blocks: Blocks, a: Int, b: Int, result: int) -> Iterator[Circuit]:
-    """The parallel multiplier and the serial ones. Each one's last step is its adder."""
+    """The parallel multipliers and the serial ones. Each one's last step is its adder."""
+    if blocks.dsp:
+        wider, narrower = blocks.dsp.bits
+        for tile in dict.fromkeys([(wider, narrower), (narrower, wider)]):
+            yield _tiled(blocks, blocks.dsp, tile, (a, b), result)
     # Booth encoding reads both operands as signed, so an unsigned one takes another bit.
     narrow, wide = sorted(each.bits if each.signed else each.bits + 1 for each in (a, b))
     useful_rounds = [rounds for rounds in reversed(_ROUNDS) if 2 * rounds <= narrow + 1]
@@ -93,8 +100,9 @@ def multipliers(blocks: Blocks, a: Int, b: Int, result: int) -> Iterator[Circuit
             "B_SIGNED": b.signed,
             "FAST": fast,
         }
-        tree = _tree_steps(blocks, wide, (narrow + 1) // 2, result)
-        yield Circuit("a3d_mul", shape, [*tree, LogicStep(blocks.adder(result, fast))])
+        if not blocks.dsp or narrow <= _THIN:
+            tree = _tree_steps(blocks, wide, (narrow + 1) // 2, result)
+            yield Circuit("a3d_mul", shape, [*tree, LogicStep(blocks.adder(result, fast))])
         for digits in digits_per_round:
             rounds = -(-narrow // (2 * digits))
             width = wide + 2 * digits
@@ -109,6 +117,33 @@ def multipliers(blocks: Blocks, a: Int, b: Int, result: int) -> Iterator[Circuit
             )
             steps = [LogicStep(load, cycles=rounds), LogicStep(loop)]
             yield Circuit("a3d_mul", shape | {"ROUNDS": rounds}, steps, rounds)
+
+
+def _tiled(
+    blocks: Blocks, dsp: DspBlock, tile: tuple[int, int], operands: tuple[Int, Int], result: int
+) -> Circuit:
+    """a3d_dsp_mul. A term of its tree is known here by how far it is shifted."""
+    a, b = operands
+    places_a, places_b = (
+        range(0, max(number.bits - 1 if number.signed else number.bits, 1), bits - 1)
+        for number, bits in zip(operands, tile, strict=True)
+    )
+    shifts = [place_a + place_b for place_b in places_b for place_a in places_a]
+    products = [min(sum(tile), result - shift) for shift in shifts if shift < result]
+    tiles = Cost(dsp.delay_ns, dsp.price * len(products))
+    steps = [LogicStep(tiles, sum(products), ("TREE_CUTS", 0))]
+    while len(shifts) > 1:
+        # Below the higher term's lowest bit, the other passes through.
+        pairs = zip(shifts[0::2], shifts[1::2], strict=False)
+        sums = [blocks("add", result - max(pair)) for pair in pairs if max(pair) < result]
+        shifts = [min(shifts[at : at + 2]) for at in range(0, len(shifts), 2)]
+        bits = sum(max(result - shift, 0) for shift in shifts)
+        steps.append(LogicStep(beside(Cost(0, 0), *sums), bits, ("TREE_CUTS", len(steps))))
+    if len(steps) == 1:
+        steps.append(LogicStep(Cost(0, 0)))  # so that registers can follow a lone tile
+    shape = {"A": a.bits, "B": b.bits, "Y": result, "A_SIGNED": a.signed, "B_SIGNED": b.signed}
+    tiling = {"TILE_A": tile[0], "TILE_B": tile[1]}
+    return Circuit("a3d_mul", shape | tiling, steps, dsps=len(products))
 
 
 def adders(blocks: Blocks, result: int) -> Iterator[Circuit]:

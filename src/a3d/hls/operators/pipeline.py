@@ -38,6 +38,8 @@ class Circuit:
     parameters: dict[str, int]
     steps: Sequence[LogicStep]
     interval: int = 1
+    dsps: int = 0
+    """DSP blocks. Their price is part of the steps' area."""
 
 
 class _Stages(NamedTuple):
@@ -114,4 +116,5 @@ def cut_circuit(
         output_ns=delays[-1] if latency else 0,
         longest_ns=max(delays),
         area=sum(step.cost.area for step in steps) + bits * bit_area,
+        dsps=circuit.dsps,
     )

@@ -164,6 +164,8 @@ class _Grouping:
         """Whether a shared adder is worth its multiplexers, and a register for the result."""
         if task.role not in ("add", "sub") or task.operation or task.width >= WIDEST_OPERAND:
             return False
+        if self.catalogue.technology.board:  # There an adder costs no more than one multiplexer.
+            return False
         own = logic_cost(self.catalogue, task.role, task.operands, task.node.array).area
         return task.width >= _LEAST_SUM and own > self.catalogue.register(task.width)
 

@@ -161,6 +161,7 @@ class Timer:
             test_ns = compare_ns + catalogue.inline("reduce", 4).delay_ns
         else:
             test_ns = catalogue.inline("reduce", array.index_bits).delay_ns * 2
+        test_ns += catalogue.technology.ram_request_ns
         mux_bits = array.index_bits + (array.bits if task.role == "store" else 0)
         select_ns = catalogue.mux(mux_bits, users).delay_ns
         data_ns = _levels(catalogue, users)
@@ -170,11 +171,12 @@ class Timer:
             index_ns = select_ns
         delays = (index_ns + test_ns, index_ns + test_ns)
         if task.role == "store":
+            data_ns += catalogue.technology.ram_request_ns
             return Timing((*delays, data_ns), select_ns + test_ns)
         choices = array.banks if bank is None else 1
         if bypassed:
             choices *= 2
-        output_ns = catalogue.mux(array.bits, choices).delay_ns
+        output_ns = catalogue.technology.ram_read_ns + catalogue.mux(array.bits, choices).delay_ns
         return Timing(delays, select_ns + test_ns, latency=1, output_ns=output_ns)
 
     def _leave(self, graph: Graph) -> Timing:

@@ -5,7 +5,6 @@ from collections.abc import Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 
-from a3d.abi.interface import Status
 from a3d.application.app import Application
 from a3d.application.comparison.model import Calls
 from a3d.application.profiling.model import KernelSite
@@ -13,16 +12,6 @@ from a3d.application.variant import BuildVariant
 from a3d.extraction.deps.model import load_closure, load_dependencies
 from a3d.extraction.host.session import Hooked, Session, hooked_variant
 from a3d.extraction.prepare.phases import HOST
-
-_CAUSES = {
-    Status.INDEX: "an index or a size is past the accelerator's arrays",
-    Status.PATH: "the call takes a path that only the original code has",
-    Status.OVERFLOW: "a value does not fit its format",
-    Status.PRECISION: "a value is too small for its format, or too close to a decision or to another value",
-    Status.DIVIDE: "a division by zero",
-    Status.TIMEOUT: "the simulation reached its limit of cycles",
-    Status.CALLS: "the run is longer than the formats were chosen for; numerics.longest_run sets that",
-}
 
 
 class Hooks:
@@ -76,17 +65,6 @@ class Hooks:
                 offloaded=counters.offloaded,
                 host_seconds=max(counters.attempt_ns - counters.cycles, 0) / 1e9,
                 fallback_seconds=counters.fallback_ns / 1e9,
-                fallback_causes=[
-                    _in_words(note) for note in session.notes(kernel.slug, "fallbacks")
-                ],
+                fallback_causes=session.notes(kernel.slug, "fallbacks"),
             )
         return found
-
-
-def _in_words(note: str) -> str:
-    word, _, number = note.partition(" ")
-    return (
-        "; ".join(_CAUSES[flag] for flag in Status(int(number)))
-        if word == "status" and number.isdigit()
-        else note
-    )

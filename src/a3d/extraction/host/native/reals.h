@@ -1,9 +1,8 @@
 // The cases in which the hardware's IEEE arithmetic need not give the processor's bits. Such a call falls back.
 #pragma once
+#ifdef __x86_64__
 #include <xmmintrin.h>
-
-#include <cmath>
-#include <cstring>
+#endif
 
 #include "walk.h"
 
@@ -11,25 +10,35 @@ namespace a3d::host {
 
 // The hardware always rounds to nearest, keeps subnormals and never traps. A program can tell its processor otherwise.
 inline bool has_default_arithmetic() {
+#if defined __x86_64__
   constexpr unsigned DENORMALS_ARE_ZERO = 0x40;
   bool traps = _MM_GET_EXCEPTION_MASK() != _MM_MASK_MASK;
   return !traps && !(_mm_getcsr() & (_MM_ROUND_MASK | _MM_FLUSH_ZERO_MASK | DENORMALS_ARE_ZERO));
+#elif defined __aarch64__
+  uint64_t control;  // Every such choice is a bit of this register.
+  asm volatile("mrs %0, fpcr" : "=r"(control));
+  return !control;
+#elif defined __riscv && !defined __riscv_flen
+  return true;  // Arithmetic in software has no modes.
+#else
+#error "the floating-point modes of this processor are not known"
+#endif
 }
 
 inline bool is_nan(const Field &field, const char *bytes) {
   float single;
   double wide;
-  if (field.bytes == sizeof single) return memcpy(&single, bytes, sizeof single), std::isnan(single);
-  return memcpy(&wide, bytes, sizeof wide), std::isnan(wide);
+  if (field.bytes == sizeof single) return memcpy(&single, bytes, sizeof single), __builtin_isnan(single);
+  return memcpy(&wide, bytes, sizeof wide), __builtin_isnan(wide);
 }
 
 // Whether `test` holds for any real that the kernel may access in this way.
 template <class Test> bool any_real(const Walk &walk, Access access, Test test) {
   bool found = false;
   for (const Segment &segment : walk.segments)
-    for (const Field *field : walk.fields[segment.region])
-      if (field->real && field->access & access && field->port >= 0)
-        walk.each(segment, *field, [&](char *slot, int64_t position) { found |= test(*field, slot, position); });
+    for (const Field &field : walk.fields(segment.region))
+      if (field.real && field.access & access && field.port >= 0)
+        walk.each(segment, field, [&](char *slot, int64_t position) { found |= test(field, slot, position); });
   return found;
 }
 

@@ -93,14 +93,14 @@ static std::string on_ports(const char *host, const char *kernel, const std::fil
     return "same";
   }
   Ports ports(plan);
-  if (std::string problem = walk.pack(ports); !problem.empty()) return "refused " + problem;
+  if (Problem problem = walk.pack(ports)) return std::string("refused ") + problem.text;
   write_ports(Output(stem, ".in"), plan, ports);
   uint64_t cycles;
   if (uint32_t status = symbol<decltype(a3d_run)>(kernel, "a3d_run")(ports.data.data(), ports.counts.data(), &cycles))
     return "status " + std::to_string(status);
   write_ports(Output(stem, ".out"), plan, ports);
-  std::string problem = walk.unpack(ports);
-  return problem.empty() ? compare() : "refused " + problem;
+  Problem problem = walk.unpack(ports);
+  return problem ? std::string("refused ") + problem.text : compare();
 }
 
 int main(int argc, char **argv) {

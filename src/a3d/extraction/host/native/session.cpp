@@ -15,7 +15,6 @@
 #include <signal.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
-#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <time.h>
@@ -31,17 +30,15 @@
 #include <set>
 #include <utility>
 
-#include "a3d_call.h"
-#include "reals.h"
+#include "offload.h"
 #include "snapshot.h"
+#include "threads.h"
 
 extern "C" pid_t __fork();  // glibc's other name for fork
-extern "C" [[gnu::weak, gnu::visibility("default")]] int omp_get_max_threads();
 
 namespace a3d::host {
 
 constexpr std::chrono::seconds COPY_LIMIT{60};
-constexpr char SHARED[] = "the kernel uses OpenMP or has atomic or volatile accesses, and there are several threads";
 
 struct Counters {
   uint64_t calls, offloaded, most_work, busiest_call, cycles, operations, callers, busiest_operations;
@@ -81,14 +78,6 @@ static uint64_t processor_time() {
   return now.tv_sec * 1000000000ull + now.tv_nsec;
 }
 
-static bool has_threads() {
-  struct stat tasks;
-  return fstatat(AT_FDCWD, "/proc/self/task", &tasks, 0) || tasks.st_nlink != 3;  // ".", ".." and one for each thread
-}
-
-// OpenMP starts its threads only at the first parallel region, which may be inside the kernel.
-static bool is_alone() { return !has_threads() && !(omp_get_max_threads && omp_get_max_threads() > 1); }
-
 static bool exists(const std::string &path) { return faccessat(AT_FDCWD, path.c_str(), F_OK, 0) == 0; }
 
 // Appends a line to one of the session's files, unless this process already has.
@@ -121,36 +110,16 @@ static Session *open_session(const Plan &plan) {
 
 static std::unique_ptr<Walk> walk_from(Kernel &kernel, char *frame) {
   const Plan &plan = *kernel.plan;
-  memcpy(frame + plan.variables_offset, kernel.symbols, plan.variables * sizeof(void *));
+  complete_frame(kernel, frame);
   return std::make_unique<Walk>(plan, frame, kernel.symbols + plan.variables, kernel.find_extent);
-}
-
-// Why a call that ended with this status falls back.
-static std::string fallback_note(uint32_t status, const Walk &walk) {
-  std::string arrays = status & INDEX ? walk.short_of_room() : "";
-  if (arrays.empty()) return "status " + std::to_string(status);
-  return "an index or a size is past the room for " + arrays + ": raise extract.headroom, and use `a3d run` again";
-}
-
-static std::string offload(Kernel &kernel, Session &session, char *frame) {
-  if (kernel.plan->has_reals && !has_default_arithmetic())
-    return "the program has changed the rounding mode, flushes subnormals to zero or traps floating-point exceptions";
-  std::unique_ptr<Walk> walk = walk_from(kernel, frame);
-  if (std::string problem = walk->pack(*session.ports); !problem.empty()) return problem;
-  uint64_t cycles = 0;
-  uint32_t status = session.run(session.ports->data.data(), session.ports->counts.data(), &cycles);
-  add(session.counters->cycles, cycles);
-  if (status) return fallback_note(status, *walk);
-  if (made_nan(*walk, *session.ports)) return "a result is a NaN, and no input was";
-  return walk->unpack(*session.ports);
 }
 
 // Each line is a region, a function's address in its file, and that file.
 static void note_targets(Session &session, const Walk &walk) {
   for (const Segment &segment : walk.segments)
-    for (const Field *field : walk.fields[segment.region])
-      if (field->target >= 0 && walk.plan.regions[field->target].form == CODE)
-        walk.each(segment, *field, [&](char *slot, int64_t) {
+    for (const Field &field : walk.fields(segment.region))
+      if (field.target >= 0 && walk.plan.regions[field.target].form == CODE)
+        walk.each(segment, field, [&](char *slot, int64_t) {
           void *function;
           memcpy(&function, slot, sizeof function);
           Dl_info info;
@@ -158,7 +127,7 @@ static void note_targets(Session &session, const Walk &walk) {
           if (!dladdr1(function, &info, (void **)&module, RTLD_DL_LINKMAP)) return;
           char *path = realpath(*module->l_name ? module->l_name : "/proc/self/exe", nullptr);
           uintptr_t address = (uintptr_t)function - module->l_addr;
-          if (path) note(session, ".targets", std::to_string(field->target) + " " + std::to_string(address) + " " + path);
+          if (path) note(session, ".targets", std::to_string(field.target) + " " + std::to_string(address) + " " + path);
           free(path);
         });
 }
@@ -190,13 +159,6 @@ static Session &session_of(Kernel &kernel) {
   std::lock_guard held(opening);
   if (!kernel.session) __atomic_store_n(&kernel.session, open_session(*kernel.plan), __ATOMIC_RELEASE);
   return *kernel.session;
-}
-
-// An exception or a longjmp ends a call without leave(). Its frame is then no longer a live object above this one.
-static bool is_nested(const Kernel &kernel, const Thread &thread, const char *frame) {
-  const char *base;
-  size_t size;
-  return thread.frame > frame && kernel.find_extent(thread.frame, &base, &size) && base == thread.frame;
 }
 
 // A copy must not repeat a write that other processes see, such as a message between ranks. It ends there instead.
@@ -258,11 +220,13 @@ uintptr_t enter(Kernel &kernel, Thread &thread, char *frame) {
     uint64_t limit = session.counters->call_limit;
     if (limit && thread.number >= limit) die(kernel.plan->name, "the run has passed its limit of calls");
     std::lock_guard held(session.lock);
-    uint64_t start = processor_time();
-    std::string problem = session.alone && !is_alone() ? SHARED : offload(kernel, session, frame);
+    uint64_t start = processor_time(), cycles = 0;
+    bool is_shared = session.alone && !is_alone();
+    Problem problem = is_shared ? Problem().add(SHARED) : offload(kernel, frame, *session.ports, session.run, &cycles);
+    add(session.counters->cycles, cycles);
     add(session.counters->attempt_ns, processor_time() - start);
-    if (problem.empty()) return add(session.counters->offloaded), errno = error, DONE;
-    note(session, ".fallbacks", problem);
+    if (!problem) return add(session.counters->offloaded), errno = error, DONE;
+    note(session, ".fallbacks", problem.text);
     thread.fell_back_at = processor_time();
   } else if (session.wanted.count(thread.number)) {
     record(kernel, session, thread, frame);

@@ -51,12 +51,12 @@ Memory read_memory(const Walk &walk, const Objects &objects) {
     memory.bytes.insert(memory.bytes.end(), objects.bases[n], objects.bases[n] + objects.sizes[n]);
   std::vector<uint64_t> starts = starts_of(objects.sizes);
   for (const Segment &segment : walk.segments)
-    for (const Field *field : walk.fields[segment.region])
-      if (field->target >= 0)
-        walk.each(segment, *field, [&](char *slot, int64_t) {
+    for (const Field &field : walk.fields(segment.region))
+      if (field.target >= 0)
+        walk.each(segment, field, [&](char *slot, int64_t) {
           const void *pointer;
           memcpy(&pointer, slot, sizeof pointer);
-          bool code = walk.plan.regions[field->target].form == CODE;
+          bool code = walk.plan.regions[field.target].form == CODE;
           uint64_t value = code && pointer ? std::max(walk.target_number(pointer), 0) : objects.address(pointer);
           if (!value) return;
           memcpy(byte_at(memory, starts, objects.address(slot)), &value, sizeof value);

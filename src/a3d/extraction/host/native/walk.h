@@ -1,12 +1,7 @@
 // Following a plan's pointers through memory, and copying what they reach to and from ports.
 #pragma once
-#include <functional>
-#include <map>
-#include <string>
-#include <unordered_map>
-#include <vector>
-
 #include "a3d_host.h"
+#include "containers.h"
 
 namespace a3d::host {
 
@@ -24,9 +19,8 @@ struct Segment {
 struct Ports {
   explicit Ports(const Plan &plan);
   ~Ports();
-  Ports(const Ports &) = delete;
-  std::vector<void *> data;
-  std::vector<uint64_t> counts;
+  Vector<void *> data;
+  Vector<uint64_t> counts;
 };
 
 class Walk {
@@ -34,22 +28,25 @@ class Walk {
   // Finds all that is reachable from the frame.
   Walk(const Plan &plan, char *frame, const void *const *targets, FindExtent find_extent);
 
-  // Fills the ports. Returns why the call cannot be offloaded, or nothing.
-  std::string pack(Ports &ports);
-  // Writes back what changed, or writes nothing and returns why.
-  std::string unpack(const Ports &ports);
-  // Names the arrays that may be too small for this call, or nothing.
-  std::string short_of_room() const;
+  // Fills the ports, unless the call cannot be offloaded.
+  Problem pack(Ports &ports);
+  // Writes back what changed, or writes nothing and says why.
+  Problem unpack(const Ports &ports);
+  // Names the arrays that may be too small for this call, if any.
+  Problem short_of_room() const;
+
+  Table<Field> fields(int region) const { return regions[region].fields; }
 
   // Visits each copy of a field in a segment, with its position on the field's port. The first and the last element
   // may lie only partly in the object.
   template <class Visit> void each(const Segment &segment, const Field &field, Visit visit) const {
-    const std::vector<int64_t> &offsets = copies[&field - plan.fields.rows];
+    const Vector<int64_t> &offsets = state(field).copies;
     int64_t stride = plan.regions[segment.region].stride, position = segment.index * offsets.size();
+    const char *low = segment.object, *high = segment.object + segment.object_size - field.bytes;
     for (int64_t element = 0; element < segment.count; element++)
       for (int64_t offset : offsets) {
         char *slot = segment.start + element * stride + offset;
-        if (slot >= segment.object && slot + field.bytes <= segment.object + segment.object_size) visit(slot, position);
+        if (slot >= low && slot <= high) visit(slot, position);
         position++;
       }
   }
@@ -57,23 +54,34 @@ class Walk {
   int32_t target_number(const void *function) const;
 
   const Plan &plan;
-  std::vector<Segment> segments;
-  std::vector<std::vector<const Field *>> fields;  // by region
+  Vector<Segment> segments;
 
  private:
+  struct RegionState {
+    Table<Field> fields;
+    AddressMap by_start;   // its segments
+    Vector<int> in_order;  // the same, by index
+    int64_t used;          // elements
+    bool truncated;        // some elements had no room
+  };
+  struct FieldState {
+    Vector<int64_t> copies;  // its offsets in an element
+    Vector<char> sent;       // its port as it was packed, if it may be written
+  };
+
+  FieldState &state(const Field &field) const { return field_states[&field - plan.fields.rows]; }
+  bool object_around(int region, const char *pointer, const char **object, size_t *size) const;
   int32_t index_of(const Field &field, const char *pointer, bool add);
   bool pointer_to(const Field &field, int32_t index, char **pointer) const;
-  std::string separate();
+  bool is_plain_array(const Segment &segment, const Field &field) const;
+  void gather(const Segment &segment, const Field &field, char *port);
+  void scatter(const Segment &segment, const Field &field, const char *port) const;
+  Problem separate();
 
   const void *const *targets;
   FindExtent find_extent;
-  std::vector<std::vector<int64_t>> copies;                    // by field: its offsets in an element
-  std::vector<std::unordered_map<const char *, int>> known;    // by region: segments by start
-  std::vector<std::vector<int>> in_order;                      // by region: segments by index
-  std::vector<int64_t> used;                                   // by region: elements
-  std::vector<bool> truncated;                                 // by region: some elements had no room
-  std::vector<std::vector<int32_t>> sent;                      // by field: pointers as they were packed
-  std::vector<std::string> sent_data;                          // by field: the same for data that may be written
+  Vector<RegionState> regions;
+  Vector<FieldState> field_states;
 };
 
 }  // namespace a3d::host

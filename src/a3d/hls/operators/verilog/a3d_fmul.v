@@ -1,4 +1,4 @@
-// IEEE a * b, with E exponent bits and M fraction bits. ROUNDS and TREE_CUTS are those of a3d_mul.
+// IEEE a * b, with E exponent bits and M fraction bits. ROUNDS, TREE_CUTS and the tiles are those of a3d_mul.
 // One shift of the product serves both a subnormal operand and a subnormal result.
 // CUTS: 0 after multiplying, 1 after shifting, 2 before the rounding increment.
 module a3d_fmul #(
@@ -7,7 +7,9 @@ module a3d_fmul #(
     parameter int ROUNDS = 1,
     parameter bit FAST = 0,
     parameter int TREE_CUTS = 0,
-    parameter int CUTS = 0
+    parameter int CUTS = 0,
+    parameter int TILE_A = 0,
+    parameter int TILE_B = 0
 ) (
     input  wire         clk,
     input  wire         go,
@@ -25,7 +27,9 @@ module a3d_fmul #(
   a3d_float_unpack #(E, M) b_parts (b, b_exponent, b_significand, b_zero, b_infinite, b_nan);
 
   wire [P-1:0] product, product0;
-  a3d_mul #(M + 1, M + 1, P, 0, 0, ROUNDS, FAST, TREE_CUTS) multiply (clk, go, a_significand, b_significand, product);
+  a3d_mul #(M + 1, M + 1, P, 0, 0, ROUNDS, FAST, TREE_CUTS, TILE_A, TILE_B) multiply (
+      clk, go, a_significand, b_significand, product
+  );
 
   // Beside the multiplier: if both operands are subnormal, the shift for a tiny result takes over.
   wire [Z-1:0] zeros_in, zeros;

@@ -1,6 +1,7 @@
 // The low Y bits of a * b, for Y <= A + B.
 // With ROUNDS = 1 it takes a job every cycle, and has the registers that TREE_CUTS gives a3d_booth.
 // Otherwise it works through the narrower operand in ROUNDS cycles.
+// With the widths of a DSP block as TILE_A and TILE_B, a3d_dsp_mul takes the place of a3d_booth.
 module a3d_mul #(
     parameter int A = 16,
     parameter int B = 16,
@@ -9,7 +10,9 @@ module a3d_mul #(
     parameter bit B_SIGNED = 0,
     parameter int ROUNDS = 1,
     parameter bit FAST = 0,
-    parameter int TREE_CUTS = 0
+    parameter int TREE_CUTS = 0,
+    parameter int TILE_A = 0,
+    parameter int TILE_B = 0
 ) (
     input  wire         clk,
     input  wire         go,
@@ -26,7 +29,9 @@ module a3d_mul #(
   wire [WIDE-1:0] multiplicand = SA < SB ? WIDE'(signed_b) : WIDE'(signed_a);
   wire [PADDED-1:0] multiplier = SA < SB ? PADDED'(signed_a) : PADDED'(signed_b);
 
-  if (ROUNDS == 1) begin : parallel
+  if (TILE_A != 0) begin : tiled
+    a3d_dsp_mul #(SA, SB, Y, TILE_A, TILE_B, TREE_CUTS) tiles (clk, signed_a[SA-1:0], signed_b[SB-1:0], y);
+  end else if (ROUNDS == 1) begin : parallel
     wire [Y-1:0] sum, carry;
     a3d_booth #(WIDE, DIGITS, Y, 0, TREE_CUTS) tree (clk, multiplicand, {multiplier, 1'b0}, Y'(0), sum, carry);
     a3d_add #(Y, FAST) total (sum, carry, 1'b0, y);

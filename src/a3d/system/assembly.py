@@ -1,0 +1,69 @@
+"""Puts designs together as a system: one clock, and memories within the board's budget."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from a3d.abi.interface import Interface
+from a3d.hls.design import Design
+from a3d.hls.kernel_info import KernelInfo
+from a3d.system.memories import Tenant, allocate, streamed_arrays
+from a3d.system.model import Core, System
+from a3d.technology.board import Board
+from a3d.technology.resources import Resources
+
+
+@dataclass(frozen=True)
+class Part:
+    """One kernel's design, with its estimated or synthesised figures."""
+
+    kernel: str
+    design_id: str
+    folder: Path
+    """Where its Verilog is."""
+    design: Design
+    interface: Interface
+    info: KernelInfo
+    logic: Resources
+    critical_ns: float
+    cycles: int
+    """Of the core alone, on the largest recorded call."""
+
+
+def estimated_logic(design: Design) -> Resources:
+    """What the scheduler expects a core to take."""
+    registers = design.register_bits + design.operator_register_bits
+    return Resources(luts=round(design.area), registers=registers, dsps=design.dsps)
+
+
+def clock_mhz(board: Board, critical_ns: float) -> int:
+    """The clock that a card is given for a predicted critical path."""
+    allowed = 1000 / (critical_ns * board.device.margin) if critical_ns else math.inf
+    return max(1, int(min(allowed + 1e-6, board.most_mhz)))
+
+
+def assemble(board: Board, parts: Sequence[Part]) -> System:
+    """The system of some designs. `Board.misfit` tells whether it is too large."""
+    tenants = [Tenant(part.design, part.logic, streamed_arrays(part.info)) for part in parts]
+    allocation = allocate(board, tenants)
+    cores = [
+        Core(
+            kernel=part.kernel,
+            design_id=part.design_id,
+            design=part.design,
+            interface=part.interface,
+            arrays=arrays,
+            logic=part.logic,
+            longest_call=part.cycles,
+        )
+        for part, arrays in zip(parts, allocation.arrays, strict=True)
+    ]
+    critical_ns = max(part.critical_ns for part in parts)
+    return System(
+        board=board,
+        clock_mhz=clock_mhz(board, critical_ns),
+        critical_ns=round(critical_ns, 2),
+        cores=cores,
+        resources=allocation.resources,
+    )

@@ -1,0 +1,32 @@
+// How the driver reaches a card. A build has one of these.
+#pragma once
+#include <stddef.h>
+#include <stdint.h>
+
+namespace a3d::card {
+
+// The arguments of one start.
+struct Launch {
+  uint32_t kernel, serial;
+  uint64_t patience, build;
+};
+
+class Transport {
+ public:
+  // The host's view of a buffer in the board's memory that has at least this size, or null. It is aligned to 64 bytes,
+  // and its earlier contents may be lost.
+  virtual char *buffer(uint64_t bytes) = 0;
+  // Make a part of the host's view visible to the card, and the reverse.
+  virtual bool send(uint64_t offset, uint64_t bytes) = 0;
+  virtual bool fetch(uint64_t offset, uint64_t bytes) = 0;
+  // Starts a call on the buffer and waits for it. Gives NO_ANSWER, or else the status register, or 0 if that is unknown.
+  virtual uint32_t launch(const Launch &launch, double seconds) = 0;
+
+ protected:
+  ~Transport() = default;  // One is never destroyed, since calls may come from exit handlers.
+};
+
+// The card, or null with the reason in `why`.
+Transport *open_transport(char *why, size_t room);
+
+}  // namespace a3d::card

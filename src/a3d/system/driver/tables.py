@@ -1,0 +1,84 @@
+"""The tables that fit the driver to one system: `Slot`, `Core` and `Build` of `native/card.h`."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from a3d.hls.design import Scalar
+from a3d.support.templates import fill
+from a3d.system.memories import slot_bytes
+from a3d.system.model import ArrayPlan, Core, System
+from a3d.system.shell import header
+
+NATIVE = Path(__file__).parent / "native"
+_PATIENCE = 100
+"""The watchdog allows this many times the predicted cycles, since other inputs may take longer."""
+_LEAST_CYCLES = 200_000
+
+
+@dataclass(frozen=True)
+class HeaderSlot:
+    """How one scalar or array gets from its port into the buffer."""
+
+    name: str
+    kind: Literal["SCALAR", "ARRAY", "SCRATCH"]
+    port: int
+    host_bytes: int
+    card_bytes: int
+    bits: int
+    is_signed: bool
+    written: bool
+    scratch_bytes: int = 0
+
+
+def header_slots(core: Core) -> list[HeaderSlot]:
+    """In the order of the header."""
+    return [_slot(core, each) for each in header.slots(core)]
+
+
+def patience(core: Core) -> int:
+    """The cycles after which the watchdog ends a call."""
+    return _PATIENCE * max(core.longest_call, _LEAST_CYCLES)
+
+
+def build_source(system: System) -> str:
+    """The C++ file that defines `BUILD`."""
+    values = {
+        "system": system,
+        "cores": [
+            {"kernel": core.kernel, "slots": header_slots(core), "patience": patience(core)}
+            for core in system.cores
+        ],
+        "memory_bytes": int(system.board.memory.megabytes * 2**20),
+        "header_bytes": header.header_bytes(system),
+    }
+    return fill(NATIVE / "build.cpp.j2", values)
+
+
+def _slot(core: Core, held: Scalar | ArrayPlan) -> HeaderSlot:
+    if isinstance(held, ArrayPlan) and held.memory.local:
+        memory = held.memory
+        return HeaderSlot(
+            name=held.name,
+            kind="SCRATCH",
+            port=-1,
+            host_bytes=0,
+            card_bytes=held.slot_bytes,
+            bits=memory.element_bits,
+            is_signed=False,
+            written=True,
+            scratch_bytes=memory.depth * memory.lanes * held.slot_bytes,
+        )
+    number = [port.name for port in core.interface.ports].index(held.name)
+    element = core.interface.ports[number].dtype
+    bits = held.bits if isinstance(held, Scalar) else held.memory.element_bits
+    return HeaderSlot(
+        name=held.name,
+        kind="SCALAR" if isinstance(held, Scalar) else "ARRAY",
+        port=number,
+        host_bytes=element.itemsize,
+        card_bytes=slot_bytes(bits),
+        bits=bits,
+        is_signed=element.kind == "i",
+        written=held.written if isinstance(held, Scalar) else held.is_written,
+    )

@@ -1,0 +1,81 @@
+"""What goes onto a card: one design for each kernel, and the memories around them."""
+
+from typing import Literal
+
+from a3d.abi.interface import Interface
+from a3d.hls.design import Design, Memory
+from a3d.support.records import Record, Stored
+from a3d.technology.board import Board
+from a3d.technology.resources import Resources
+
+SYSTEM = "system.json"
+TOP = "a3d_accelerator"
+RTL = "rtl"
+"""The folder of a system's Verilog, beside its record."""
+Style = Literal["flip_flops", "block_ram", "ultra_ram"]
+
+
+class ArrayPlan(Record):
+    """Where one of a core's arrays is kept. `a3d_banks.v` explains parts and rows."""
+
+    memory: Memory
+    slot_bytes: int
+    """The room of an element in the board's memory."""
+    line_bytes: int | None
+    """If it stays in the board's memory, a line of its cache. Otherwise the chip holds all of it."""
+    parts: int
+    rows: int
+    stride_bytes: int
+    """What the DMA moves in a cycle."""
+    style: Style
+    resources: Resources
+    """Of its RAMs and of the logic around them."""
+
+    @property
+    def name(self) -> str:
+        """The array's."""
+        return self.memory.name
+
+    @property
+    def is_cached(self) -> bool:
+        """Whether it stays in the board's memory."""
+        return self.line_bytes is not None
+
+    @property
+    def is_written(self) -> bool:
+        """Whether the core has a port that writes it."""
+        return any(port.writes for port in self.memory.ports)
+
+    @property
+    def is_in_buffer(self) -> bool:
+        """Whether it has a place in the call's buffer. A local array on the chip has none."""
+        return self.is_cached or not self.memory.local
+
+
+class Core(Record):
+    """One kernel's design, with its arrays."""
+
+    kernel: str
+    """Its slug."""
+    design_id: str
+    design: Design
+    interface: Interface
+    arrays: list[ArrayPlan]
+    logic: Resources
+    """Of the design alone."""
+    longest_call: int
+    """The predicted cycles of the run's longest call, from which the watchdog is set."""
+
+
+class System(Stored):
+    """`system.json`."""
+
+    board: Board
+    clock_mhz: int
+    critical_ns: float
+    """The longest path that the delay model finds in any core."""
+    cores: list[Core]
+    resources: Resources
+    """The cores' as they were synthesised, and the shell's from a model."""
+    build: str = ""
+    """Sixteen hexadecimal digits that stand for the Verilog. The driver and the card compare theirs."""

@@ -1,0 +1,1 @@
+"""A system under Verilator, with a model of the board's memory, behind the real driver."""
