@@ -33,7 +33,7 @@ extract:
   calls: 6
   # An array's size over the most that a recorded call needed. A call that needs more runs on the original code.
   headroom: 10.0
-  # A call that can reach more memory than this is not recorded.
+  # A call that can reach more memory than this is not recorded. With a target, one of up to 2 GB is.
   max_snapshot_mb: 256.0
 
 numerics:
@@ -100,6 +100,14 @@ technology:
   # The time limit for synthesising one design.
   synthesis_seconds: 1800.0
 
+target:
+  # A bundled board or a board file, in place of a technology. `target: u250` sets this too.
+  board: null
+  # An array's size over the most that the `production` run needed, in place of `extract.headroom`.
+  headroom: 1.5
+  # The time limit for placing and routing.
+  route_seconds: 7200.0
+
 dse:
   # Your own design space, in place of the generated one. A workload's `dse:` line sets this too.
   space: null
@@ -122,6 +130,8 @@ dse:
   seed: 0
   # The most designs that one round simulates and synthesises in full.
   candidates: 6
+  # A design that takes more cycles than this for a recorded call is verified only if it is the fastest.
+  max_cycles: 100000000.0
   # Another round follows while the measured front is shorter than this and other designs could join it.
   min_designs: 5
   # The most rounds.

@@ -22,6 +22,7 @@ rule numerics:
             settings=["numerics", *MAPPING],
             workload=["tolerance", "check"],
             tools=["clang++", "yosys"],
+            production=True,
             prompts=[*AGENTS, "numerics_explorer"],
         ),
     resources:

@@ -15,7 +15,7 @@ checkpoint candidates:
         depends_on(
             "candidates",
             stage="pareto",
-            settings=["dse.candidates", "dse.min_designs", "dse.rounds"],
+            settings=["dse.candidates", "dse.max_cycles", "dse.min_designs", "dse.rounds"],
         ),
     localrule: True  # It takes less time than a submission.
     conda:
@@ -57,7 +57,7 @@ rule full_synthesis:
         depends_on(
             "full_synthesis",
             stage="pareto",
-            settings=["technology"],
+            settings=["technology", "target.board"],
             tools=["yosys"],
             backend=True,
         ),

@@ -19,7 +19,7 @@ checkpoint prepare:
     params:
         depends_on(
             "prepare",
-            settings=["extract"],
+            settings=["extract", "target.headroom"],
             tools=["clang++"],
             prompts=[*AGENTS, "preparing", *PHASES, "snapshot_engineer", "arbiter"],
         ),

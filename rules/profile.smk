@@ -17,6 +17,7 @@ checkpoint profile:
             settings=["profile"],
             workload=["kernels"],
             application=True,
+            production=True,
             prompts=[*AGENTS, "workload_analyst", "profiler"],
         ),
     resources:

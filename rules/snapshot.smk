@@ -16,6 +16,7 @@ checkpoint snapshot:
             "snapshot",
             settings=["extract"],
             tools=["clang++"],
+            production=True,
             prompts=[*AGENTS, "snapshot_engineer"],
         ),
     resources:

@@ -9,4 +9,4 @@ with running() as job:
 
         analyse_kernel(job)
     else:
-        stage.run(job.application(), job.kernel(), job.config.extract, job.kernel_folder)
+        stage.run(job.application(), job.kernel(), job.extract, job.kernel_folder)

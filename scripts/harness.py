@@ -11,5 +11,5 @@ with running() as job:
 
         make_harness(job)
     else:
-        stage.run(job.application(), job.kernel(), job.config.extract, job.kernel_folder)
+        stage.run(job.application(), job.kernel(), job.extract, job.kernel_folder)
     (job.out / KERNEL_DIGEST).write_text(kernel_digest(job.kernel_folder) + "\n", encoding="ascii")

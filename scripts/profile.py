@@ -9,4 +9,4 @@ with running() as job:
 
         profile_application(job)
     else:
-        profile(job.application(), job.config.profile, job.out)
+        profile(job.application().in_production(), job.config.profile, job.out)

@@ -19,6 +19,15 @@ def all_formats(wildcards):
     return outputs_of("numerics", workload=wildcards.workload, kernel=kernels)
 
 
+def card_inputs(wildcards):
+    """Every kernel's front, and the checks that could still find a design or a format wrong."""
+    workload = wildcards.workload
+    stages = [stage for stage in ("pareto", "coverage") if RUN[workload].plan.wants(stage)]
+    kernels = card_kernels(workload)
+    groups = [outputs_of(stage, workload=workload, kernel=kernels) for stage in stages]
+    return [file for group in [*groups, *check_products(workload)] for file in group]
+
+
 def reported(wildcards):
     """All that the run has made, or the checkpoints that it still waits for."""
     files, awaited = known_products(wildcards.workload)

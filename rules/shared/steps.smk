@@ -6,6 +6,7 @@ from a3d.flow.plan import Step
 
 TOOLS = str(ROOT / "envs" / "environment.yaml")
 MAPPING = [
+    "target.board",
     "technology.liberty",
     "technology.fpga",
     "technology.driving_cell",

@@ -5,7 +5,7 @@ for. It also waits for each checkpoint in turn, because Snakemake can overlook o
 earlier run if another rule is the first to ask.
 """
 
-from a3d.flow.stages import KERNEL_STAGES, STAGES, TRIAL
+from a3d.flow.stages import CARD_STAGES, KERNEL_STAGES, STAGES, TRIAL
 from snakemake.exceptions import IncompleteCheckpointException
 
 PRODUCTS = {"dse_point": batch_products, "pareto": front_products}
@@ -96,6 +96,20 @@ def check_products(workload):
         yield outputs_of("application_check", workload=workload)
 
 
+def card_kernels(workload):
+    """The slugs of the kernels that go onto the card."""
+    kernels = kernels_of(workload)
+    return [kernel for kernel in kernels if kernel == "KERNEL" or not has_stopped(workload, kernel)]
+
+
+def card_products(workload):
+    """The products of the stages for the whole card."""
+    stages = [stage for stage in CARD_STAGES if RUN[workload].plan.wants(stage)]
+    if not stages or not card_kernels(workload):
+        return []
+    return [file for stage in stages for file in outputs_of(stage, workload=workload)]
+
+
 def gather(generators):
     """The files that some generators yield, and the checkpoints at which they had to stop.
 
@@ -129,7 +143,8 @@ def known_products(workload):
         return files + tried, awaited
     generators = [later_products(workload, kernel) for kernel in kernels]
     later, awaited = gather([*generators, check_products(workload)])
-    return files + tried + later, awaited
+    card = [] if awaited else card_products(workload)
+    return files + tried + later + card, awaited
 
 
 def all_products(_wildcards):

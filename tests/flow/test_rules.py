@@ -42,7 +42,7 @@ def test_the_summary_lists_each_stages_products(flow):
 
 
 def test_the_rule_graph_has_every_stage_before_anything_has_run(fresh):
-    settings = ["refmodel={enabled: true}", "coverage={enabled: true}"]
+    settings = ["refmodel={enabled: true}", "coverage={enabled: true}", "target=ulx3s"]
     dot = snakemake(fresh, "--rulegraph", settings=settings).stdout
     names = dict(re.findall(r'(\d+)\[label = "(\w+)"', dot))
     edges = {(names[first], names[second]) for first, second in re.findall(r"(\d+) -> (\d+)", dot)}

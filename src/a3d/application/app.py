@@ -23,7 +23,13 @@ from a3d.support.errors import A3dError
 class Application:
     """A workload with its finished build, whose tree is only ever read."""
 
-    def __init__(self, located: Located, build_folder: Path, settings: ApplicationSettings) -> None:
+    def __init__(
+        self,
+        located: Located,
+        build_folder: Path,
+        settings: ApplicationSettings,
+        has_target: bool = False,
+    ) -> None:
         if (build_folder / COMMANDS).exists():
             derived = Commands.load(build_folder / COMMANDS)
             commands = {"build": derived.build, "run": located.workload.run or derived.run}
@@ -31,6 +37,9 @@ class Application:
         self.located = located
         self.workload = located.workload
         self.settings = settings
+        self.has_target = has_target
+        self.production = self.workload.production if has_target else None
+        """The run that the accelerator is for, where that counts."""
         self.folder = build_folder.resolve()
         self.root = self.folder / "tree"
         self.build = Build.load(self.folder / "build.json")
@@ -38,6 +47,13 @@ class Application:
         self.symbols = SymbolTable(self.folder / "symbols.db")
         self.has_cuda = (self.folder / toolkit.FOLDER).is_dir()
         self._units = {unit.id: unit for unit in self.units}
+
+    def in_production(self) -> "Application":
+        """The same, with the run that the accelerator is for as its `run`."""
+        if not self.production:
+            return self
+        workload = self.workload.model_copy(update={"run": self.production})
+        return Application(with_fields(self.located, workload=workload), self.folder, self.settings)
 
     def unit(self, unit: TranslationUnit | str) -> TranslationUnit:
         """The unit with this id."""

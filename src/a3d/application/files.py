@@ -22,7 +22,7 @@ def build_files(located: Located) -> list[str]:
     """
     workload = located.workload
     inputs: list[str] = []
-    texts = [workload.run]
+    texts = [workload.run, workload.production or ""]
     for text in texts:  # It grows with the contents of each input that is found.
         for entry in workload.files:
             name = Path(entry).name

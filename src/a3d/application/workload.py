@@ -78,6 +78,8 @@ class Workload(Record):
     """A shell command, run in the source's copy with CC, CXX, CFLAGS, CXXFLAGS and LDFLAGS set."""
     run: Text = ""
     """A shell command, run in the built copy."""
+    production: Text | None = None
+    """A shell command for the run that the accelerator is for. With a target, its sizes and ranges count too."""
     kernels: list[Text] = []
     """The functions to accelerate. By default they are chosen from the profile."""
     tolerance: StatedTolerance = Tolerance()

@@ -63,7 +63,7 @@ class Builtin(Backend):
     def measure(self, kernel: KernelFolders, design: Path, simulated: Path, out: Path) -> None:
         from a3d.dse import verify
 
-        verify.measure(design, simulated, kernel.numerics, self.technology, out)
+        verify.measure(design, simulated, kernel.numerics, kernel.info(), self.technology, out)
 
     def hardware(self, kernel: KernelFolders, design: Path, simulated: Path) -> Hardware:
         record = Design.load(design / "design.json")

@@ -14,6 +14,7 @@ from a3d.dse.point import Point
 from a3d.dse.search import Screening
 from a3d.dse.settings import DseSettings
 from a3d.hls.kernel_info import ANALYSIS, KernelInfo
+from a3d.technology.board import Board
 from a3d.technology.model import Technology, resolve
 from a3d.technology.settings import TechnologySettings
 
@@ -61,6 +62,7 @@ class Backend(ABC):
     settings: HlsSettings
     dse: DseSettings
     technology_settings: TechnologySettings
+    board: Board | None = field(default=None, kw_only=True)
 
     has_native_ports: ClassVar[bool] = False
     """Whether its Verilog has the ports of docs/hardware.md, which a3d can drive by itself.
@@ -75,7 +77,7 @@ class Backend(ABC):
     @cached_property
     def technology(self) -> Technology:
         """What the built-in engine schedules for. It also guides the other tools' design spaces."""
-        return resolve(self.technology_settings, binary_package)
+        return resolve(self.technology_settings, binary_package, self.board)
 
     @property
     def needs_licence(self) -> bool:

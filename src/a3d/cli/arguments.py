@@ -3,6 +3,8 @@
 import argparse
 from pathlib import Path
 
+from a3d.support.errors import A3dError
+
 type Commands = argparse._SubParsersAction[argparse.ArgumentParser]
 
 
@@ -56,6 +58,14 @@ def agent_results(arguments: argparse.Namespace, command: str) -> Path:
     generic = specification.stem.lower() in ("spec", "specification", "readme")
     name = specification.resolve().parent.name if generic else specification.stem
     return Path(arguments.out or Path("results", command, name)).expanduser()
+
+
+def new_folder(given: Path) -> Path:
+    """The folder of `--to`, in which nothing may be overwritten."""
+    folder = given.expanduser().absolute()
+    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        raise A3dError(f"--to: {folder} exists, and is not an empty folder")
+    return folder
 
 
 def positive(text: str) -> int:

@@ -8,7 +8,7 @@ from typing import get_args
 
 from a3d.application.workload import locate
 from a3d.backends.settings import HlsSettings, Name
-from a3d.cli.arguments import Commands, add_command, add_workload
+from a3d.cli.arguments import Commands, add_command, add_workload, new_folder
 from a3d.dse.manifest import directive_file
 from a3d.dse.point import Point
 from a3d.flow.config.layers import checked, parse_assignments
@@ -97,14 +97,12 @@ def _write(job: Context, settings: HlsSettings, point: Point | None, scratch: Pa
             shutil.copyfile(baseline.folder / REPORT, kernel.baseline / REPORT)
     engine.analyse(source, kernel.interface(), kernel.numerics / "calls", kernel.analysed)
 
-    backend = backend_of(settings, job.config.dse, job.config.technology)
+    backend = backend_of(settings, job.config.dse, job.config.technology, job.results.plan.board())
     return backend.export(kernel, point, scratch / "project")
 
 
 def _export(arguments: argparse.Namespace) -> None:
-    folder: Path = arguments.to.expanduser().absolute()
-    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
-        raise A3dError(f"--to: {folder} exists, and is not an empty folder")
+    folder = new_folder(arguments.to)
     results = finished_run(locate(arguments.workload), arguments.out.expanduser().absolute())
     kernel = finished_kernel(results, arguments.kernel, "numerics", arguments.workload)
     require_fresh_formats(results, locate(arguments.workload).workload, kernel)

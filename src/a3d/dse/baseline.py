@@ -1,5 +1,6 @@
 """The clocks and the unit of area that suit a technology, and the plain design that comes before any exploration."""
 
+import math
 from pathlib import Path
 
 from a3d.abi.interface import Interface
@@ -11,7 +12,12 @@ from a3d.technology.model import Technology
 
 
 def clocks(technology: Technology) -> list[float]:
-    """Five periods, each about half as long again as the last. The first is that of the RAMs or of a 64-bit adder."""
+    """Five periods, each about half as long again as the last. The first is that of the RAMs or of a 64-bit adder.
+
+    A board has two: its own limit, and one at which more fits into a cycle.
+    """
+    if technology.board:
+        return [math.ceil(100 * factor * technology.ram_cycle_ns) / 100 for factor in (1, 1.25)]
     add_ns = Catalogue(technology, Directives().clock_ns).inline("add", 64).delay_ns
     return [round(factor * max(technology.period(0), add_ns), 2) for factor in (1, 1.32, 2, 3, 4.4)]
 

@@ -122,6 +122,10 @@ def choose(
             if not any(_beats_clearly(designs[each], designs[name]) for each in best)
         ]
 
+    offered = [
+        name for name in offered if name == best[0] or designs[name].cycles <= settings.max_cycles
+    ]
+
     verified = front(measured)
     wanted = settings.candidates
     if number != 1:  # Later rounds only fill the front up.

@@ -2,6 +2,7 @@
 
 from a3d.dse.point import Figures
 from a3d.support.records import Record, Stored
+from a3d.technology.resources import Resources
 
 COSIMULATION, SYNTHESIS, ROUND, FRONT = (
     "cosimulation.json",
@@ -35,6 +36,10 @@ class Measurement(Stored):
     simulated: bool = True
     """It is false only for an external tool's design."""
     obtained: str = "cycles simulated; clock and area synthesised"
+    logic: Resources | None = None
+    """On a board, what the core takes without its shell."""
+    critical_ns: float = 0
+    """Its longest path there, with no margin."""
 
 
 class Verified(Record):

@@ -6,6 +6,7 @@ from typing import Any
 from a3d.hls.directives import Directives
 from a3d.support.cache import digest
 from a3d.support.records import Record, Stored
+from a3d.technology.resources import Resources
 
 RESULT = "point.json"
 
@@ -41,7 +42,7 @@ class Rams(Record):
     banks: int = 0
     ports: int = 0
     cost: float = 0
-    """What they add to its area in the ranking."""
+    """What they add to its area in the ranking; on a board, together with its DSP blocks."""
 
 
 class Figures(Record):
@@ -51,6 +52,8 @@ class Figures(Record):
     clock_ns: float
     area: float
     rams: Rams = Rams()
+    resources: Resources | None = None
+    """On a board, all that it takes with its shell. `area` is then the LUTs among those."""
 
     @property
     def cost(self) -> float:
@@ -64,7 +67,7 @@ class Figures(Record):
 
     def flat(self) -> dict[str, Any]:
         """The figures as a report names and rounds them."""
-        own = self.model_dump(exclude={"rams"}) | {"latency_ns": self.latency_ns}
+        own = self.model_dump(exclude={"rams", "resources"}) | {"latency_ns": self.latency_ns}
         return {name: round(value, 2) for name, value in own.items()} | {
             f"ram_{name}": n for name, n in self.rams
         }

@@ -9,11 +9,13 @@ from pathlib import Path
 from typing import Literal
 
 from a3d.dse.baseline import clocks, unit_area
+from a3d.dse.estimate import estimated_figures
 from a3d.dse.settings import DseSettings
 from a3d.dse.space import CompoundValue, Dimension, Kind, Space, usable_banks
 from a3d.hls import engine
 from a3d.hls.design import Design, Infeasible
 from a3d.hls.directives import MAX_II
+from a3d.hls.kernel_info import ANALYSIS, KernelInfo
 from a3d.hls.plans import DirectivePlan, ladder
 from a3d.technology.model import Technology
 
@@ -53,7 +55,13 @@ def survey(analysis: Path, technology: Technology, settings: DseSettings) -> Opt
 
     def fits(plan: DirectivePlan) -> bool:
         design = trial(plan, "latency", middle)
-        return design is not None and design.area <= settings.max_area * unit_area(technology)
+        if design is None or design.area > settings.max_area * unit_area(technology):
+            return False
+        try:
+            estimated_figures(design, KernelInfo.load(analysis / ANALYSIS), technology, settings)
+        except Infeasible:
+            return False
+        return True
 
     def least_time(plan: DirectivePlan, periods: list[float]) -> float:
         designs = (
@@ -74,7 +82,7 @@ def survey(analysis: Path, technology: Technology, settings: DseSettings) -> Opt
         return [form] if plan.around and all(tests) else []
 
     periods = clocks(technology)
-    middle = periods[len(periods) // 2]
+    middle = periods[_middle(periods)]
     plans = ladder(analysis, usable_banks(settings.max_banks), technology, middle)
     plans[1:] = itertools.takewhile(fits, plans[1:])
     for start, period in enumerate(periods):
@@ -87,6 +95,11 @@ def survey(analysis: Path, technology: Technology, settings: DseSettings) -> Opt
                 forms,
             )
     return Options(periods[-1:], [], 1)
+
+
+def _middle(periods: list[float]) -> int:
+    """The place of the clock that is tried first. Of only two, it is the faster."""
+    return len(periods) // 2 if len(periods) > 2 else 0
 
 
 def _at_least_ii(plan: DirectivePlan) -> CompoundValue:
@@ -122,7 +135,7 @@ def propose(name: str, options: Options, limit: int) -> Space:
     """
     least, relaxed = _pipelines(options)
     alternating = [_at_least_ii(plan) for plan in options.alternating]
-    middle = len(options.clocks) // 2
+    middle = _middle(options.clocks)
     periods = [CompoundValue(value=period) for period in options.clocks]
     unpipelined = [CompoundValue(value=None)] if least else []
     goals = (

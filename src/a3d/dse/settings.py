@@ -35,6 +35,8 @@ class DseSettings(Record):
     """The seed of the adaptive search."""
     candidates: int = Field(default=6, ge=1)
     """The most designs that one round simulates and synthesises in full."""
+    max_cycles: float = Field(default=1e8, gt=0)
+    """A design that takes more cycles than this for a recorded call is verified only if it is the fastest."""
     min_designs: int = Field(default=5, ge=1)
     """Another round follows while the measured front is shorter than this and other designs could join it."""
     rounds: int = Field(default=3, ge=1, le=10)

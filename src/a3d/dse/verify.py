@@ -4,11 +4,12 @@ from pathlib import Path
 
 from a3d.abi.interface import Interface
 from a3d.dse.measurement import COSIMULATION, SYNTHESIS, Cosimulation, Measurement
+from a3d.dse.on_board import OBTAINED, board_figures
 from a3d.dse.point import RESULT, Figures, PointResult
-from a3d.hls.design import Design
+from a3d.hls.design import Design, Infeasible
 from a3d.hls.kernel_info import KernelInfo
 from a3d.rtl import simulate
-from a3d.rtl.synthesise import synthesise
+from a3d.rtl.synthesise import map_core, synthesise
 from a3d.support.process import ToolTimedOut
 from a3d.technology.model import Technology
 
@@ -29,25 +30,56 @@ def cosimulate(folder: Path, numerics: Path, analysis: KernelInfo, out: Path) ->
 
 
 def measure(
-    folder: Path, simulated: Path, numerics: Path, technology: Technology, out: Path
+    folder: Path,
+    simulated: Path,
+    numerics: Path,
+    info: KernelInfo,
+    technology: Technology,
+    out: Path,
 ) -> None:
-    """Synthesise the design in `folder` in full. One that takes too long is left off the front, with that reason."""
+    """Synthesise the design in `folder` in full.
+
+    One that takes too long, or does not fit its board, is left off the front with that reason.
+    """
     simulation = Cosimulation.load(simulated / COSIMULATION)
+    try:
+        if technology.board:
+            cycles = simulation.cycles[simulation.largest_call]
+            measurement = _on_board(folder, cycles, info, technology)
+        else:
+            measurement = _alone(folder, simulation, numerics, technology)
+    except ToolTimedOut:
+        limit = f"technology.synthesis_seconds={technology.synthesis_seconds:g}"
+        measurement = Measurement(reason=f"full synthesis did not end within {limit}")
+    except Infeasible as infeasible:
+        measurement = Measurement(reason=infeasible.reason)
+    measurement.save(out / SYNTHESIS)
+
+
+def _alone(
+    folder: Path, simulation: Cosimulation, numerics: Path, technology: Technology
+) -> Measurement:
     cycles = simulation.cycles[simulation.largest_call]
     call = (
         Interface.load(numerics / "interface.json"),
         numerics / "calls" / f"{simulation.largest_call}.in",
         cycles,
     )
-    try:
-        mapped = synthesise(Design.load(folder / "design.json"), folder, technology, call)
-    except ToolTimedOut:
-        limit = f"technology.synthesis_seconds={technology.synthesis_seconds:g}"
-        Measurement(reason=f"full synthesis did not end within {limit}").save(out / SYNTHESIS)
-    else:
-        estimate = PointResult.load(folder / RESULT).estimate
-        assert estimate, "only a feasible point is a candidate"
-        figures = Figures(
-            cycles=cycles, clock_ns=mapped.clock_ns, area=mapped.area, rams=estimate.rams
-        )
-        Measurement(figures=figures, energy_nj=mapped.energy_nj).save(out / SYNTHESIS)
+    mapped = synthesise(Design.load(folder / "design.json"), folder, technology, call)
+    estimate = PointResult.load(folder / RESULT).estimate
+    assert estimate, "only a feasible point is a candidate"
+    figures = Figures(cycles=cycles, clock_ns=mapped.clock_ns, area=mapped.area, rams=estimate.rams)
+    return Measurement(figures=figures, energy_nj=mapped.energy_nj)
+
+
+def _on_board(folder: Path, cycles: int, info: KernelInfo, technology: Technology) -> Measurement:
+    assert technology.board
+    design = Design.load(folder / "design.json")
+    core = map_core(design, folder, technology)
+    critical_ns = round(core.delay_ns + technology.register_ns, 2)
+    return Measurement(
+        figures=board_figures(technology.board, design, info, core.resources, critical_ns, cycles),
+        obtained=OBTAINED,
+        logic=core.resources,
+        critical_ns=critical_ns,
+    )

@@ -11,6 +11,7 @@ from a3d.agents.ledger import LEDGER
 from a3d.application.model import COMMANDS
 from a3d.application.profiling.model import KernelSite
 from a3d.application.workload import Located, locate
+from a3d.extraction.deps.settings import ExtractSettings
 from a3d.flow.config.model import Config
 from a3d.flow.job import Job
 from a3d.flow.results import Results
@@ -80,7 +81,17 @@ class Context:
         """The built application."""
         from a3d.application.app import Application
 
-        return Application(self.located(), self.folder("build"), self.config.application)
+        has_target = self.config.target.board is not None
+        return Application(
+            self.located(), self.folder("build"), self.config.application, has_target
+        )
+
+    @property
+    def extract(self) -> ExtractSettings:
+        """The settings of extraction. A `production` run has the real sizes, so it needs less room."""
+        if not self.results.plan.production:
+            return self.config.extract
+        return self.config.extract.model_copy(update={"headroom": self.config.target.headroom})
 
     @cached_property
     def backend(self) -> "Backend":

@@ -31,6 +31,8 @@ def fingerprint(name: str, step: Step, plan: Plan, workload: Workload) -> str:
     terms += [process.version(tool) for tool in step.tools]
     if step.application:
         terms.append(plan.application)
+    if step.production and plan.config.target.board:
+        terms.append(f"for a card, with {plan.production!r}")
     if has_agents:
         terms += [PROMPTS / f"{prompt}.md" for prompt in step.prompts]
 

@@ -11,8 +11,8 @@ from a3d.abi.tolerance import Tolerance
 from a3d.application.comparison import model as comparison
 from a3d.application.comparison import words
 from a3d.application.comparison.model import ApplicationCheck
-from a3d.application.debian import binary_package
 from a3d.dse.price import price
+from a3d.extraction.harness import model as harness
 from a3d.extraction.prepare.agreement import check_users_edit
 from a3d.extraction.prepare.kernel import SOURCE, PreparedKernel
 from a3d.flow.context import Context
@@ -20,9 +20,14 @@ from a3d.numerics import stage, verify
 from a3d.numerics.formats import Formats
 from a3d.numerics.settings import NumericsSettings
 from a3d.support.errors import A3dError
-from a3d.technology.model import resolve
 from a3d.verification.offload.check import Checker
+from a3d.verification.offload.rehearsal import PREFIX, REHEARSAL, Rehearsal, rehearse
 from a3d.verification.offload.tighten import tighten
+
+_LONGER = 4
+"""Formats are for a run of this many times the calls of `production`."""
+_MOST_OPERATIONS = 2e9
+"""In narrow formats, a longer call than this takes minutes each time that it is checked."""
 
 
 @dataclass(frozen=True)
@@ -33,25 +38,35 @@ class FormatSearch:
     prepared: Path
     """A `prepare` folder, with the user's copy of the kernel if there is one."""
     checker: Checker
+    rehearsal: Rehearsal | None = None
+    """Of the `production` run. The calls that it kept are among those of `prepared`."""
 
     def run(self, settings: NumericsSettings) -> tuple[Formats, ApplicationCheck]:
         """Fill the job's folder with formats that keep the whole application's results."""
         job = self.job
+        if self.rehearsal:
+            longest = max(settings.longest_run, _LONGER * self.rehearsal.calls.total)
+            settings = settings.model_copy(update={"longest_run": longest})
 
         def search(tolerance: Tolerance) -> Formats:
             shutil.rmtree(job.out / "calls", ignore_errors=True)
-            return stage.run(
+            formats = stage.run(
                 self.prepared,
                 tolerance,
                 settings,
                 job.out,
-                lambda folder: price(folder, resolve(job.config.technology, binary_package)),
+                lambda folder: price(folder, job.backend.technology),
             )
+            for call in job.out.glob(f"calls/{PREFIX}*"):  # They are too long to simulate.
+                call.unlink()
+            return formats
 
         stated = job.located().workload.tolerance
         formats, checked = tighten(stated, search, self.checker.check_formats)
         checked.application = job.results.plan.application
         checked.save(job.out / comparison.FILE)
+        if self.rehearsal:
+            self.rehearsal.save(job.out / REHEARSAL)
         print(*words.findings(checked), sep="\n")
         return formats, checked
 
@@ -73,4 +88,23 @@ def format_search(job: Context) -> Iterator[FormatSearch]:
             check_users_edit(prepared)
         with tempfile.TemporaryDirectory(dir=job.out) as scratch:
             checker = Checker(job.application(), [(job.kernel(), job.kernel_folder)], Path(scratch))
-            yield FormatSearch(job, prepared, checker)
+            if job.results.plan.production:
+                yield _with_production(job, prepared, checker, Path(scratch, "production"))
+            else:
+                yield FormatSearch(job, prepared, checker)
+
+
+def _with_production(job: Context, prepared: Path, checker: Checker, folder: Path) -> FormatSearch:
+    """Rehearse the `production` run, and make `folder` a `prepare` folder with some of its calls."""
+    surveyed = harness.Replays.load(job.folder("harness") / harness.FILE).production
+    assert surveyed and job.results.plan.production
+    is_exact = job.located().workload.tolerance.exact or job.config.numerics.mode == "exact"
+    is_affordable = surveyed.busiest_operations <= _MOST_OPERATIONS
+    numbers = [0, surveyed.busiest, surveyed.calls - 1] if is_affordable and not is_exact else []
+    most_bytes = int(job.config.extract.max_snapshot_mb * 2**20)
+    command = job.results.plan.production
+    rehearsal = rehearse(checker.hooks, command, prepared, numbers, most_bytes, folder)
+    for entry in [*prepared.iterdir(), *prepared.glob("calls/*")]:
+        if entry.name != "calls":
+            (folder / entry.relative_to(prepared)).symlink_to(entry.absolute())
+    return FormatSearch(job, folder, checker, rehearsal)

@@ -27,7 +27,7 @@ from a3d.support import process
 from a3d.support.disk import require_room
 from a3d.support.errors import A3dError, Disrupted, Refusal
 
-_RUN_THE_APPLICATION = ("profile", "deps", "snapshot", "numerics", "application_check")
+_RUN_THE_APPLICATION = ("profile", "deps", "snapshot", "harness", "numerics", "application_check")
 _RUN_THEIR_KERNEL = ("harness", "prepare", "numerics", "baseline", "refmodel", "coverage")
 
 

@@ -75,7 +75,7 @@ class Job:
         """Digests of the files that later jobs may read, as they are now."""
         if self.step == "build":
             patterns = ["build.json"]  # The folder's name is a hash of all that went in.
-        elif self.step == "refmodel":
+        elif self.step in ("refmodel", "system"):
             patterns = ["*", "*/*"]
         else:
             patterns = ["*", "calls/*", "analysis/*"]

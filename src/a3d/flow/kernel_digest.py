@@ -3,6 +3,7 @@
 import re
 from pathlib import Path
 
+from a3d.extraction.harness import model as harness
 from a3d.snapshot import model as snapshot
 from a3d.support.cache import digest
 
@@ -11,7 +12,7 @@ _LINE = re.compile(r"(?<=\w):\d+")
 
 
 def kernel_digest(kernel_folder: Path) -> str:
-    """A hash of the stand-alone kernel, its data layout and its recorded calls.
+    """A hash of the stand-alone kernel, its data layout, its recorded calls and their sizes.
 
     The prepare rule depends on this alone. So an edit elsewhere in the application goes no further
     than the harness, even if it moves the kernel to other lines.
@@ -22,6 +23,7 @@ def kernel_digest(kernel_folder: Path) -> str:
         for file in sources
     ]
     recorded = snapshot.Snapshots.load(kernel_folder / "snapshot" / snapshot.FILE)
-    return digest(
-        [*texts, recorded.model_dump_json(include={"total_calls", "busiest", "items", "calls"})]
-    )
+    texts.append(recorded.model_dump_json(include={"total_calls", "busiest", "items", "calls"}))
+    if production := harness.Replays.load(kernel_folder / "harness" / harness.FILE).production:
+        texts.append(production.model_dump_json())
+    return digest(texts)

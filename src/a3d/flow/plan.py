@@ -4,9 +4,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from a3d.flow.config.model import Config
-from a3d.flow.stages import OPTIONAL, Stage, within
+from a3d.flow.stages import CARD_STAGES, OPTIONAL, Stage, within
 from a3d.support.cache import digest
 from a3d.support.records import Record, Stored
+from a3d.technology.board import Board, load_board
 
 if TYPE_CHECKING:
     from a3d.backends.interface import Backend
@@ -29,6 +30,8 @@ class Step(Record):
     """The files in `prompts/` that its agents may be given."""
     application: bool = False
     """Whether it depends on all of the source, the build, and the run with its input."""
+    production: bool = False
+    """Whether it depends on there being a target, and on the `production` run that then counts."""
     backend: bool = False
     """Whether it depends on the back end's code and on the copy of its tool."""
 
@@ -47,6 +50,8 @@ class Plan(Stored):
     has_systemc: bool = False
     application: str = ""
     """A hash of the build and of the run, which the application check holds for."""
+    production: str | None = None
+    """With a target, the workload's run that the accelerator is for."""
     own_settings: str = ""
     """A hash of those `settings:` in workload.yaml that shape the build and the formats."""
 
@@ -66,17 +71,24 @@ class Plan(Stored):
             return True
         if not within(stage, self.until):
             return False
+        if stage in CARD_STAGES:
+            return self.config.target.board is not None
         if stage == "refmodel":
             return self.config.refmodel.enabled or (self.until == "coverage" and self.has_systemc)
         if stage == "coverage":
             return self.config.coverage.enabled
         return True
 
+    def board(self) -> Board | None:
+        """The target."""
+        name = self.config.target.board
+        return load_board(name) if name else None
+
     def backend(self) -> "Backend":
         """The HLS tool."""
         from a3d.backends.registry import backend_of  # The jobs up to numerics need no engine.
 
-        return backend_of(self.config.hls, self.config.dse, self.config.technology)
+        return backend_of(self.config.hls, self.config.dse, self.config.technology, self.board())
 
     def report_fingerprint(self) -> str:
         """A hash of all that the report describes."""

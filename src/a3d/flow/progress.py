@@ -30,6 +30,7 @@ _PLAIN_WORDS = {
     "full_synthesis": "verifying designs",
     "refmodel": "writing SystemC models",
     "coverage": "measuring coverage",
+    "system": "putting the designs on the card",
     "retrieval": "indexing",
 }
 """Any other rule is shown by its name."""

@@ -2,7 +2,7 @@
 
 import sys
 from pathlib import Path
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from a3d.application.build import build_key
 from a3d.application.profiling.model import KernelSite
@@ -15,8 +15,11 @@ from a3d.flow.plan import PLAN, Plan
 from a3d.flow.results import Results
 from a3d.support.errors import A3dError
 
-Form = Literal["original", "prepared", "numerics", "rtl"]
-FORMATTED: tuple[Form, ...] = ("numerics", "rtl")
+if TYPE_CHECKING:
+    from a3d.system.simulation.card import SimulatedCard
+
+Form = Literal["original", "prepared", "numerics", "rtl", "system"]
+FORMATTED: tuple[Form, ...] = ("numerics", "rtl", "system")
 """The forms that compute in the chosen number formats."""
 _MADE_BY = {"prepared": "prepare", "numerics": "numerics", "rtl": "baseline"}
 
@@ -141,6 +144,52 @@ def replacements(
             (kernel, folder, _library(folder, form, design, results.edit(kernel.slug), out))
         )
     return found
+
+
+def require_card(results: Results, workload: Workload) -> None:
+    """Refuse results that have no card, or whose card is for another workload than this is now."""
+    name = results.plan.name
+    if results.plan.board() is None:
+        raise A3dError(
+            f"{name} was run without a target, so it has no card."
+            " Add `settings: {target: u250}` to its workload.yaml, and use `a3d run` again."
+        )
+    if workload.production != results.plan.production:
+        raise A3dError(
+            f"the `production` of {name} has changed since its last run. Use `a3d run` again."
+        )
+    slugs = results.kernels_with_fronts() if results.up_to_date(results.job("profile")) else []
+    if not slugs:
+        raise A3dError(f"no kernel of {name} has an up-to-date front. Use `a3d run` first.")
+    kernels = [results.candidates()[slug] for slug in slugs]
+    for kernel in kernels:
+        require_fresh_formats(results, workload, kernel)
+    _require_whole_check(results, kernels)
+
+
+def on_card(
+    results: Results, workload: Workload, wanted: list[str], scratch: Path
+) -> tuple[list[tuple[KernelSite, Path, Path]], "SimulatedCard"]:
+    """As `replacements`, for libraries that all go through the driver to one simulated card."""
+    from a3d.flow.card import system_folder
+    from a3d.numerics import convert
+    from a3d.system.model import SYSTEM, System
+    from a3d.system.simulation.card import SIMULATOR, connect
+
+    require_card(results, workload)
+    folder = system_folder(results, wanted, scratch)
+    system = System.load(folder / SYSTEM)
+    card = connect(system, folder / SIMULATOR, scratch / "driver")
+    found = []
+    for core in system.cores:
+        kernel, own = results.candidates()[core.kernel], results.kernel_folder(core.kernel)
+        place = f"{system.board.name} as design {core.design_id}"
+        print(f"a3d: {kernel.name} runs on a simulated {place}", file=sys.stderr)
+        out = scratch / "kernels" / core.kernel
+        found.append(
+            (kernel, own, convert.native_library(own / "numerics", card.library(core.kernel), out))
+        )
+    return found, card
 
 
 def _require_whole_check(results: Results, kernels: list[KernelSite]) -> None:

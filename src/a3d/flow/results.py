@@ -20,7 +20,7 @@ from a3d.dse.search import BATCH, Batch
 from a3d.flow.edits import Edit
 from a3d.flow.job import Job, JobRecord
 from a3d.flow.plan import BUILDS, Plan
-from a3d.flow.stages import TRIAL, Stage
+from a3d.flow.stages import CARD_STAGES, TRIAL, Stage
 from a3d.support.cache import digest
 from a3d.verification.coverage.model import REPRODUCER
 
@@ -166,6 +166,9 @@ class Results:
         has_formats = all(state(self.job("numerics", slug)).passed for slug in slugs)
         if only is None and has_formats and self.needs_application_check():
             states.append(self.whole_check())
+        has_front = any(state(self.job("pareto", slug)).passed for slug in slugs)
+        if only is None and has_front and self.plan.config.target.board:
+            states += [self.card_state(step) for step in CARD_STAGES if step in self.plan.steps]
         return states
 
     def _kernel_jobs(self, kernel: str, state: Callable[[Job], State]) -> Iterator[Job]:
@@ -312,6 +315,21 @@ class Results:
     def front(self, kernel: str) -> Front:
         """The verified front."""
         return Front.load(self.job("pareto", kernel).folder / FRONT)
+
+    def kernels_with_fronts(self) -> list[str]:
+        """The slugs of the kernels whose fronts hold."""
+        known: dict[Job, State] = {}
+        fronts = (self.job("pareto", kernel.slug) for kernel in self.kernels())
+        return [job.kernel for job in fronts if self.state(job, known).passed]
+
+    def card_state(self, step: str) -> State:
+        """The state of a job for the whole card. A card with other kernels counts as not made."""
+        system = self.state(self.job("system"))
+        sources = self.sources(system.record) if system.record else []
+        held = {job.kernel for job in sources if job.step == "pareto"}
+        if held != set(self.kernels_with_fronts()):
+            return State(self.job(step), None)
+        return self.state(self.job(step))
 
     def refuted(self, kernel: str) -> str | None:
         """The design that the coverage stage has shown to be wrong, unless it has changed since."""

@@ -20,9 +20,10 @@ from a3d.flow.locks import TOKEN, Claim, announce_job, is_superseded
 from a3d.flow.plan import BUILDS, PLAN, Plan, Step
 from a3d.flow.report.summary import Summary
 from a3d.flow.results import SUMMARY, Results
-from a3d.flow.stages import OPTIONAL, Stage, stage_named
+from a3d.flow.stages import CARD_STAGES, OPTIONAL, Stage, stage_named
 from a3d.support.cache import digest
 from a3d.support.errors import A3dError
+from a3d.technology.model import of_board
 from a3d.verification import systemc
 
 REQUEST = "A3D_REQUEST"
@@ -51,6 +52,7 @@ def new_plan(located: Located, config: Config, until: Stage) -> Plan:
         fingerprints={"build": key},
         has_systemc=systemc.find() is not None,
         application=digest([key, run_key(located)]),
+        production=located.workload.production if config.target.board else None,
         own_settings=own_settings_digest(located),
     )
 
@@ -165,6 +167,8 @@ class Run:
         record = results.matching_record(job)
         if record is None or (job.step == "application_check" and not results.whole_check().record):
             return True
+        if job.step in CARD_STAGES and not results.card_state(job.step).record:
+            return True
         if record.status in ("running", "failed"):
             return not record.failed_in_this_run
         return job.step == "numerics" and results.must_choose_formats_anew(job.kernel)
@@ -243,6 +247,14 @@ def _locate_all(given: object) -> dict[str, Located]:
 def _require_tools(plan: Plan) -> None:
     """Fail now if a stage that the run will reach lacks its tool or licence."""
     backend = plan.backend()
+    if plan.until in CARD_STAGES and not backend.board:
+        raise A3dError(f"the {plan.until} stage needs a target, such as --set target=u250")
+    if backend.board and not backend.has_native_ports:
+        raise A3dError(
+            f"a target needs designs of the built-in engine, not of {plan.config.hls.backend}"
+        )
+    if backend.board:
+        of_board(backend.board, plan.config.technology)
     if plan.wants("synthesis"):
         backend.require()
     optional = [stage for stage in OPTIONAL if plan.wants(stage)]

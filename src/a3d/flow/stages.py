@@ -19,10 +19,15 @@ Stage = Literal[
     "pareto",
     "refmodel",
     "coverage",
+    "system",
     "report",
 ]
 STAGES: tuple[Stage, ...] = get_args(Stage)
-KERNEL_STAGES = STAGES[STAGES.index("deps") : STAGES.index("report")]
+CARD_STAGES: tuple[Stage, ...] = ("system",)
+"""Those that run once for all kernels, and only with a target."""
+KERNEL_STAGES = tuple(
+    stage for stage in STAGES[STAGES.index("deps") : -1] if stage not in CARD_STAGES
+)
 """Those that run once for each kernel."""
 TRIAL = STAGES[STAGES.index("deps") : STAGES.index("numerics")]
 """Those that a candidate must pass to stay a kernel."""

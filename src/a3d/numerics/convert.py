@@ -1,6 +1,5 @@
 """Libraries that run a kernel on the application's own types, whatever does the arithmetic."""
 
-import os
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
@@ -10,8 +9,9 @@ from a3d.abi.interface import Interface, Port
 from a3d.extraction.prepare.kernel import SOURCE
 from a3d.numerics.formats import RECORD, Contrast, Formats, PortGuard
 from a3d.support import process
+from a3d.support.templates import literal
 
-_NATIVE = Path(__file__).parent / "native"
+CONVERSIONS = Path(__file__).parent / "native" / "convert.cpp"
 FORMATTED = "formatted.so"
 """The C++ kernel on hardware ports. `native_library` builds it when it is given no hardware."""
 
@@ -30,32 +30,38 @@ def native_library(numerics: Path, hardware: Path | None, out: Path) -> Path:
     """
     out.mkdir(parents=True, exist_ok=True)
     interface = Interface.load(numerics / "interface.json")
-    formats = Formats.load(numerics / RECORD)
     hardware = hardware or library.compile_kernel(numerics / SOURCE, interface.top, out / FORMATTED)
+    table = port_table(numerics)
+    if not table:
+        return hardware
+    with tempfile.TemporaryDirectory() as scratch:
+        Path(scratch, "ports.h").write_text(table, encoding="utf-8")
+        command = [*library.COMPILER, *library.SHARED, f"-I{scratch}", f"-I{library.NATIVE}"]
+        names = ['-DA3D_PORTS="ports.h"', f"-DA3D_LIBRARY={literal(str(hardware.absolute()))}"]
+        process.run(
+            [*command, *names, CONVERSIONS, "-ldl", "-o", out / "native.so"],
+            what="compiling the conversions",
+        )
+    return out / "native.so"
+
+
+def port_table(numerics: Path) -> str:
+    """The header that convert.cpp needs, or nothing if no port is converted."""
+    interface = Interface.load(numerics / "interface.json")
+    formats = Formats.load(numerics / RECORD)
     rows = [
         _row(number, port, formats)
         for number, port in enumerate(interface.ports)
         if formats.coded(port)
     ]
     if not rows:
-        return hardware
-    # In octal escapes, any path is a valid string literal.
-    path = "".join(f"\\{byte:03o}" for byte in os.fsencode(hardware.absolute()))
-    table = (
-        f'constexpr char HARDWARE[] = "{path}";\n'
+        return ""
+    return (
         f"constexpr uint64_t MOST_CALLS = {formats.most_calls or '~0ull'};\n"
         f"constexpr int PORT_COUNT = {len(interface.ports)};\n"
         f"constexpr Port PORTS[] = {{{''.join(rows)}{{-1}}}};\n"
         f"constexpr Contrast CONTRASTS[] = {{{''.join(_contrast_rows(interface, formats))}{{-1}}}};\n"
     )
-    with tempfile.TemporaryDirectory() as scratch:
-        Path(scratch, "ports.h").write_text(table, encoding="utf-8")
-        command = [*library.COMPILER, *library.SHARED, f"-I{scratch}", f"-I{library.NATIVE}"]
-        process.run(
-            [*command, _NATIVE / "convert.cpp", "-ldl", "-o", out / "native.so"],
-            what="compiling the conversions",
-        )
-    return out / "native.so"
 
 
 def _row(number: int, port: Port, formats: Formats) -> str:

@@ -1,7 +1,7 @@
 """A design as a library that exports `a3d_run`, and its check against recorded calls."""
 
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -68,7 +68,9 @@ def simulator(design: Design, folder: Path, interface: Interface, out: Path) -> 
         return verilate.link(scratch, NATIVE / "simulator.cpp", out / "simulator.so", flags)
 
 
-def run_calls(library: Path, interface: Interface, calls: Path) -> dict[str, native.CallOutcome]:
+def run_calls(
+    library: Path, interface: Interface, calls: Path, environment: Mapping[str, str] = {}
+) -> dict[str, native.CallOutcome]:
     """Simulate every recorded call, by name. Each must end with a clean status."""
     recorded = list_calls(calls)
     if not recorded:
@@ -77,7 +79,7 @@ def run_calls(library: Path, interface: Interface, calls: Path) -> dict[str, nat
     for path in inputs:
         read_image(path, interface)  # a damaged recording is not the Verilog's fault
     try:
-        env = {"A3D_PATIENCE": str(PATIENCE)}
+        env = {"A3D_PATIENCE": str(PATIENCE), **environment}
         outcomes = native.run_library(library, interface, inputs, env=env, timeout=7200)
     except ToolFailed as error:
         raise CheckFailed(str(error)) from None
@@ -85,7 +87,9 @@ def run_calls(library: Path, interface: Interface, calls: Path) -> dict[str, nat
         if outcome.status:
             status = outcome.status.name or int(outcome.status)
             ending = f"ends with status {status} after {outcome.cycles} cycles"
-            if outcome.status == Status.TIMEOUT:
+            if not outcome.cycles:  # A card does not say how many there were.
+                ending = f"ends with status {status}"
+            elif outcome.status == Status.TIMEOUT:
                 ending = f"is not done after {outcome.cycles - 1} cycles, far more than estimated"
             raise CheckFailed(f"the Verilog of {interface.top} {ending}, on call {call.name}")
     return {call.name: outcome for call, outcome in zip(recorded, outcomes, strict=True)}

@@ -11,6 +11,7 @@ from a3d.rtl.sources import copy_sources
 from a3d.support.records import Stored
 from a3d.technology import yosys
 from a3d.technology.model import Technology
+from a3d.technology.static_timing import Mapped
 
 
 class Synthesis(Stored):
@@ -27,6 +28,13 @@ class Synthesis(Stored):
     """For one call at that period, if one was given and the Liberty file has power data."""
     energy_cycles: int = 0
     """How many of the call's cycles were simulated for it."""
+
+
+def map_core(design: Design, folder: Path, technology: Technology) -> Mapped:
+    """Map the Verilog files in `folder` to a board's device."""
+    with tempfile.TemporaryDirectory() as name:
+        files = copy_sources(design, folder, Path(name))
+        return yosys.map_to_board(technology, Path(name), files, design.top, [design.top])[0]
 
 
 def synthesise(

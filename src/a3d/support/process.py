@@ -6,6 +6,7 @@ import functools
 import io
 import os
 import re
+import resource
 import shlex
 import shutil
 import signal
@@ -58,6 +59,8 @@ class Finished:
     stderr: str
     raw_stdout: bytes = field(default=b"", repr=False)
     raw_stderr: bytes = field(default=b"", repr=False)
+    processor_seconds: float = 0
+    """With its children's."""
 
     def tail(self, lines: int = 20) -> str:
         """The last lines that it printed."""
@@ -112,6 +115,7 @@ def run(
     words = [str(word) for word in command]
     what = what or Path(words[0]).name
     pipe = None if attached else subprocess.PIPE
+    seconds_before = _children_seconds()
     try:
         child = subprocess.Popen(
             [*_wrappers[-1], *words],
@@ -141,7 +145,8 @@ def run(
             timed_out = True
             out, err = child.communicate()
     out, err = out or b"", err or b""
-    finished = Finished(child.returncode, _as_text(out), _as_text(err), out, err)
+    seconds = _children_seconds() - seconds_before
+    finished = Finished(child.returncode, _as_text(out), _as_text(err), out, err, seconds)
     if log:
         with log.open("a", encoding="utf-8") as file:
             file.write(f"$ {shlex.join(words)}\n{finished.stdout}{finished.stderr}")
@@ -162,6 +167,11 @@ def run(
     if check and finished.status:
         raise ToolFailed(f"{what} {describe_status(finished.status)}\n{finished.tail()}".rstrip())
     return finished
+
+
+def _children_seconds() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
 
 
 def _as_text(printed: bytes) -> str:

@@ -39,8 +39,8 @@ def estimated_logic(design: Design) -> Resources:
 
 def clock_mhz(board: Board, critical_ns: float) -> int:
     """The clock that a card is given for a predicted critical path."""
-    allowed = 1000 / (critical_ns * board.device.margin) if critical_ns else math.inf
-    return max(1, int(min(allowed + 1e-6, board.most_mhz)))
+    period_ns = max(critical_ns, board.device.shell_ns) * board.device.margin
+    return max(1, min(math.floor(round(1000 / period_ns, 6)), board.most_mhz))
 
 
 def assemble(board: Board, parts: Sequence[Part]) -> System:
@@ -55,11 +55,11 @@ def assemble(board: Board, parts: Sequence[Part]) -> System:
             interface=part.interface,
             arrays=arrays,
             logic=part.logic,
-            longest_call=part.cycles,
+            cycles=part.cycles,
         )
         for part, arrays in zip(parts, allocation.arrays, strict=True)
     ]
-    critical_ns = max(part.critical_ns for part in parts)
+    critical_ns = max(board.device.shell_ns, *(part.critical_ns for part in parts))
     return System(
         board=board,
         clock_mhz=clock_mhz(board, critical_ns),

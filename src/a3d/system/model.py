@@ -52,6 +52,18 @@ class ArrayPlan(Record):
         return self.is_cached or not self.memory.local
 
 
+class Prediction(Record):
+    """The calls of one kernel in the run that the accelerator is for, without the host's work."""
+
+    calls: int
+    cycles_per_call: int
+    """From start to done, with the DMA and the stalls."""
+    longest_call: int
+    bytes_per_call: int
+    compute_seconds: float
+    link_seconds: float
+
+
 class Core(Record):
     """One kernel's design, with its arrays."""
 
@@ -63,8 +75,11 @@ class Core(Record):
     arrays: list[ArrayPlan]
     logic: Resources
     """Of the design alone."""
-    longest_call: int
-    """The predicted cycles of the run's longest call, from which the watchdog is set."""
+    cycles: int
+    """Of the design alone, on the largest recorded call."""
+    prediction: Prediction | None = None
+    simulated_cycles: int | None = None
+    """From the shell's start to its done, as the mean of the recorded calls."""
 
 
 class System(Stored):
@@ -79,3 +94,9 @@ class System(Stored):
     """The cores' as they were synthesised, and the shell's from a model."""
     build: str = ""
     """Sixteen hexadecimal digits that stand for the Verilog. The driver and the card compare theirs."""
+
+    @property
+    def seconds(self) -> float:
+        """The predicted time of all calls."""
+        predictions = filter(None, (core.prediction for core in self.cores))
+        return sum(each.compute_seconds + each.link_seconds for each in predictions)

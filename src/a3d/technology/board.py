@@ -1,5 +1,6 @@
 """A board file: what a card leaves for an accelerator, and how its memory and host are reached."""
 
+import functools
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
@@ -90,6 +91,11 @@ class Board(Stored):
         return DEVICES[self.family]
 
     @property
+    def shares_memory(self) -> bool:
+        """Whether the host is the board's own processor, so that nothing crosses a link."""
+        return self.link.in_gb_s is None
+
+    @property
     def most_mhz(self) -> int:
         """The highest clock that a design is given."""
         if self.device.is_routed_by_open_tools:
@@ -117,10 +123,13 @@ class Board(Stored):
         return "it needs " + ", and ".join(excesses) if excesses else ""
 
 
+_bundled = functools.cache(read_yaml)  # Each of a run's hundreds of jobs is asked for its board.
+
+
 def load_board(name: str | Path) -> Board:
     """Read a board file, or a bundled board's."""
     path = name if isinstance(name, Path) else BUNDLED / f"{name}.yaml"
     try:
-        return Board.model_validate(read_yaml(path))
+        return Board.model_validate(read_yaml(path) if isinstance(name, Path) else _bundled(path))
     except ValidationError as error:
         raise A3dError(f"{path}: {explain(error, Board)}") from None

@@ -45,6 +45,8 @@ class Device:
     """From the clock to a word at the core's port, beyond a register's time."""
     ram_request_ns: float
     """From the core's port through the shell's multiplexers into a RAM."""
+    shell_ns: float
+    """The critical path of the shell, and of the board's own system on the same clock."""
     dsp_bits: tuple[int, int]
     """The widths of a DSP block's signed operands, the wider first."""
     dsp_ns: float
@@ -74,6 +76,7 @@ DEVICES: dict[DeviceFamily, Device] = {
         margin=1.2,
         ram_read_ns=7.0,
         ram_request_ns=2.5,
+        shell_ns=15.5,
         dsp_bits=(18, 18),
         dsp_ns=5.8,
         lut_inputs=4,
@@ -96,6 +99,7 @@ DEVICES: dict[DeviceFamily, Device] = {
         margin=1.0,
         ram_read_ns=1.8,
         ram_request_ns=0.7,
+        shell_ns=4.5,
         dsp_bits=(27, 18),
         dsp_ns=2.7,
         lut_inputs=6,

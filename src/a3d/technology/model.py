@@ -94,8 +94,12 @@ def of_board(board: Board, settings: TechnologySettings) -> Technology:
     )
 
 
-def resolve(settings: TechnologySettings, debian_package: Callable[[str], Path]) -> Technology:
+def resolve(
+    settings: TechnologySettings, debian_package: Callable[[str], Path], board: Board | None = None
+) -> Technology:
     """Settle the technology. `debian_package` gives the folder of an unpacked binary package."""
+    if board:
+        return of_board(board, settings)
     liberty, fpga = settings.liberty, settings.fpga
     if liberty and fpga:
         raise A3dError("technology.liberty and technology.fpga are both set: choose one")

@@ -33,6 +33,7 @@ class RunOutput:
     files: dict[str, Path] = field(default_factory=dict)
     """Copies of the files that it wrote, by their paths in its folder."""
     seconds: float = 0
+    processor_seconds: float = 0
 
 
 def compare(

@@ -173,4 +173,6 @@ class Original:
         (kept / "stdout").write_bytes(done.raw_stdout)
         (kept / "stderr").write_bytes(done.raw_stderr)
         files = copy_files(watch.written(), variant.root, kept / "files")
-        return RunOutput(done.raw_stdout, done.raw_stderr, done.status, files, seconds)
+        return RunOutput(
+            done.raw_stdout, done.raw_stderr, done.status, files, seconds, done.processor_seconds
+        )

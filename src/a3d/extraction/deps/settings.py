@@ -13,4 +13,4 @@ class ExtractSettings(Record):
     headroom: float = Field(10, ge=1, le=10000)
     """An array's size over the most that a recorded call needed. A call that needs more runs on the original code."""
     max_snapshot_mb: float = Field(256, gt=0)
-    """A call that can reach more memory than this is not recorded."""
+    """A call that can reach more memory than this is not recorded. With a target, one of up to 2 GB is."""

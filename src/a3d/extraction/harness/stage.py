@@ -11,12 +11,15 @@ from a3d.extraction.closure.walk import refusal
 from a3d.extraction.deps.model import load_kernel
 from a3d.extraction.deps.settings import ExtractSettings
 from a3d.extraction.harness.model import FILE, Replays
+from a3d.extraction.harness.production import survey_production
 from a3d.extraction.harness.source import replay_standalone, standalone
 from a3d.extraction.host.layout import Layout
 from a3d.extraction.ir.body import Op
 from a3d.extraction.ir.opcodes import Opcode
 from a3d.extraction.passes.pointsto import PointsTo
 from a3d.snapshot import model as snapshot
+
+_TRACED = "traced.cpp"
 
 
 def run(
@@ -36,6 +39,10 @@ def run(
         endings = replay_standalone(source, Path(scratch), usable, sanitise=True)
         for path, ending in zip(usable, endings, strict=True):
             snapshots.expect_same(path, ending, "the stand-alone kernel")
+        if app.production:
+            capture, traced = recorded / "capture.cpp", Path(scratch, _TRACED)
+            sites = _traced_ops(layout.points)
+            replays.production = survey_production(app, kernel, layout, capture, traced, sites)
     replays.save(out / FILE)
 
 
@@ -59,7 +66,7 @@ def _trace(
     points, body = layout.points, layout.points.body
     ops = _traced_ops(points)
     sites = {op.name: site for site, op in enumerate(ops)}
-    source = scratch / "traced.cpp"
+    source = scratch / _TRACED
     source.write_text(standalone(layout, sites), encoding="utf-8")
     replays = Replays(traces={}, set_aside={})
     for path, ending in zip(files, replay_standalone(source, scratch, files), strict=True):

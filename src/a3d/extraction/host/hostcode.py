@@ -98,7 +98,7 @@ def _plain(path: str) -> str:
 
 def compile_host(source: Path, out: Path) -> Path:
     """Make a library of generated host code."""
-    sources = ["walk.cpp", "offload.cpp", "snapshot.cpp", "session.cpp"]
+    sources = ["walk.cpp", "offload.cpp", "snapshot.cpp", "survey.cpp", "session.cpp"]
     runtime = _native("host", sources, [*library.SHARED, "-ldl"])
     process.run(
         [*library.COMPILER, *library.SHARED, *_INCLUDES, source, runtime, "-o", out],

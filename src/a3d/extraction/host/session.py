@@ -1,8 +1,8 @@
 """A private copy of the application with its kernels intercepted, and one run of it."""
 
 import struct
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
@@ -50,11 +50,16 @@ _COUNTERS = struct.Struct(f"<{len(Counters._fields)}Q")
 
 
 def hooked_variant(
-    app: Application, kernels: Sequence[Hooked], folder: Path, counting: bool = False
+    app: Application,
+    kernels: Sequence[Hooked],
+    folder: Path,
+    counting: bool = False,
+    driver: Path | None = None,
 ) -> BuildVariant:
     """Build the application in `folder` with each kernel's calls going through its host code.
 
-    `counting` is for a single kernel, whose work is then counted too.
+    `counting` is for a single kernel, whose work is then counted too. A `driver` is a library that
+    already holds all of that host code.
     """
     folder.mkdir(parents=True, exist_ok=True)
     texts: dict[str, str] = {}
@@ -72,6 +77,8 @@ def hooked_variant(
     replaced = {unit: folder / f"{unit}.ll" for unit in texts}
     for unit, path in replaced.items():
         path.write_text(texts[unit], encoding="utf-8")
+    if driver:
+        return app.variant(folder, replaced, [driver])
     libraries = [
         compile_host(kernel.host_source, folder / f"host_{kernel.slug}.so") for kernel in kernels
     ]
@@ -115,17 +122,23 @@ class Session:
     """
 
     folder: Path
+    variables: Mapping[str, str] = field(default_factory=dict)
+    """What its libraries need in the environment."""
 
     @property
     def environment(self) -> dict[str, str]:
         """What the run needs in its environment."""
-        return {"A3D_SESSION": str(self.folder.absolute())}
+        return {**self.variables, "A3D_SESSION": str(self.folder.absolute())}
 
     def record(self, slug: str, calls: Sequence[int], limit: int, alone: bool = False) -> None:
         """Count a kernel's calls, and record those of `calls` that reach up to `limit` bytes."""
         self._start(slug, "calls").write_text(" ".join(map(str, [limit, *calls])), encoding="utf-8")
         if alone:
             self._start(slug, "alone").touch()
+
+    def survey(self, slug: str, tracer: Path) -> None:
+        """Count a kernel's calls, and measure some with a library that exports `a3d_trace_call`."""
+        self._start(slug, "tracer").symlink_to(tracer.absolute())
 
     def offload(self, slug: str, library: Path, alone: bool = False, call_limit: int = 0) -> None:
         """Run a kernel's calls on a library; if `alone`, only while the process has one thread."""
@@ -140,7 +153,7 @@ class Session:
         return Counters(*_COUNTERS.unpack((self.folder / f"{slug}.counters").read_bytes()))
 
     def notes(self, slug: str, kind: str) -> list[str]:
-        """The distinct lines of `targets`, `fallbacks`, `large` or `threads`."""
+        """The distinct lines of `targets`, `fallbacks`, `large`, `survey` or `threads`."""
         path = self.folder / f"{slug}.{kind}"
         return sorted(set(path.read_text(encoding="utf-8").splitlines())) if path.exists() else []
 

@@ -15,12 +15,13 @@ from a3d.snapshot import model as snapshot
 
 
 class Recorded:
-    """The calls that the harness reproduced."""
+    """The calls that the harness reproduced, and the sizes of the `production` run."""
 
     def __init__(self, kernel_folder: Path, scratch: Path) -> None:
         self.scratch = scratch
         self.snapshots = snapshot.Snapshots.load(kernel_folder / "snapshot" / snapshot.FILE)
-        self.traces = harness.Replays.load(kernel_folder / "harness" / harness.FILE).traces
+        replays = harness.Replays.load(kernel_folder / "harness" / harness.FILE)
+        self.traces, self._production = replays.traces, replays.production
         everything = self.snapshots.files(kernel_folder / "snapshot")
         self.files = [path for path in everything if path.stem in self.traces]
 
@@ -43,7 +44,28 @@ class Recorded:
     def largest(self, allocation: Op) -> int:
         """The most bytes that an allocation asked for."""
         traces = [trace for trace in self.traces.values() if allocation.name in trace]
-        return max((trace[allocation.name][1] for trace in traces), default=0)
+        in_production = self._production.allocations if self._production else {}
+        return max(
+            [in_production.get(allocation.name, 0), *(t[allocation.name][1] for t in traces)]
+        )
+
+    def production_needs(self, layout: Layout, region: Region, is_window: bool) -> int | None:
+        """The elements of a region in the `production` run; None if nothing accesses it."""
+        if not self._production:
+            return 0
+        accesses = {name for name, field in layout.points.fields.items() if field.region is region}
+        extents = [
+            each for each in self._production.extents if accesses.intersection(each.accesses)
+        ]
+        if not extents:
+            return 0 if accesses else None
+        objects = sum(each.objects for each in extents)
+        if not region.stride:
+            return objects
+        if is_window:
+            return max(each.touched_bytes for each in extents) // region.stride + 2
+        # Each array has a gap after it, and may have a part of an element at either end.
+        return sum(each.bytes for each in extents) // region.stride + 2 * objects
 
 
 def _extremes(trace: harness.Trace, accesses: list[str]) -> tuple[int, int] | None:

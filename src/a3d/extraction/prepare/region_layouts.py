@@ -13,15 +13,15 @@ import math
 from a3d.extraction.host.layout import MAX_ELEMENTS, Layout, RegionLayout, code_regions
 from a3d.extraction.ir.regions import Region
 from a3d.extraction.passes.pointsto import PointsTo
-from a3d.extraction.prepare.recorded import Sighting
+from a3d.extraction.prepare.recorded import Recorded, Sighting
 
 _UNTOUCHED_ELEMENTS = 64
 
 
 def lay_out_regions(
-    layout: Layout, sightings: dict[Region, list[Sighting]], headroom: float
+    layout: Layout, sightings: dict[Region, list[Sighting]], recorded: Recorded, headroom: float
 ) -> None:
-    """Set the layout's placements from what the recorded calls held."""
+    """Set the layout's placements from what the recorded calls held and `production` needed."""
     points, code = layout.points, code_regions(layout.points)
     layout.placements = {points.frame: RegionLayout(window=True, capacity=1)}
     single_objects = {points.frame}
@@ -30,11 +30,14 @@ def lay_out_regions(
             continue
         calls = sightings[region]
         length = _window_length(points, region, calls, single_objects)
+        in_production = recorded.production_needs(layout, region, is_window=length is not None)
+        if in_production is None:  # Its pointers are only compared or copied, so room is free.
+            in_production = MAX_ELEMENTS
         if length is None:
-            needed = max(_elements_with_gaps(region, call) for call in calls)
+            needed = max(in_production, *(_elements_with_gaps(region, call) for call in calls))
             layout.placements[region] = RegionLayout(capacity=room(needed, headroom))
             continue
-        capacity = room(length, headroom) if region.stride else 1
+        capacity = room(max(length, in_production), headroom) if region.stride else 1
         layout.placements[region] = RegionLayout(window=True, required=True, capacity=capacity)
         if not region.stride:
             single_objects.add(region)

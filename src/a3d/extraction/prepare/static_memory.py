@@ -43,7 +43,7 @@ def static_memory(layout: Layout, recorded: Recorded, headroom: float) -> Static
     body = layout.points.body
     while True:
         sightings = recorded.sightings(layout)
-        lay_out_regions(layout, sightings, headroom)
+        lay_out_regions(layout, sightings, recorded, headroom)
         try:
             if alias := find_alias(layout, sightings):
                 aliases.append(alias)

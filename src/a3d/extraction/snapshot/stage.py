@@ -24,6 +24,7 @@ from a3d.support import process
 from a3d.support.errors import Mismatch, Refusal
 
 _OTHER = "Name another function under `kernels:`, or change `run`."
+_LARGEST_FOR_CARD = 2 << 30
 _SERIAL = (
     "Make `run` use one thread and one process: "
     "by the program's own option, OMP_NUM_THREADS=1 or `mpirun -np 1`."
@@ -48,12 +49,15 @@ def run(
         hooked = Hooked(slug, layout.points.body.closure, source)
         reference = Original(app, Path(scratch))
         variant = hooked_variant(app, [hooked], reference.place, counting=True)
-        counters = _count_calls(variant, kernel, Path(scratch))
+        counters, first_bytes = _count_calls(variant, kernel, app.has_target, Path(scratch))
 
         access = load_dependencies(kernel_folder).synchronisation
         wanted = [*chosen_calls(counters, settings.calls), *extra_calls]
-        recording = Session(Path(scratch, "record"))
         limit = int(settings.max_snapshot_mb * 2**20)
+        if first_bytes > limit:
+            # A card's memory holds such a call, but the later stages can afford only one.
+            wanted, limit = [counters.busiest_call], max(limit, _LARGEST_FOR_CARD)
+        recording = Session(Path(scratch, "record"))
         recording.record(slug, wanted, limit, alone=access is not None)
         printed = printed_by(variant, recording.environment)
         threaded = bool(recording.notes(slug, "threads"))
@@ -73,7 +77,7 @@ def run(
             for number, path in recording.snapshots(slug).items()
         ]
         if not files:
-            raise _nothing_recorded(kernel, recording, settings)
+            raise _nothing_recorded(kernel, recording, limit)
         describer, calls = Describer(layout), []
         for path, segments in zip(files, measure(layout, files, Path(scratch)), strict=True):
             segments.tofile(path.with_suffix(".segments"))
@@ -90,9 +94,12 @@ def run(
     ).save(out / FILE)
 
 
-def _count_calls(variant: BuildVariant, kernel: KernelSite, scratch: Path) -> Counters:
+def _count_calls(
+    variant: BuildVariant, kernel: KernelSite, measures: bool, scratch: Path
+) -> tuple[Counters, int]:
+    """The counts of a run; and if it `measures`, the bytes that its first call can reach."""
     session = Session(scratch / "count")
-    session.record(kernel.slug, [], 0)
+    session.record(kernel.slug, [0] if measures else [], 0)  # With no room, nothing is kept.
     # A run may leave files that the next one would find, so each has a copy of its own.
     process.run(["cp", "-a", "--reflink=auto", variant.folder, scratch / "counted"])
     BuildVariant(scratch / "counted").run(env=session.environment)
@@ -100,7 +107,7 @@ def _count_calls(variant: BuildVariant, kernel: KernelSite, scratch: Path) -> Co
     if not counters.calls:
         reason = f"the workload's run never calls {kernel.name}"
         raise Refusal(kernel.file, kernel.line, reason, _OTHER)
-    return counters
+    return counters, max(map(int, session.notes(kernel.slug, "large")), default=0)
 
 
 def chosen_calls(counters: Counters, wanted: int) -> list[int]:
@@ -115,10 +122,10 @@ def chosen_calls(counters: Counters, wanted: int) -> list[int]:
     return sorted(distinct[:wanted])
 
 
-def _nothing_recorded(kernel: KernelSite, session: Session, settings: ExtractSettings) -> Refusal:
+def _nothing_recorded(kernel: KernelSite, session: Session, limit: int) -> Refusal:
     if sizes := [int(size) for size in session.notes(kernel.slug, "large")]:
         size = f"{min(sizes) / 2**20:.3g} MB"
-        reason = f"each call reaches {size} or more, and the limit is {settings.max_snapshot_mb:g}"
+        reason = f"each call reaches {size} or more, and the limit is {limit / 2**20:g}"
         advice = "Use a smaller input, or raise extract.max_snapshot_mb."
         return Refusal(kernel.file, kernel.line, reason, advice)
     reason = "each chosen call frees or moves memory that it was given, or does not return"

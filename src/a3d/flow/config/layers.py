@@ -34,6 +34,8 @@ def _nest(layer: Mapping[str, Any]) -> dict[str, Any]:
         section, dot, name = str(key).partition(".")
         if dot:
             value = {name: value}
+        elif section == "target" and not isinstance(value, dict):
+            value = {"board": value}
         earlier = nested.get(section)
         nested[section] = (
             earlier | value if isinstance(earlier, dict) and isinstance(value, dict) else value
@@ -82,6 +84,8 @@ def configure(located: Located, overrides: Mapping[str, Any], folder: Path) -> C
 
 
 def own_settings_digest(located: Located) -> str:
-    """A hash of those of a workload's `settings:` that shape its build and its number formats."""
+    """A hash of those of a workload's `settings:` that shape its build, formats and card."""
     given = checked(located.workload.settings, located.folder, f"{located.file}: settings")
-    return digest(repr(sorted(given.get(name, {}).items())) for name in ("application", "numerics"))
+    terms = [repr(sorted(given.get(name, {}).items())) for name in ("application", "numerics")]
+    board = given.get("target", {}).get("board")
+    return digest([*terms, board] if board else terms)

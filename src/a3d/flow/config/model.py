@@ -11,7 +11,7 @@ from a3d.flow.report.settings import ReportSettings
 from a3d.flow.settings import JobSettings
 from a3d.numerics.settings import NumericsSettings
 from a3d.support.records import Record
-from a3d.technology.settings import TechnologySettings
+from a3d.technology.settings import TargetSettings, TechnologySettings
 from a3d.verification.coverage.settings import CoverageSettings
 from a3d.verification.refmodel.settings import RefmodelSettings
 
@@ -25,6 +25,7 @@ class Config(Record):
     numerics: NumericsSettings = NumericsSettings()
     hls: HlsSettings = HlsSettings()
     technology: TechnologySettings = TechnologySettings()
+    target: TargetSettings = TargetSettings()
     dse: DseSettings = DseSettings()
     refmodel: RefmodelSettings = RefmodelSettings()
     coverage: CoverageSettings = CoverageSettings()

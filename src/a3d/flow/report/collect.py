@@ -15,8 +15,10 @@ from a3d.dse.manifest import GRID, Grid, directive_file
 from a3d.dse.measurement import SYNTHESIS, Front, Measurement, Verified
 from a3d.dse.point import RESULT, Point, PointResult
 from a3d.dse.search import BATCH, Batch
+from a3d.flow.demand import rehearsal_of
 from a3d.flow.job import Job, JobRecord
 from a3d.flow.report import worth
+from a3d.flow.report.card import card_summary
 from a3d.flow.report.summary import (
     CheckSummary,
     CoverageSummary,
@@ -28,7 +30,8 @@ from a3d.flow.report.summary import (
     Summary,
 )
 from a3d.flow.results import Results, State
-from a3d.flow.stages import KERNEL_STAGES, Stage
+from a3d.flow.stages import CARD_STAGES, KERNEL_STAGES, Stage
+from a3d.system.model import SYSTEM, System
 from a3d.verification import systemc
 from a3d.verification.coverage.model import COVERAGE, REPRODUCER, Coverage
 from a3d.verification.refmodel.record import HEADER, SPECIFICATION
@@ -74,19 +77,22 @@ def summarise(results: Results, states: list[State]) -> Summary:
     """The summary of `states`, which are those of `results`."""
     until = results.plan.until
     whole = [state for state in states if not state.job.kernel]
-    stages = _stages(results, whole, ["build", "profile", "numerics"])
+    stages = _stages(results, whole, ["build", "profile", "numerics", *CARD_STAGES])
     profiled = "profile" in stages and stages["profile"].status == "passed"
     selection = results.selection() if profiled else Selection()
     together = next(
         (state.job for state in states if state.job.step == "application_check" and state.passed),
         None,
     )
+    has_system = any(state.job.step == "system" and state.passed for state in states)
+    system = System.load(results.job("system").folder / SYSTEM) if has_system else None
     kernels = [
         _kernel(
             results,
             kernel,
             [state for state in states if state.job.kernel == kernel.slug],
             together,
+            system,
         )
         for kernel in selection.kernels
     ]
@@ -99,22 +105,42 @@ def summarise(results: Results, states: list[State]) -> Summary:
         "passed" if all(end == "passed" for end in ends) else "failed"
     )
     notes = results.profile().notes if profiled else []
+    notes += _production_notes(results, selection.kernels, states)
     if until == "coverage" and not results.plan.wants("refmodel"):
         notes.append(f"The refmodel stage is left out, since it needs SystemC. {systemc.ADVICE}")
     return Summary(
         workload=results.plan.name,
         status=status,
         until=until,
-        speedup=worth.application_speedup(kernels),
+        speedup=worth.application_speedup(kernels, on_card=system is not None),
         stages=stages,
         application_check=_check(results, together) if together else None,
         notes=notes,
         kernels=kernels,
+        card=card_summary(results, system) if system else None,
         passed_over=[
             _passed_over(results, kernel, selection.reasons[kernel.slug])
             for kernel in selection.passed_over
         ],
     )
+
+
+def _production_notes(
+    results: Results, kernels: list[KernelSite], states: list[State]
+) -> list[str]:
+    """Calls of the `production` run that the prepared kernels did not take."""
+    formatted = {
+        state.job.kernel for state in states if state.job.step == "numerics" and state.passed
+    }
+    notes = []
+    for kernel in kernels:
+        rehearsal = rehearsal_of(results, kernel.slug) if kernel.slug in formatted else None
+        if rehearsal and (calls := rehearsal.calls).fallbacks:
+            notes.append(
+                f"In the `production` run, {calls.fallbacks:,} of {calls.total:,} calls of "
+                f"{kernel.name} fall back: {'; '.join(calls.fallback_causes)}"
+            )
+    return notes
 
 
 def _passed_over(results: Results, kernel: KernelSite, reason: str) -> PassedOver:
@@ -184,7 +210,11 @@ def _check(results: Results, job: Job) -> CheckSummary:
 
 
 def _kernel(
-    results: Results, kernel: KernelSite, states: list[State], together: Job | None
+    results: Results,
+    kernel: KernelSite,
+    states: list[State],
+    together: Job | None,
+    system: System | None,
 ) -> KernelSummary:
     """`together` is the check of all kernels, if it has passed. Its figures are the more recent."""
     numerics = results.job("numerics", kernel.slug)
@@ -225,7 +255,11 @@ def _kernel(
         wrong = results.refuted(kernel.slug)
         summary.pareto = [design for design in summary.pareto if design.id != wrong]
         checked = results.application_check(together or numerics)
-        summary.speedup = worth.speedup(results, kernel.slug, summary, checked.calls[kernel.slug])
+        calls = checked.calls[kernel.slug]
+        if system:
+            summary.speedup = worth.speedup_on_card(results, kernel.slug, summary, calls, system)
+        elif not results.plan.config.target.board:
+            summary.speedup = worth.speedup(results, kernel.slug, summary, calls)
     for design in summary.pareto if "refmodel" in passed else ():
         folder = results.job("refmodel", kernel.slug).folder / design.id
         design.specification, design.model = (
@@ -271,7 +305,7 @@ def _design(
         and float(f"{verified.energy_nj * figures.latency_ns / 1e3:.4g}"),
         limit=point.limit,
         settings=point.point.describe(),
-        resources=hardware.resources,
+        resources=figures.resources.amounts() if figures.resources else hardware.resources,
         top=hardware.top,
         verilog=[_relative(results, file) for file in hardware.verilog],
         cosim="passed" if measured.simulated else "not run",

@@ -20,6 +20,7 @@ from a3d.hls.design import Design
 from a3d.numerics.formats import Formats
 from a3d.support.disk import write_whole
 from a3d.support.templates import fill
+from a3d.technology.resources import WORDS
 from a3d.verification.coverage.model import Coverage
 from a3d.verification.refmodel.specification import host_guards, meaning, origins
 
@@ -37,6 +38,9 @@ def write_page(results: Results, summary: Summary, explored: list[Explored], pat
         "answer": worth.answer(summary),
         "profile": results.profile() if profiled else None,
         "link": results.plan.config.report,
+        "board": results.plan.board(),
+        "production": results.plan.production,
+        "resource_words": WORDS,
         "together": _check(results, summary.application_check),
         "kernels": [_kernel(results, each) for each in explored],
         "spending": Spending.load(results.folder / summary.ledger) if summary.ledger else None,

@@ -49,11 +49,14 @@ class ParetoDesign(Record):
     latency_ns: float
     """Cycles times clock."""
     area: float
-    """In the kernel's `area_unit`: synthesised without RAMs, or from an external tool's report."""
+    """In the kernel's `area_unit`: synthesised without RAMs, or from an external tool's report.
+
+    With a target, it is the LUTs of the core and of its shell.
+    """
     area_um2: float | None
     """The same, or null if the unit is another."""
     resources: dict[str, int] = {}
-    """The FPGA resources that an external tool reports."""
+    """With a target, all that it takes with its shell. Otherwise the FPGA resources that an external tool reports."""
     energy_nj: float | None = None
     """For that call, from simulated switching and the Liberty data, without RAMs or wires. It is null on an FPGA."""
     edp_nj_us: float | None = None
@@ -62,7 +65,10 @@ class ParetoDesign(Record):
     ram_banks: int
     ram_ports: int
     ram_cost: float
-    """What the ranking adds to `area` for the RAMs. It comes from the `dse` settings, and is no measurement."""
+    """What the ranking adds to `area` for the RAMs. It comes from the `dse` settings, and is no measurement.
+
+    With a target, it is the block RAMs, URAMs and DSP blocks, each as the same share of the board's LUTs.
+    """
     limit: str
     """What keeps it from being faster."""
     settings: str
@@ -93,7 +99,7 @@ class CoverageSummary(Record):
 
 
 class Speedup(Record):
-    """The fastest design against this processor, over all calls of one run. A ratio below 1 is a loss."""
+    """The fastest design, or the card's, against this processor, over one run. A ratio below 1 is a loss."""
 
     design: str
     calls: int
@@ -102,7 +108,7 @@ class Speedup(Record):
     compute_seconds: float
     """Its latency, scaled from the largest recorded call to the mean work of all calls."""
     transfer_seconds: float
-    """From `bytes_per_call` and the `report` settings."""
+    """From `bytes_per_call` and the `report` settings, or the target's link."""
     bytes_per_call: float
     fallbacks: int | None = None
     """The calls that fell back in the application check. This and the next two are null if there was none."""
@@ -170,6 +176,45 @@ class PassedOver(Record):
     log: str
 
 
+class ResourceUse(Record):
+    """One resource of the target."""
+
+    name: str
+    used: int
+    allowed: int
+    """The most that a design may take."""
+    present: int
+
+    @property
+    def share(self) -> float:
+        """Of what the board has."""
+        return self.used / self.present
+
+
+class CardCore(Record):
+    """One kernel on the card."""
+
+    kernel: str
+    design: str
+    in_board_memory: list[str]
+    """The arrays that are behind a cache. The chip holds the others whole."""
+    simulated_cycles: int
+    """From the shell's start to its done, as the mean of the recorded calls."""
+
+
+class CardSummary(Record):
+    """The designs that are best for the application's time, in their shell. No card has been run."""
+
+    board: str
+    clock_mhz: int
+    clock_obtained: str
+    resources: list[ResourceUse]
+    resources_obtained: str
+    cores: list[CardCore]
+    rtl: str
+    """The folder of the Verilog that gave every recorded call's results through the driver."""
+
+
 class LlmUse(Record):
     """What the run spent on a language model."""
 
@@ -191,13 +236,18 @@ class Summary(Stored):
     ledger: str | None = None
     """That use by role and by purpose, with its cost and the verifier's rounds."""
     stages: dict[Stage, StageResult]
-    """The build and the profile; under `numerics`, the application check of all kernels together, if it is needed."""
+    """The build and the profile; under `numerics`, the application check of all kernels together, if it is needed.
+
+    With a target, the stages for the whole card follow.
+    """
     application_check: CheckSummary | None = None
     """That check: for several kernels, or for an application that has changed since the formats were chosen."""
     notes: list[str] = []
     """What the profile says about its choice of kernels."""
     kernels: list[KernelSummary]
     passed_over: list[PassedOver] = []
+    card: CardSummary | None = None
+    """With a target."""
 
     @property
     def has_cause(self) -> bool:

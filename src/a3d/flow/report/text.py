@@ -4,6 +4,7 @@ import os
 import textwrap
 from pathlib import Path
 
+from a3d.flow.report.card import card_lines
 from a3d.flow.report.summary import KernelSummary, Summary
 from a3d.flow.report.worth import answer
 from a3d.flow.results import PAGE
@@ -68,6 +69,8 @@ def _findings(summary: Summary) -> list[str]:
         )
         lines += textwrap.indent(other.reason, "  ").splitlines()
     lines += [line for kernel in summary.kernels for line in _kernel(kernel)]
+    if summary.card:
+        lines += card_lines(summary.card)
     if summary.application_check:
         lines += [
             "The application as it is now, with every kernel:",

@@ -1,29 +1,23 @@
 """Whether an accelerator is worth it: its time for a run's calls, with their transfers, against the processor's."""
 
-from a3d.abi.image import list_calls, read_image
 from a3d.abi.interface import Interface
 from a3d.application.comparison.model import Calls
+from a3d.dse.on_board import OBTAINED
+from a3d.flow.demand import recorded_elements, rehearsal_of
 from a3d.flow.report.summary import KernelSummary, Speedup, Summary
 from a3d.flow.results import Results
 from a3d.snapshot import model as snapshot
+from a3d.system.model import System
 
 _WORTHWHILE = 1.05
 
 
 def port_bytes(results: Results, slug: str) -> dict[str, float]:
     """What crosses the link for each port in one call, as the mean of the recorded ones."""
-    numerics = results.job("numerics", slug).folder
-    interface, calls = Interface.load(numerics / "interface.json"), list_calls(numerics / "calls")
-    sizes = [
-        {name: values.size for name, values in read_image(call.before, interface).items()}
-        for call in calls
-    ]
+    interface = Interface.load(results.job("numerics", slug).folder / "interface.json")
+    elements = recorded_elements(results, slug)
     return {
-        port.name: (1 + (port.direction == "inout"))
-        * port.bits
-        / 8
-        * sum(s[port.name] for s in sizes)
-        / len(sizes)
+        port.name: (2 if port.direction == "inout" else 1) * port.bits / 8 * elements[port.name]
         for port in interface.ports
     }
 
@@ -47,18 +41,53 @@ def speedup(results: Results, slug: str, kernel: KernelSummary, measured: Calls)
     transfer = calls * (link.link_us / 1e6 + moved / link.link_gb_s / 1e9)
     # Every call is counted as an attempt, so one that falls back costs that and the original.
     on_host = _time_on_host(measured, processor)
-    offloaded = compute + transfer + sum(on_host.values())
-    figures = {
+    costs = {**on_host, "compute_seconds": compute, "transfer_seconds": transfer}
+    figures = _figures(seconds, processor, costs, moved)
+    return Speedup(design=kernel.pareto[0].id, calls=calls, fallbacks=measured.fallbacks, **figures)
+
+
+def speedup_on_card(
+    results: Results, slug: str, kernel: KernelSummary, measured: Calls, system: System
+) -> Speedup | None:
+    """The same for the card's design, in the `production` run if there is one."""
+    seconds = results.profile().processor_seconds
+    core = next((core for core in system.cores if core.kernel == slug), None)
+    if not (core and core.prediction and kernel.share and seconds):
+        return None
+    prediction, processor = core.prediction, kernel.share * seconds
+    on_host, fallbacks = _time_on_host(measured, processor), measured.fallbacks
+    if rehearsal := rehearsal_of(results, slug):
+        # The host's work grows with the data. The formats' guards are known only from the short run.
+        short = measured.total * sum(recorded_elements(results, slug).values())
+        growth = prediction.calls * sum(rehearsal.elements.values()) / max(short, 1)
+        share = max(calls.fallbacks / max(calls.total, 1) for calls in (measured, rehearsal.calls))
+        on_host = {
+            "host_seconds": measured.host_seconds * growth,
+            "fallback_seconds": share * processor,
+        }
+        fallbacks = round(share * prediction.calls)
+    costs = {
         **on_host,
-        "processor_seconds": processor,
-        "compute_seconds": compute,
-        "transfer_seconds": transfer,
-        "bytes_per_call": moved,
-        "kernel": processor / offloaded,
-        "application": seconds / (seconds - processor + offloaded),
+        "compute_seconds": prediction.compute_seconds,
+        "transfer_seconds": prediction.link_seconds,
     }
-    rounded = {name: float(f"{value:.4g}") for name, value in figures.items()}
-    return Speedup(design=kernel.pareto[0].id, calls=calls, fallbacks=measured.fallbacks, **rounded)
+    figures = _figures(seconds, processor, costs, prediction.bytes_per_call)
+    return Speedup(design=core.design_id, calls=prediction.calls, fallbacks=fallbacks, **figures)
+
+
+def _figures(
+    whole_seconds: float, processor_seconds: float, costs: dict[str, float], moved: float
+) -> dict[str, float]:
+    """The real-valued fields of `Speedup`. `costs` are those that replace the processor's time."""
+    offloaded = sum(costs.values())
+    figures = {
+        **costs,
+        "processor_seconds": processor_seconds,
+        "bytes_per_call": moved,
+        "kernel": processor_seconds / offloaded,
+        "application": whole_seconds / (whole_seconds - processor_seconds + offloaded),
+    }
+    return {name: float(f"{value:.4g}") for name, value in figures.items()}
 
 
 def _time_on_host(measured: Calls, processor_seconds: float) -> dict[str, float]:
@@ -72,10 +101,15 @@ def _time_on_host(measured: Calls, processor_seconds: float) -> dict[str, float]
     return {"fallback_seconds": fallback, "host_seconds": measured.host_seconds}
 
 
-def application_speedup(kernels: list[KernelSummary]) -> float | None:
-    """With every accelerator that gains. If none does, it is that with the one which loses least."""
+def application_speedup(kernels: list[KernelSummary], on_card: bool) -> float | None:
+    """With every accelerator that gains. If none does, it is that with the one which loses least.
+
+    A card takes the calls of all its kernels, so there the losses count too.
+    """
     ratios = [kernel.speedup.application for kernel in kernels if kernel.speedup]
-    saved = sum(1 - 1 / ratio for ratio in ratios if ratio > 1)
+    saved = sum(1 - 1 / ratio for ratio in ratios if ratio > 1 or on_card)
+    if on_card and ratios and saved < 1:
+        return float(f"{1 / (1 - saved):.4g}")
     return float(f"{1 / (1 - saved):.4g}") if 0 < saved < 1 else max(ratios, default=None)
 
 
@@ -83,6 +117,11 @@ def answer(summary: Summary) -> str:
     """The verdict in a sentence."""
     if (ratio := summary.speedup) is None:
         timed = any(kernel.pareto for kernel in summary.kernels)
+        has_target = any(
+            design.obtained == OBTAINED for each in summary.kernels for design in each.pareto
+        )
+        if has_target and not summary.card:
+            return "Not known: the designs have not been put on the card yet."
         return "Not known: " + (
             "the kernel's time is too short to measure." if timed else "there is no design yet."
         )
@@ -97,7 +136,8 @@ def answer(summary: Summary) -> str:
     verdict = "Yes" if ratio >= _WORTHWHILE else "No"
     falls_back = any(kernel.speedup and kernel.speedup.fallbacks for kernel in summary.kernels)
     counted = "transfers and fallbacks" if falls_back else "transfers"
-    return f"{verdict}: in {technology}, with {counted}, the application would {times(ratio)}."
+    place = f"on {technology}" if summary.card else f"in {technology}"
+    return f"{verdict}: {place}, with {counted}, the application would {times(ratio)}."
 
 
 def times(ratio: float) -> str:

@@ -123,7 +123,7 @@ def record_kernel(job: Context) -> None:
     def record(extra_calls: list[int]) -> None:
         for old in [*job.out.glob("*.snap"), *job.out.glob("*.segments")]:
             old.unlink()
-        snapshot.run(setting.app, job.kernel(), job.config.extract, job.kernel_folder, extra_calls)
+        snapshot.run(setting.app, job.kernel(), job.extract, job.kernel_folder, extra_calls)
 
     tools_first(
         setting,
@@ -137,7 +137,7 @@ def make_harness(job: Context) -> None:
     setting, last = Setting.of(job), LastRun("replay")
 
     def attempt() -> str:
-        harness.run(setting.app, job.kernel(), job.config.extract, job.kernel_folder)
+        harness.run(setting.app, job.kernel(), job.extract, job.kernel_folder)
         workspace.put("kernel.cpp", (job.out / "kernel.cpp").read_text(encoding="utf-8"))
         found = Replays.load(job.out / "harness.json")
         lines = [
@@ -161,7 +161,7 @@ def make_harness(job: Context) -> None:
             Assignment("harness_developer", setting.brief(), workspace, [replay], last.check)
         )
     else:
-        harness.run(setting.app, job.kernel(), job.config.extract, job.kernel_folder)
+        harness.run(setting.app, job.kernel(), job.extract, job.kernel_folder)
 
 
 def values_tool(kernel_folder: Path) -> Tool:

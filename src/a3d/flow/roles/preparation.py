@@ -60,7 +60,7 @@ class Workbench:
             self.setting.out,
             self.scratch,
             job.slug,
-            job.config.extract.headroom,
+            job.extract.headroom,
         )
 
     def begin(self, phase: Phase) -> None:
@@ -192,9 +192,9 @@ class Workbench:
             )
             with process.wrapped_in([]), job.sandbox(application=True):
                 snapshot.run(
-                    self.setting.app, job.kernel(), job.config.extract, fresh, numbers + extra_calls
+                    self.setting.app, job.kernel(), job.extract, fresh, numbers + extra_calls
                 )
-            harness.run(self.setting.app, job.kernel(), job.config.extract, fresh)
+            harness.run(self.setting.app, job.kernel(), job.extract, fresh)
 
         self.setting.solve(recording_task(self.setting, fresh, record, problem))
         self.kernel_folder, self._passed = fresh, None

@@ -31,7 +31,7 @@ class Trial:
 
     def __init__(self, setting: Setting, workspace: Workspace, folder: Path) -> None:
         self.setting, self.workspace, self.folder = setting, workspace, folder
-        self.kernel, self.settings = setting.job.kernel(), setting.job.config.extract
+        self.kernel, self.settings = setting.job.kernel(), setting.job.extract
         self.stage = "deps"
         """The stage that ran last."""
         self.extra_calls: list[int] = []

@@ -82,9 +82,12 @@ def profile_application(job: Context) -> None:
             update={"kernels": located.workload.kernels or kernels}
         )
         app = Application(
-            replace(located, workload=workload), job.folder("build"), job.config.application
+            replace(located, workload=workload),
+            job.folder("build"),
+            job.config.application,
+            has_target=job.config.target.board is not None,
         )
-        found = profile(app, job.config.profile, job.out)
+        found = profile(app.in_production(), job.config.profile, job.out)
         rows = [
             f"{f.own_share:.0%} {f.share:.0%} {f.name} {Path(f.file)}:{f.line}"
             for f in found.functions[:12]

@@ -1,10 +1,17 @@
 // The host's side of the number formats: a3d_run on the application's own types, around a3d_run on hardware ports.
+// It loads those from a library, unless A3D_LINKED names a function that is linked with it.
+#ifndef A3D_LINKED
 #include <dlfcn.h>
+#endif
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "a3d_call.h"
+
+#ifdef A3D_LINKED
+extern "C" uint32_t A3D_LINKED(void *const *ports, const uint64_t *counts, uint64_t *cycles);
+#endif
 
 namespace {
 
@@ -67,8 +74,8 @@ struct Contrast {
   }
 };
 
-// Defines HARDWARE (a library's path), MOST_CALLS, PORT_COUNT, PORTS and CONTRASTS, whose last rows have the number -1.
-#include "ports.h"
+// Defines MOST_CALLS, PORT_COUNT, PORTS and CONTRASTS, whose last rows have the number -1.
+#include A3D_PORTS
 
 void send(const Port &port, const void *native, int64_t *codes, uint64_t count) {
   for (uint64_t i = 0; i < count; i++) codes[i] = port.encode(port.get(native, i));
@@ -109,10 +116,14 @@ bool stands_apart(const Contrast &contrast, const Port &port, void *const *nativ
 }
 
 decltype(&a3d_run) load() {
-  void *library = dlopen(HARDWARE, RTLD_NOW | RTLD_LOCAL);
+#ifdef A3D_LINKED
+  return A3D_LINKED;
+#else
+  void *library = dlopen(A3D_LIBRARY, RTLD_NOW | RTLD_LOCAL);
   void *run = library ? dlsym(library, "a3d_run") : nullptr;
   if (!run) fprintf(stderr, "a3d: %s\n", dlerror()), _Exit(70);
   return (decltype(&a3d_run))run;
+#endif
 }
 
 }  // namespace

@@ -38,7 +38,8 @@ def header_slots(core: Core) -> list[HeaderSlot]:
 
 def patience(core: Core) -> int:
     """The cycles after which the watchdog ends a call."""
-    return _PATIENCE * max(core.longest_call, _LEAST_CYCLES)
+    longest = core.prediction.longest_call if core.prediction else 0
+    return _PATIENCE * max(longest, core.cycles, _LEAST_CYCLES)
 
 
 def build_source(system: System) -> str:

@@ -5,6 +5,7 @@ import json
 import sys
 import tempfile
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from a3d.application.app import Application
@@ -12,6 +13,8 @@ from a3d.application.comparison import words
 from a3d.application.comparison.files import FileWatch, copy_files
 from a3d.application.comparison.model import Calls
 from a3d.application.profiling.model import KernelSite
+from a3d.extraction.host.session import Session
+from a3d.system.simulation.card import SimulatedCard
 from a3d.verification.offload.check import Checker
 from a3d.verification.offload.hooks import Hooks
 
@@ -26,28 +29,28 @@ def offload(
     command: str | None,
     stats: Path | None,
     keep: Path,
+    card: SimulatedCard | None = None,
 ) -> int:
     """Run the application on our own standard streams, and return its exit status.
 
-    The files that it writes go to a new folder whose name is that of `keep` with a number.
+    The files that it writes go to a new folder whose name is that of `keep` with a number. The
+    libraries need the `card` if they go through the driver.
     """
     with tempfile.TemporaryDirectory(prefix="a3d-offload-") as scratch:
         hooks = Hooks(
             app, [(kernel, folder) for kernel, folder, _ in kernels], Path(scratch, "app")
         )
-        session = hooks.session(Path(scratch, "session"), _libraries(kernels))
+        session = _session(hooks, Path(scratch, "session"), kernels, card)
         watch = FileWatch(hooks.variant.root)
         try:
-            status = hooks.variant.run(
-                command, session.environment, attached=True, check=False
-            ).status
+            done = hooks.variant.run(command, session.environment, attached=True, check=False)
         finally:  # A run that is interrupted may have written hours of results.
             _keep(watch.written(), hooks.variant.root, keep)
         calls = hooks.calls(session)
 
     _tell_calls(kernels, calls)
-    _write_stats(stats, calls, {})
-    return _as_shell_status(status)
+    _write_stats(stats, calls, _card_totals(card, done.processor_seconds))
+    return _as_shell_status(done.status)
 
 
 def offload_and_compare(
@@ -57,6 +60,7 @@ def offload_and_compare(
     stats: Path | None,
     keep: Path,
     rounding: float,
+    card: SimulatedCard | None = None,
 ) -> int:
     """The same after a run of the original, both with empty standard input.
 
@@ -66,8 +70,9 @@ def offload_and_compare(
         checker = Checker(
             app, [(kernel, folder) for kernel, folder, _ in kernels], Path(scratch), command
         )
-        session = checker.hooks.session(Path(scratch, "session"), _libraries(kernels))
+        session = _session(checker.hooks, Path(scratch, "session"), kernels, card)
         output = checker.run(session)
+        totals = _card_totals(card, output.processor_seconds)
         for stream, printed in ((sys.stdout, output.stdout), (sys.stderr, output.stderr)):
             stream.buffer.write(printed)
             stream.flush()
@@ -78,12 +83,24 @@ def offload_and_compare(
     _tell_calls(kernels, calls)
     for sentence in words.verdict(comparison, app.workload.tolerance, calls.values()):
         print(f"a3d: {sentence}", file=sys.stderr)
-    _write_stats(stats, calls, {"agree": comparison.agrees})
+    _write_stats(stats, calls, {**totals, "agree": comparison.agrees})
     return _as_shell_status(output.status) or int(not comparison.agrees)
 
 
-def _libraries(kernels: Sequence[Replacement]) -> dict[str, Path]:
-    return {kernel.slug: library for kernel, _, library in kernels}
+def _session(
+    hooks: Hooks, folder: Path, kernels: Sequence[Replacement], card: SimulatedCard | None
+) -> Session:
+    session = hooks.session(folder, {kernel.slug: library for kernel, _, library in kernels})
+    return replace(session, variables=card.environment) if card else session
+
+
+def _card_totals(card: SimulatedCard | None, processor_seconds: float) -> dict[str, float]:
+    """What a run on a card adds to the statistics. Its time includes the simulator's."""
+    if card is None:
+        return {}
+    traffic = card.take_traffic()._asdict()
+    host_seconds = max(processor_seconds - traffic.pop("simulator_ns") / 1e9, 0)
+    return {**traffic, "clock_mhz": card.system.clock_mhz, "host_seconds": round(host_seconds, 6)}
 
 
 def _keep(names: list[str], root: Path, keep: Path) -> None:
@@ -120,7 +137,7 @@ def _tell_calls(kernels: Sequence[Replacement], calls: Mapping[str, Calls]) -> N
             print(f"a3d:   fell back: {cause}", file=sys.stderr)
 
 
-def _write_stats(stats: Path | None, calls: Mapping[str, Calls], more: Mapping[str, bool]) -> None:
+def _write_stats(stats: Path | None, calls: Mapping[str, Calls], more: Mapping[str, float]) -> None:
     totals = {
         "offloaded": sum(each.offloaded for each in calls.values()),
         "fallbacks": sum(each.fallbacks for each in calls.values()),

@@ -11,7 +11,7 @@ static const struct {
     {INDEX, "an index or a size is past the accelerator's arrays"},
     {PATH, "the call takes a path that only the original code has"},
     {OVERFLOW, "a value does not fit its format"},
-    {PRECISION, "a value is too small for its format, or too close to a decision"},
+    {PRECISION, "a value is too small for its format, or too close to a decision or to another value"},
     {DIVIDE, "a division by zero"},
     {TIMEOUT, "the accelerator reached its limit of cycles"},
     {CALLS, "the run is longer than the formats were chosen for; numerics.longest_run sets that"},

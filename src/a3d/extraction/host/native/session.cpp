@@ -4,6 +4,7 @@
 //   NAME.calls     otherwise: a limit in bytes, then the numbers of the calls to record as NAME.NUMBER.snap;
 //                  the functions that those calls can reach through pointers go to NAME.targets,
 //                  and NAME.threads is written if their process has several
+//   NAME.tracer    if present, some calls are measured with its a3d_trace_call, into NAME.survey
 //   NAME.alone     if present, calls are offloaded or recorded only while the process has one thread
 // A call from within a call of the same kernel is part of that one.
 //
@@ -32,6 +33,7 @@
 
 #include "offload.h"
 #include "snapshot.h"
+#include "survey.h"
 #include "threads.h"
 
 extern "C" pid_t __fork();  // glibc's other name for fork
@@ -39,6 +41,8 @@ extern "C" pid_t __fork();  // glibc's other name for fork
 namespace a3d::host {
 
 constexpr std::chrono::seconds COPY_LIMIT{60};
+constexpr std::chrono::seconds FREE_SURVEY{2};  // Beyond this, surveys take at most as long as the run itself.
+using Clock = std::chrono::steady_clock;
 
 struct Counters {
   uint64_t calls, offloaded, most_work, busiest_call, cycles, operations, callers, busiest_operations;
@@ -50,6 +54,9 @@ struct Session {
   Counters *counters = nullptr;
   decltype(&a3d_run) run = nullptr;
   std::unique_ptr<Ports> ports;
+  TraceCall trace_call = nullptr;
+  Clock::time_point began = Clock::now();
+  Clock::duration surveying{};
   bool alone = false;
   uint64_t limit = 0;
   std::set<uint64_t> wanted;
@@ -100,6 +107,9 @@ static Session *open_session(const Plan &plan) {
     void *library = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
     if (!library || !(session->run = (decltype(&a3d_run))dlsym(library, "a3d_run"))) die(path, dlerror());
     session->ports = std::make_unique<Ports>(plan);
+  } else if (std::string tracer = session->prefix + ".tracer"; exists(tracer)) {
+    void *library = dlopen(tracer.c_str(), RTLD_NOW | RTLD_LOCAL);
+    if (!library || !(session->trace_call = (TraceCall)dlsym(library, "a3d_trace_call"))) die(tracer, dlerror());
   } else if (FILE *calls = fopen((session->prefix + ".calls").c_str(), "r")) {
     if (fscanf(calls, "%lu", &session->limit) == 1)
       for (uint64_t number; fscanf(calls, "%lu", &number) == 1;) session->wanted.insert(number);
@@ -177,7 +187,7 @@ static void protect_shared_memory() {
 // Other threads would change memory while a call is recorded. A copy of the process, which has this thread alone,
 // therefore makes the call and ends. Returns whether this is the copy.
 static bool continue_in_copy() {
-  auto deadline = std::chrono::steady_clock::now() + COPY_LIMIT;
+  auto deadline = Clock::now() + COPY_LIMIT;
   pid_t child = __fork();
   if (!child) {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
@@ -187,7 +197,7 @@ static bool continue_in_copy() {
   }
   // The copy may wait for a lock that another thread held.
   while (child > 0 && !waitpid(child, nullptr, WNOHANG)) {
-    if (std::chrono::steady_clock::now() > deadline) syscall(SYS_kill, child, SIGKILL);
+    if (Clock::now() > deadline) syscall(SYS_kill, child, SIGKILL);
     usleep(1000);
   }
   return false;
@@ -202,6 +212,17 @@ static void record(Kernel &kernel, Session &session, Thread &thread, char *frame
   thread.recording = new Recording{threaded};
   begin_recording(kernel, session, frame, *thread.recording);
   if (threaded && !thread.recording->walk) _exit(0);
+}
+
+static void survey_if_due(Kernel &kernel, Session &session, char *frame) {
+  std::lock_guard held(session.lock);
+  Clock::time_point start = Clock::now();
+  if (2 * (session.surveying - FREE_SURVEY) > start - session.began) return;
+  if (continue_in_copy()) {
+    survey(*walk_from(kernel, frame), frame, session.trace_call, (session.prefix + ".survey").c_str());
+    _exit(0);
+  }
+  session.surveying += Clock::now() - start;
 }
 
 // A call that is neither recorded nor offloaded takes no lock and allocates nothing.
@@ -228,6 +249,8 @@ uintptr_t enter(Kernel &kernel, Thread &thread, char *frame) {
     if (!problem) return add(session.counters->offloaded), errno = error, DONE;
     note(session, ".fallbacks", problem.text);
     thread.fell_back_at = processor_time();
+  } else if (session.trace_call) {
+    survey_if_due(kernel, session, frame);
   } else if (session.wanted.count(thread.number)) {
     record(kernel, session, thread, frame);
   }

@@ -1,0 +1,68 @@
+"""`a3d package`: a run's card as a folder that needs nothing of a3d."""
+
+import shutil
+from collections.abc import Sequence
+from pathlib import Path
+
+from a3d.application.app import Application
+from a3d.application.redistribution import redistribute
+from a3d.dse.measurement import COSIMULATION, Cosimulation
+from a3d.extraction.deps.model import load_closure, load_dependencies
+from a3d.extraction.host.session import Hooked, hooked_variant
+from a3d.extraction.prepare.phases import HOST
+from a3d.flow.card import system_folder
+from a3d.flow.results import Results
+from a3d.system.driver.sources import HostSide, build_driver, write_driver
+from a3d.system.model import RTL, SYSTEM, System
+from a3d.system.package.description import write_description
+from a3d.system.selftest import write_selftests
+
+
+def write_package(
+    results: Results, app: Application, wanted: Sequence[str], scratch: Path, out: Path
+) -> System:
+    """Fill the new folder `out`. A kernel gets its design among `wanted`, or else the best."""
+    folder = system_folder(results, wanted, scratch)
+    system = System.load(folder / SYSTEM)
+    shutil.copytree(folder / RTL, out / RTL)
+
+    calls, cycles = {}, {}
+    for core in system.cores:
+        calls[core.kernel] = results.job("numerics", core.kernel).folder / "calls"
+        simulated = results.job("cosimulation", core.kernel, core.design_id).folder
+        cycles[core.kernel] = Cosimulation.load(simulated / COSIMULATION).cycles
+    write_selftests(system, calls, cycles, out)
+
+    kernels = [_host_side(results, core.kernel) for core in system.cores]
+    write_driver(system, kernels, out / "driver")
+    programs = []
+    if not system.board.shares_memory:  # Otherwise the host is the board's own processor.
+        programs = _write_application(results, app, kernels, scratch, out)
+    titles = {kernel.slug: kernel.title for kernel in kernels}
+    write_description(system, results.plan.name, titles, programs, out)
+    return system
+
+
+def _host_side(results: Results, slug: str) -> HostSide:
+    folder = results.kernel_folder(slug)
+    return HostSide(
+        slug=slug,
+        title=results.candidates()[slug].name,
+        plan=folder / "prepare" / HOST,
+        numerics=folder / "numerics",
+        alone=load_dependencies(folder).synchronisation is not None,
+    )
+
+
+def _write_application(
+    results: Results, app: Application, kernels: Sequence[HostSide], scratch: Path, out: Path
+) -> list[str]:
+    """Link the application against the driver, and return the paths of its programs."""
+    shutil.copytree(out / "driver", scratch / "driver")
+    driver = build_driver(scratch / "driver", "simulator")
+    hooked = [
+        Hooked(kernel.slug, load_closure(results.kernel_folder(kernel.slug)), kernel.plan)
+        for kernel in kernels
+    ]
+    variant = hooked_variant(app, hooked, scratch / "application", driver=driver)
+    return redistribute(app, variant, out)

@@ -1,0 +1,53 @@
+"""The summary of a target's card: what it holds, what that uses, and at what clock."""
+
+import os
+
+from a3d.flow.report.summary import CardCore, CardSummary, ResourceUse
+from a3d.flow.results import Results
+from a3d.system.model import RTL, System
+from a3d.technology.resources import WORDS
+
+
+def card_summary(results: Results, system: System) -> CardSummary:
+    """For the run's own system."""
+    board = system.board
+    used, allowed, present = (
+        each.amounts() for each in (system.resources, board.budget, board.resources)
+    )
+    resources = [
+        ResourceUse(name=name, used=used[name], allowed=allowed[name], present=present[name])
+        for name in WORDS
+        if present[name]
+    ]
+    cores = [
+        CardCore(
+            kernel=results.candidates()[core.kernel].name,
+            design=core.design_id,
+            in_board_memory=[array.name for array in core.arrays if array.is_cached],
+            simulated_cycles=core.simulated_cycles or 0,
+        )
+        for core in system.cores
+    ]
+    return CardSummary(
+        board=board.name,
+        clock_mhz=system.clock_mhz,
+        clock_obtained="predicted",
+        resources=resources,
+        resources_obtained="cores synthesised, shell modelled",
+        cores=cores,
+        rtl=os.path.relpath(results.job("system").folder / RTL, results.folder),
+    )
+
+
+def card_lines(card: CardSummary) -> list[str]:
+    """The same in a few lines for the console."""
+    uses = (f"{each.used:,} {WORDS[each.name]} ({each.share:.1%})" for each in card.resources)
+    lines = [
+        f"On {card.board}, at {card.clock_mhz} MHz ({card.clock_obtained}):",
+        f"  {', '.join(uses)}; {card.resources_obtained}",
+    ]
+    for core in card.cores:
+        outside = ", ".join(core.in_board_memory)
+        placement = f", with {outside} in the board's memory" if outside else ""
+        lines.append(f"  {core.kernel} is design {core.design}{placement}")
+    return lines

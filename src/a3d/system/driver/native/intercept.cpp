@@ -1,0 +1,86 @@
+// What happens to each call of a kernel in an application that has this driver.
+// A call that the card does not take runs on the original code, and each reason for that is printed once.
+// With A3D_COUNTS set, the numbers of calls are printed when the application ends.
+#include "intercept.h"
+
+#include <errno.h>
+
+#include "card.h"
+#include "lock.h"
+#include "offload.h"
+#ifdef __linux__
+#include "threads.h"
+#endif
+
+namespace a3d::host {
+
+struct Session {
+  explicit Session(const Offloaded &entry) : entry(entry), ports(*entry.plan) {}
+
+  const Offloaded &entry;
+  Ports ports;
+  Vector<Problem> reported;
+  uint64_t calls = 0, offloaded = 0;
+  Session *next = nullptr;
+};
+
+// A card runs one call at a time anyway.
+static Mutex one_call_at_a_time;
+static Session *sessions;
+
+static Session &session_of(Kernel &kernel) {
+  for (const Offloaded &entry : KERNELS)
+    if (!kernel.session && entry.plan == kernel.plan) {
+      kernel.session = new Session(entry);
+      kernel.session->next = sessions;
+      sessions = kernel.session;
+    }
+  return *kernel.session;
+}
+
+static void report_once(Session &session, const Problem &problem) {
+  for (const Problem &earlier : session.reported)
+    if (!strcmp(earlier.text, problem.text)) return;
+  session.reported.push_back(problem);
+  card::say("a call of %s runs on the processor: %s", session.entry.title, problem.text);
+}
+
+static Problem attempt(Kernel &kernel, Session &session, char *frame) {
+#ifdef __linux__
+  if (session.entry.alone && !is_alone()) return Problem().add(SHARED);
+#endif
+  uint64_t cycles;
+  return offload(kernel, frame, session.ports, session.entry.run, &cycles);
+}
+
+static bool take(Kernel &kernel, char *frame) {
+  Lock held(one_call_at_a_time);
+  Session &session = session_of(kernel);
+  session.calls++;
+  if (card::is_given_up()) return false;
+  Problem problem = attempt(kernel, session, frame);
+  if (problem && !card::is_given_up()) report_once(session, problem);
+  session.offloaded += !problem;
+  return !problem;
+}
+
+uintptr_t enter(Kernel &kernel, Thread &thread, char *frame) {
+  if (is_nested(kernel, thread, frame)) return NESTED;
+  int error = errno;
+  bool is_done = take(kernel, frame);
+  errno = error;
+  thread.frame = is_done ? nullptr : frame;
+  return is_done ? DONE : OUTERMOST;
+}
+
+void leave(Kernel &, Thread &thread, uintptr_t token) {
+  if (token != NESTED) thread.frame = nullptr;
+}
+
+__attribute__((destructor)) static void print_counts() {
+  for (const Session *session = getenv("A3D_COUNTS") ? sessions : nullptr; session; session = session->next)
+    card::say("%s: %lu of %lu calls offloaded", session->entry.title, (unsigned long)session->offloaded,
+              (unsigned long)session->calls);
+}
+
+}  // namespace a3d::host

@@ -1,0 +1,1 @@
+"""What a package holds besides the Verilog, the driver and the self-test."""

@@ -1,0 +1,107 @@
+"""The time model: what a run's calls of one kernel take on a card.
+
+    a call = launch + transfers over the link + (DMA in + core + cache stalls + DMA out) / clock
+
+The core's cycles are those simulated on a recorded call, scaled by the arithmetic that the run's
+calls do. The rest comes from the board's figures and the sizes of the arrays.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from a3d.hls.kernel_info import KernelInfo
+from a3d.system.memories import streamed_arrays
+from a3d.system.model import ArrayPlan, Core, Prediction, System
+from a3d.system.shell import header
+from a3d.system.shell.geometry import CACHE_LINES, Bus
+
+_JOB_CYCLES = 7
+"""What the DMA spends on a job besides the memory's latency and the data."""
+
+
+@dataclass(frozen=True)
+class Demand:
+    """What a run asks of one kernel."""
+
+    calls: int
+    mean_work: float
+    """The arithmetic of a call, over that of the largest recorded one."""
+    most_work: float
+    elements: Mapping[str, float]
+    """By port, those in use in a mean call."""
+
+
+def predict(system: System, core: Core, info: KernelInfo, demand: Demand) -> Prediction:
+    """The time of all calls, without the host's own work."""
+    model = _CallModel(system, core, info, demand)
+    cycles, link = model.cycles(demand.mean_work), system.board.link
+    sent = header.HEADER_OFFSET + header.header_bytes(system)
+    fetched = sent
+    for array in core.arrays:
+        if not array.memory.local:
+            sent += round(model.bytes_of(array))
+            fetched += round(model.bytes_of(array)) if array.is_written else 0
+
+    link_us = link.launch_us
+    if link.in_gb_s and link.out_gb_s:
+        link_us += 2 * link.transfer_us + (sent / link.in_gb_s + fetched / link.out_gb_s) / 1e3
+    return Prediction(
+        calls=demand.calls,
+        cycles_per_call=round(cycles),
+        longest_call=round(model.cycles(demand.most_work)),
+        bytes_per_call=sent + fetched,
+        compute_seconds=demand.calls * cycles / system.clock_mhz / 1e6,
+        link_seconds=demand.calls * link_us / 1e6,
+    )
+
+
+class _CallModel:
+    def __init__(self, system: System, core: Core, info: KernelInfo, demand: Demand) -> None:
+        self._system, self._core, self._info, self._demand = system, core, info, demand
+        bus = Bus(system.board)
+        self._rate = bus.bytes_per_cycle(system.clock_mhz)
+        self._job_cycles = bus.latency_cycles(system.clock_mhz) + _JOB_CYCLES
+        self._streamed = streamed_arrays(info)
+
+    def bytes_of(self, array: ArrayPlan) -> float:
+        """A local array is taken to be used in full."""
+        whole = array.memory.depth * array.memory.lanes
+        return self._demand.elements.get(array.name, whole) * array.slot_bytes
+
+    def cycles(self, work: float) -> float:
+        """From a start to its done, for a call with this much work."""
+        core = self._core
+        header_jobs = 3 if header.results(core) else 2  # with the receipt's
+        cycles = core.cycles * work + header_jobs * self._job_cycles
+        cycles += header.header_bytes(self._system) / self._rate
+        for array in core.arrays:
+            # What is written goes out again.
+            trips = 2 if array.is_written else 1
+            if array.line_bytes:
+                misses = self._misses(array, array.line_bytes, work)
+                cycles += trips * misses * self._transfer(array, array.line_bytes)
+                cycles += self._accesses(array)[0] * work if array.is_written else 0
+            elif not array.memory.local:
+                cycles += trips * self._transfer(array, self.bytes_of(array))
+        return cycles
+
+    def _transfer(self, array: ArrayPlan, size: float) -> float:
+        return self._job_cycles + size / min(self._rate, array.stride_bytes)
+
+    def _accesses(self, array: ArrayPlan) -> tuple[int, int]:
+        """The reads and the writes of the largest recorded call."""
+        found = (each for each in self._info.arrays if each.name == array.name)
+        return next(((each.reads, each.writes) for each in found), (0, 0))
+
+    def _misses(self, array: ArrayPlan, line_bytes: int, work: float) -> float:
+        """A stream misses once a line in each pass. Other accesses are taken to fall at random."""
+        size, held = self.bytes_of(array), CACHE_LINES * line_bytes
+        once = size / line_bytes
+        if size <= held:
+            return once
+        if array.name not in self._streamed:
+            return max(once, sum(self._accesses(array)) * work * (1 - held / size))
+        steps = (
+            loop.iterations * abs(loop.strides.get(array.name) or 0) for loop in self._info.loops
+        )
+        return max(once, sum(steps) * work * array.slot_bytes / line_bytes)
