@@ -20,10 +20,13 @@ _COMPILER = (
     "-fbracket-depth=4096",
 )
 _RUNTIME = ("verilated.cpp", "verilated_threads.cpp", "verilated_dpi.cpp")
+_COMPILE_RUNTIME = ("-c", "runtime.cpp")
+"""It is optimised too, since it holds the loop that evaluates a model."""
 _HEADERS = ("verilated.h", "verilated_dpi.h", "mutex", "random")
 _VERILATOR = (
     *("verilator", "--cc", "--prefix", "Vbench", "--Mdir", "model"),
     *("-O3", "--no-timing", "--no-assert"),
+    "-fno-ico-change-detect",  # Comparing every input takes longer than the little logic behind them.
     *("--x-assign", "unique", "--x-initial", "unique"),
     *("-Wno-fatal", "-Wno-lint", "-Wno-style", "--quiet"),
 )
@@ -58,11 +61,12 @@ def link(
         files = [*_RUNTIME, *(f"verilated_{part}.cpp" for part in parts)]
         (runtime / "runtime.cpp").write_text(_includes(files), encoding="utf-8")
         process.run([*compiler, *PRECOMPILE, "headers.h", "-o", "headers.pch"], cwd=runtime)
-        process.run([*compiler, "-O0", "-c", "runtime.cpp"], cwd=runtime)
+        process.run([*compiler, *_COMPILE_RUNTIME], cwd=runtime)
 
     key: list[str | Path] = [
         *compiler,
         *headers,
+        *_COMPILE_RUNTIME,
         include / "verilated_config.h",
         process.identity("clang++"),
     ]
