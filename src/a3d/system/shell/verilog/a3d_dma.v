@@ -131,7 +131,7 @@ module a3d_dma #(
 
     if (opens) begin
       next_beat   <= {next_beat[BEAT_ADDRESS-1:IN_BURST] + 1'b1, IN_BURST'(0)};
-      beats_after <= beats_after + ~BEATS'(to_boundary);
+      beats_after <= beats_after + ~(BEATS'(to_boundary));
       asking      <= !last_burst;
     end
     open_bursts <= open_bursts + 5'(opens) - 5'(closes);
