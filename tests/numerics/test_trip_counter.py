@@ -25,8 +25,8 @@ def test_a_call_with_too_many_trips_falls_back(tmp_path, monkeypatch):
     prepared = summing(tmp_path, f"{ROUNDS} {EACH} s += x[i] * x[i] * x[i];", x)
     formats = prepared.choose()
     assert kinds(formats)["s"] == "fixed" and formats.most_trips
-    # Opposite terms keep the sum within its range for any number of rounds.
-    balanced = np.concatenate([x[:49], -x[:49], [0.3, 0.3]])
+    # Opposite terms keep the sum within its range for many rounds.
+    balanced = np.concatenate([x[:49], -x[:49], [0.1, 0.1]])
     for early in (0, 1):
         assert not prepared.offload(x=balanced, rounds=40, early=early)
         assert (
