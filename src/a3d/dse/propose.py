@@ -82,8 +82,10 @@ def survey(analysis: Path, technology: Technology, settings: DseSettings) -> Opt
         return [form] if plan.around and all(tests) else []
 
     periods = clocks(technology)
-    middle = periods[_middle(periods)]
-    plans = ladder(analysis, usable_banks(settings.max_banks), technology, middle)
+    # On a board the first try is at its fastest clock, which the kernel may not meet at all.
+    for middle in periods if technology.board else [periods[_middle(periods)]]:
+        if plans := ladder(analysis, usable_banks(settings.max_banks), technology, middle):
+            break
     plans[1:] = itertools.takewhile(fits, plans[1:])
     for start, period in enumerate(periods):
         if design := trial(plans[0] if plans else DirectivePlan({}, {}, []), "area", period):

@@ -22,7 +22,7 @@ def build(kernel: Kernel, directives: Directives, technology: Technology, out: P
     """Write the Verilog files and `design.json` to the folder `out`, or raise `Infeasible`."""
     catalogue = Catalogue(technology, directives.clock_ns)
     scheduled = schedule(kernel, directives, catalogue)
-    netlist = bind(scheduled)
+    netlist = bind(scheduled, technology.confines_addresses)
     live = live_bits(netlist)
     variants = [
         element.variant
@@ -55,6 +55,7 @@ def build(kernel: Kernel, directives: Directives, technology: Technology, out: P
         register_bits=sum(live[register.net] for register in registers),
         operator_register_bits=sum(map(_register_bits, variants)),
         dsps=dsps,
+        confines_addresses=technology.confines_addresses,
     )
     design.save(out / "design.json")
     return design

@@ -108,3 +108,5 @@ class Design(Stored):
     operator_register_bits: int = 0
     """A rough figure for those inside them."""
     dsps: int = 0
+    confines_addresses: bool = True
+    """If not, it may read past the end of a bank and ignore the word, or write there in a call that fails."""

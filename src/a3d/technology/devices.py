@@ -54,10 +54,14 @@ class Device:
     block_ram_shapes: tuple[RamShape, ...]
     """With two full ports."""
     ultra_ram_shapes: tuple[RamShape, ...] = ()
+    lut_mapping: str = ""
+    """Steps that take the place of the last ones of `synthesis`."""
 
     def logic_key(self) -> str:
         """All that the delay and area of plain logic depend on."""
-        return repr((self.synthesis, self.primitives, self.wire_ns, self.fanout_ns))
+        return repr(
+            (self.synthesis, self.lut_mapping, self.primitives, self.wire_ns, self.fanout_ns)
+        )
 
 
 DEVICES: dict[DeviceFamily, Device] = {
@@ -105,5 +109,7 @@ DEVICES: dict[DeviceFamily, Device] = {
         lut_inputs=6,
         block_ram_shapes=((32768, 1), (16384, 2), (8192, 4), (4096, 9), (2048, 18), (1024, 36)),
         ultra_ram_shapes=((4096, 72),),
+        # The default mapper has no wires, so it would trade depth for area up to a DSP block's delay.
+        lut_mapping="abc -lut 6; techmap -map +/xilinx/lut_map.v -D LUT_WIDTH=6; opt_clean",
     ),
 }

@@ -68,6 +68,11 @@ class Technology(Stored):
         return clock_ns / self.margin - self.register_ns
 
     @property
+    def confines_addresses(self) -> bool:
+        """Whether a design must keep its requests within each RAM. A board's shell takes any."""
+        return self.board is None
+
+    @property
     def dsp(self) -> DspBlock | None:
         """Only a board's multipliers leave the fabric."""
         if not self.board or not self.board.resources.dsps:

@@ -62,6 +62,8 @@ def map_to_board(
     assert technology.board
     device = technology.board.device
     mapping = f"{device.synthesis} -nobram -nolutram -top {top}"
+    if device.lut_mapping:
+        mapping += f" -run :map_luts; {device.lut_mapping}"
     netlists = _fpga_netlists(technology, scratch, files, mapping, top, modules)
     return [analyse_netlist(device, netlist) for netlist in netlists]
 

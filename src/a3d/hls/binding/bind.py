@@ -37,17 +37,17 @@ from a3d.hls.scheduling.schedule import Schedule
 from a3d.hls.scheduling.tasks import Task
 
 
-def bind(schedule: Schedule) -> Netlist:
-    """The hardware of a scheduled kernel."""
-    return _Binder(schedule).bind()
+def bind(schedule: Schedule, confines_addresses: bool = True) -> Netlist:
+    """The hardware of a scheduled kernel. It may be spared keeping its requests within each RAM."""
+    return _Binder(schedule, confines_addresses).bind()
 
 
 class _Binder:
-    def __init__(self, schedule: Schedule) -> None:
+    def __init__(self, schedule: Schedule, confines_addresses: bool) -> None:
         self.kernel = schedule.kernel
         self.netlist = Netlist()
         self.registers = Registers(self.netlist, schedule.exported)
-        self.memories = Memories(self.kernel, self.netlist)
+        self.memories = Memories(self.kernel, self.netlist, confines_addresses)
         self.units = UnitBinder(self.netlist)
         self.blocks = {block: self._add_state(each) for block, each in schedule.blocks.items()}
         self.order = {block: number for number, block in enumerate(self.kernel.blocks)}

@@ -54,8 +54,9 @@ class _Forwarding:
 class Memories:
     """Collects the accesses, and then drives the ports."""
 
-    def __init__(self, kernel: Kernel, netlist: Netlist) -> None:
+    def __init__(self, kernel: Kernel, netlist: Netlist, confines_addresses: bool) -> None:
         self._kernel = kernel
+        self._confines_addresses = confines_addresses
         self._netlist = netlist
         self._ports: defaultdict[Array, dict[tuple[int, int], _BoundPort]] = defaultdict(dict)
         """By array, bank and number."""
@@ -170,7 +171,8 @@ class Memories:
         section.add(AnyOf(nets["wanted"], port.enables))
         enabled = nets["wanted"].bits
         words = len(range(ram_port.bank, memory.depth, memory.banks))
-        if max(map(largest, port.addresses)) >= words:  # a speculative load may have any index
+        # A speculative load may have any index.
+        if self._confines_addresses and max(map(largest, port.addresses)) >= words:
             in_range = netlist.net(f"{prefix}_in_range", 1)
             limit = constant(words, memory.address_bits)
             section.add(Logic(in_range, "ult", [nets["addr"].bits, limit]))

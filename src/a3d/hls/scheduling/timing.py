@@ -159,8 +159,10 @@ class Timer:
         if bypassed:
             compare_ns = catalogue.inline("equal", array.index_bits).delay_ns
             test_ns = compare_ns + catalogue.inline("reduce", 4).delay_ns
-        else:
+        elif catalogue.technology.confines_addresses:
             test_ns = catalogue.inline("reduce", array.index_bits).delay_ns * 2
+        else:
+            test_ns = catalogue.inline("reduce", 4).delay_ns  # only the enable's own gate
         test_ns += catalogue.technology.ram_request_ns
         mux_bits = array.index_bits + (array.bits if task.role == "store" else 0)
         select_ns = catalogue.mux(mux_bits, users).delay_ns

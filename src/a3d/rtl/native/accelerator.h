@@ -26,13 +26,16 @@ struct Store {
 std::array<char *, STORES.size()> contents;
 uint64_t cycle;
 
-// The first clash of two ports. A call that fails a check may compute any address until it stops, and is excused.
-struct Collision {
+// The first clash of two ports, or write past an array. A call that fails a check may compute any address until it
+// stops, and is excused.
+struct Mishap {
   uint64_t cycle;
+  const char *format;  // of the bank, the array and the word
   int store, bank;
   long long word;
 };
-std::optional<Collision> collision;
+std::optional<Mishap> mishap;
+constexpr char PAST_THE_END[] = "it writes past the end of bank %d of %s, at %lld";
 
 // How the last call first broke the rules of the interface, if it did. It then has no result to trust.
 char fault[512];
@@ -67,7 +70,7 @@ class Accelerator {
       contents[i] = (char *)(STORES[i].port < 0 ? locals[i].data() : ports[STORES[i].port]);
     cycle = 0;
     *fault = 0;
-    collision.reset();
+    mishap.reset();
     if (needs_reset) tick(true, false);
     tick(false, true);
     needs_reset = true;
@@ -78,10 +81,9 @@ class Accelerator {
     needs_reset = false;
 
     uint32_t status = bench->status;
-    if (collision && !status) {
-      auto [when, store, bank, word] = *collision;
-      cycle = when;
-      violation("both ports of bank %d of %s touch word %lld, and one writes", bank, STORES[store].name, word);
+    if (mishap && !status) {
+      cycle = mishap->cycle;
+      violation(mishap->format, mishap->bank, STORES[mishap->store].name, mishap->word);
     }
     for (int idle = 0; idle < 2; idle++) {  // the bench collects scalar results in these cycles
       tick(false, false);
@@ -124,17 +126,22 @@ A3D_INLINE long long a3d_read(int store, long long index) {
 
 A3D_INLINE void a3d_write(int store, long long index, long long value) {
   const Store &s = STORES[store];
-  if ((uint64_t)index >= s.depth) return violation("it writes %s[%lld], of %lu elements", s.name, index, s.depth);
+  if ((uint64_t)index >= s.depth) {
+    if (CONFINES_ADDRESSES) violation("it writes %s[%lld], of %lu elements", s.name, index, s.depth);
+    else if (!mishap) mishap = {cycle, PAST_THE_END, store, 0, index};
+    return;
+  }
   if (s.is_signed) value = value << (64 - s.bits) >> (64 - s.bits);
   memcpy(contents[store] + index * s.bytes, &value, s.bytes);
 }
 
-void a3d_past_bank(int store, int bank, long long word) {
-  violation("it addresses word %lld, past the end of bank %d of %s", word, bank, STORES[store].name);
+void a3d_past_bank(int store, int bank, long long word, svBit writes) {
+  if (CONFINES_ADDRESSES) violation("it addresses word %lld, past the end of bank %d of %s", word, bank, STORES[store].name);
+  else if (writes && !mishap) mishap = {cycle, PAST_THE_END, store, bank, word};
 }
 
 void a3d_request_when_idle(int store) { violation("it uses the RAM of %s after done", STORES[store].name); }
 
 void a3d_collision(int store, int bank, long long word) {
-  if (!collision) collision = {cycle, store, bank, word};
+  if (!mishap) mishap = {cycle, "both ports of bank %d of %s touch word %lld, and one writes", store, bank, word};
 }
