@@ -31,3 +31,8 @@ def pair(mix, spin, ecp5, tmp_path_factory):
         rig.part_of(spin, ecp5, folder / "spin"),
     ]
     return rig.simulated(ecp5.board, parts, folder)
+
+
+@pytest.fixture(scope="session")
+def spin_part(spin, ecp5, tmp_path_factory):
+    return rig.part_of(spin, ecp5, tmp_path_factory.mktemp("designs") / "spin")
