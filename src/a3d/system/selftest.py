@@ -79,6 +79,7 @@ def _selftest(system: System, number: int, call: CallFiles, out: Path) -> dict[s
     given, expected = _Contents(out, f"{prefix}in"), _Contents(out, f"{prefix}out")
 
     slots, results = b"", b""
+    scratch = []
     end = _BUFFER + header.HEADER_OFFSET + header.header_bytes(system)
     for slot in header_slots(core):
         if slot.kind == "SCALAR":
@@ -95,6 +96,8 @@ def _selftest(system: System, number: int, call: CallFiles, out: Path) -> dict[s
         given.add(address, data)
         if slot.kind == "ARRAY" and slot.written:
             expected.add(address, _on_card(slot, after))
+        if slot.kind == "SCRATCH":
+            scratch.append({"port": _PORT, "address": address, "bytes": size})
         end = address + size
     given.add(
         _BUFFER, bytes(header.HEADER_OFFSET) + slots.ljust(header.header_bytes(system), b"\0")
@@ -114,6 +117,7 @@ def _selftest(system: System, number: int, call: CallFiles, out: Path) -> dict[s
         ],
         "expect_registers": [(_STATUS, 0), *_wide(_OWN, build)],
         "expect_memory": expected.pieces,
+        "scratch": scratch,
     }
 
 
