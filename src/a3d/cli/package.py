@@ -8,6 +8,8 @@ from pathlib import Path
 from a3d.application.workload import locate
 from a3d.cli.arguments import Commands, add_command, add_workload, new_folder
 from a3d.flow.replacements import finished_run, require_card
+from a3d.flow.results import PAGE
+from a3d.support.errors import A3dError
 
 
 def add_commands(commands: Commands) -> None:
@@ -15,8 +17,13 @@ def add_commands(commands: Commands) -> None:
     purpose = "Write the accelerator for a target, with its driver and self-test"
     parser = add_command(commands, "package", purpose, "my-app --to my-app-u250")
     add_workload(parser)
-    parser.add_argument(
-        "--to", type=Path, required=True, metavar="FOLDER", help="a new or empty folder"
+    task = parser.add_mutually_exclusive_group(required=True)
+    task.add_argument("--to", type=Path, metavar="FOLDER", help="a new or empty folder")
+    task.add_argument(
+        "--read-reports",
+        type=Path,
+        metavar="FOLDER",
+        help="take Vivado's clock and resources from a package that Vitis has built",
     )
     parser.add_argument(
         "--design",
@@ -29,6 +36,41 @@ def add_commands(commands: Commands) -> None:
 
 
 def _package(arguments: argparse.Namespace) -> None:
+    if arguments.read_reports:
+        _read_reports(arguments)
+    else:
+        _write(arguments)
+
+
+def _read_reports(arguments: argparse.Namespace) -> None:
+    from a3d.flow import vivado
+    from a3d.flow.card import system_folder
+    from a3d.flow.report import stage
+    from a3d.system.model import SYSTEM, System
+    from a3d.system.package.description import DESCRIPTION, Package
+
+    if arguments.design:
+        raise A3dError("--read-reports takes no --design: the package names its own")
+    package = arguments.read_reports.expanduser().absolute()
+    designs = list(Package.load(package / DESCRIPTION).designs.values())
+    located = locate(arguments.workload)
+    results = finished_run(located, arguments.out.expanduser().absolute())
+    require_card(results, located.workload)
+    with tempfile.TemporaryDirectory(prefix="a3d-package-") as name:
+        system = System.load(system_folder(results, designs, Path(name)) / SYSTEM)
+
+    figures = vivado.store_reports(results, system, package)
+    vivado.describe_as_built(results, system, package)
+    card = stage.run(results).card
+    vivado.require_met(figures, package)
+    print(f"{figures.tool} met {figures.clock_mhz} MHz. {package / DESCRIPTION} has its figures.")
+    if card and [core.design for core in card.cores] == designs:
+        print(f"So has {results.folder / PAGE}")
+    else:
+        print("The report is of other designs, and keeps its own.")
+
+
+def _write(arguments: argparse.Namespace) -> None:
     from a3d.application.app import Application
     from a3d.flow.package import write_package
 

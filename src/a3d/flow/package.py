@@ -12,10 +12,12 @@ from a3d.extraction.host.session import Hooked, hooked_variant
 from a3d.extraction.prepare.phases import HOST
 from a3d.flow.card import system_folder
 from a3d.flow.results import Results
+from a3d.flow.vivado import as_built, describe_as_built
 from a3d.system.driver.sources import HostSide, build_driver, write_driver
 from a3d.system.model import RTL, SYSTEM, System
 from a3d.system.package.description import write_description
 from a3d.system.selftest import write_selftests
+from a3d.system.vitis.project import write_project
 
 
 def write_package(
@@ -40,6 +42,9 @@ def write_package(
         programs = _write_application(results, app, kernels, scratch, out)
     titles = {kernel.slug: kernel.title for kernel in kernels}
     write_description(system, results.plan.name, titles, programs, out)
+    if not system.board.device.is_routed_by_open_tools:
+        write_project(as_built(results, system), out)
+        describe_as_built(results, system, out)
     return system
 
 

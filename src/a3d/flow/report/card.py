@@ -4,6 +4,7 @@ import os
 
 from a3d.flow.report.summary import CardCore, CardSummary, ResourceUse
 from a3d.flow.results import Results
+from a3d.flow.vivado import stored_figures
 from a3d.system.model import RTL, System
 from a3d.technology.resources import WORDS
 
@@ -28,7 +29,7 @@ def card_summary(results: Results, system: System) -> CardSummary:
         )
         for core in system.cores
     ]
-    return CardSummary(
+    card = CardSummary(
         board=board.name,
         clock_mhz=system.clock_mhz,
         clock_obtained="predicted",
@@ -37,6 +38,10 @@ def card_summary(results: Results, system: System) -> CardSummary:
         cores=cores,
         rtl=os.path.relpath(results.job("system").folder / RTL, results.folder),
     )
+    if vendor := stored_figures(results, system):
+        card.clock_obtained = vendor.clock_obtained
+        card.resources_obtained = vendor.resources_obtained
+    return card
 
 
 def card_lines(card: CardSummary) -> list[str]:

@@ -52,3 +52,16 @@ def write_description(
     }
     readme = fill(Path(__file__).with_name("README.md.j2"), values, quoted=shlex.quote)
     (out / "README.md").write_text(readme, encoding="utf-8")
+
+
+def revise_description(package: Package, out: Path) -> None:
+    """Replace the clock and the resources in a finished package."""
+    template, readme = Path(__file__).with_name("figures.md.j2"), out / "README.md"
+    before, after = (
+        fill(template, {"package": each, "words": WORDS})
+        for each in (Package.load(out / DESCRIPTION), package)
+    )
+    package.save(out / DESCRIPTION)
+    if readme.exists():
+        text = readme.read_text(encoding="utf-8")
+        readme.write_text(text.replace(before, after), encoding="utf-8")

@@ -175,6 +175,7 @@ uint32_t run(int number, void *const *ports, const uint64_t *counts, uint64_t *)
   if (given_up) return given_up;
   if (char why[512] = ""; !transport && !(transport = open_transport(why, sizeof why)))
     return give_up(NO_CARD, "there is no card to run on", why);
+  if (const char *why = transport->obstacle()) return give_up(NO_CARD, "there is no card to run on", why);
 
   const Core &core = BUILD.cores[number];
   bool lengths_fit = true;  // with a cache line to spare in 32 bits

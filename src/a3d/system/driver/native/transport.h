@@ -13,6 +13,8 @@ struct Launch {
 
 class Transport {
  public:
+  // Why this process may not use the card, such as that it is a fork of the one that opened it. Null if it may.
+  virtual const char *obstacle() { return nullptr; }
   // The host's view of a buffer in the board's memory that has at least this size, or null. It is aligned to 64 bytes,
   // and its earlier contents may be lost.
   virtual char *buffer(uint64_t bytes) = 0;
