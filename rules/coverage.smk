@@ -13,7 +13,8 @@ rule coverage:
     params:
         depends_on(
             "coverage",
-            settings=[f"coverage.{key}" for key in ("seeds", "calls", "cycles", "faults", "seconds")],
+            settings=["target.board"]
+            + [f"coverage.{key}" for key in ("seeds", "calls", "cycles", "faults", "seconds")],
             tools=["clang++", "verilator", "yosys"],
             prompts=["input_writer"],
         ),

@@ -2,6 +2,7 @@
 
 import gc
 
+from a3d.flow.card import parts_of
 from a3d.flow.frame import running
 from a3d.verification.coverage.accelerator.stage import Campaign, cover
 
@@ -16,7 +17,9 @@ def direct(campaign: Campaign) -> None:
 
 try:
     with running() as job:
-        fastest = job.folder("dse_point", job.results.front(job.slug).designs[0].id)
-        cover(fastest, job.folder("numerics"), job.config.coverage, job.out, direct)
+        fastest, board = job.results.front(job.slug).designs[0].id, job.results.plan.board()
+        on_card = (board, parts_of(job.results, job.slug, [fastest])[0]) if board else None
+        design, numerics = job.folder("dse_point", fastest), job.folder("numerics")
+        cover(design, numerics, job.config.coverage, job.out, direct, on_card)
 finally:
     gc.unfreeze()  # Or the Verilog parser reports its frozen objects as leaks at exit.

@@ -24,7 +24,7 @@ def make_system(results: Results, kernels: Sequence[str], wanted: Sequence[str],
     """
     board = results.plan.board()
     assert board
-    options = [_designs(results, kernel, wanted) for kernel in kernels]
+    options = [parts_of(results, kernel, wanted) for kernel in kernels]
     parts = {(part.kernel, part.design_id): part for each in options for part in each}
     for name in sorted(set(wanted) - {design for _, design in parts}):
         raise A3dError(
@@ -56,7 +56,7 @@ def system_folder(results: Results, wanted: Sequence[str], scratch: Path) -> Pat
     return out
 
 
-def _designs(results: Results, kernel: str, wanted: Sequence[str]) -> list[Part]:
+def parts_of(results: Results, kernel: str, wanted: Sequence[str]) -> list[Part]:
     """Those that were simulated and synthesised. With its shell, one off the front may be best."""
     folders = KernelFolders(
         *(results.job(step, kernel).folder for step in ("numerics", "baseline"))

@@ -26,11 +26,13 @@ from a3d.flow.report.summary import (
     ParetoDesign,
     PassedOver,
     PointCounts,
+    ShellCoverage,
     StageResult,
     Summary,
 )
 from a3d.flow.results import Results, State
 from a3d.flow.stages import CARD_STAGES, KERNEL_STAGES, Stage
+from a3d.flow.vivado import as_built
 from a3d.system.model import SYSTEM, System
 from a3d.verification import systemc
 from a3d.verification.coverage.model import COVERAGE, REPRODUCER, Coverage
@@ -86,6 +88,7 @@ def summarise(results: Results, states: list[State]) -> Summary:
     )
     has_system = any(state.job.step == "system" and state.passed for state in states)
     system = System.load(results.job("system").folder / SYSTEM) if has_system else None
+    system = system and as_built(results, system)
     kernels = [
         _kernel(
             results,
@@ -272,10 +275,13 @@ def _kernel(
 
 def _coverage(results: Results, kernel: str, design: str) -> CoverageSummary:
     coverage = Coverage.load(file := results.job("coverage", kernel).folder / COVERAGE)
-    shares: dict[str, float] = {kind: tally.raw for kind, tally in coverage.tallies.items()}
     mutation = coverage.mutation.score if coverage.mutation else None
     return CoverageSummary(
-        design=design, mutation=mutation, report=_relative(results, file), **shares
+        design=design,
+        mutation=mutation,
+        report=_relative(results, file),
+        shell=ShellCoverage(**coverage.shell.shares) if coverage.shell else None,
+        **coverage.shares,
     )
 
 

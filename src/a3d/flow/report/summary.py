@@ -85,6 +85,14 @@ class ParetoDesign(Record):
     """The header of a SystemC model that gave the Verilog's outputs and cycles on every recorded call."""
 
 
+class ShellCoverage(Record):
+    """Raw shares of the points in the shell's modules, with the design as its only core."""
+
+    line: float
+    branch: float
+    toggle: float
+
+
 class CoverageSummary(Record):
     """What the coverage stage measured. The shares are raw: they count unreachable points as missed."""
 
@@ -96,6 +104,8 @@ class CoverageSummary(Record):
     """The share of injected faults that the tests caught."""
     report: str
     """The counts, every hole, and the faults that were not caught."""
+    shell: ShellCoverage | None = None
+    """With a target."""
 
 
 class Speedup(Record):

@@ -5,7 +5,7 @@ import textwrap
 from pathlib import Path
 
 from a3d.flow.report.card import card_lines
-from a3d.flow.report.summary import KernelSummary, Summary
+from a3d.flow.report.summary import CoverageSummary, KernelSummary, ShellCoverage, Summary
 from a3d.flow.report.worth import answer
 from a3d.flow.results import PAGE
 
@@ -54,11 +54,14 @@ def _kernel(kernel: KernelSummary) -> list[str]:
         caught = (
             "" if tested.mutation is None else f"; {tested.mutation:.0%} of injected faults caught"
         )
-        shares = (
-            f"{tested.line:.1%} line, {tested.branch:.1%} branch and {tested.toggle:.1%} toggle"
-        )
-        lines.append(f"  design {tested.design} has {shares} coverage{caught}")
+        lines.append(f"  design {tested.design} has {_shares(tested)} coverage{caught}")
+        if tested.shell:
+            lines.append(f"  its shell has {_shares(tested.shell)} coverage")
     return lines
+
+
+def _shares(tested: CoverageSummary | ShellCoverage) -> str:
+    return f"{tested.line:.1%} line, {tested.branch:.1%} branch and {tested.toggle:.1%} toggle"
 
 
 def _findings(summary: Summary) -> list[str]:

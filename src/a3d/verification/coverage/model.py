@@ -85,6 +85,13 @@ class Coverage(Stored):
     mutation: Mutation | None = None
     notes: list[str] = []
     holes: list[Hole] = []
+    shell: "Coverage | None" = None
+    """With a target, that of the shell's modules around the design."""
+
+    @property
+    def shares(self) -> dict[str, float]:
+        """The raw share of each kind of point."""
+        return {kind: tally.raw for kind, tally in self.tallies.items()}
 
     def describe(self) -> str:
         """The figures in one line."""

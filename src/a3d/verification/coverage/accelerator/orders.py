@@ -20,7 +20,7 @@ class Fill(Record):
 
 
 class WorkOrder(Stored):
-    """One piece of work on the library `rig`: `directed` calls, or `faults`, or else the search."""
+    """One piece of work on the library `rig`: `directed` calls, `faults`, an `export`, or else the search."""
 
     settings: CoverageSettings
     numerics: Path
@@ -31,6 +31,8 @@ class WorkOrder(Stored):
     """Where the coverage counters go."""
     directed: list[list[Fill]] | None = None
     faults: list[str] | None = None
+    export: Path | None = None
+    """A folder for the kept calls as port images."""
 
 
 class WorkResult(Stored):

@@ -12,14 +12,18 @@ from a3d.rtl.sources import copy_sources
 from a3d.support import process
 from a3d.support.errors import CheckFailed
 from a3d.support.paths import PACKAGE
+from a3d.system.assembly import Part
+from a3d.technology.board import Board
 from a3d.verification.coverage import faults
 from a3d.verification.coverage.accelerator.orders import REPLY, Fill, WorkOrder, WorkResult
 from a3d.verification.coverage.accelerator.reference import build_reference
 from a3d.verification.coverage.accelerator.rig import INSTANCE, build_rig
+from a3d.verification.coverage.accelerator.suite import SUITE, Suite
 from a3d.verification.coverage.holes import Holes
 from a3d.verification.coverage.model import COVERAGE, REPRODUCER, Coverage, Mutation
 from a3d.verification.coverage.points import CoverPoint, merged, read_points
 from a3d.verification.coverage.settings import CoverageSettings
+from a3d.verification.coverage.shell.stage import cover_shell
 from a3d.verification.coverage.verilog import Verilog
 
 
@@ -71,8 +75,20 @@ class Campaign:
         rig = build_rig(self.design, self.interface, folder, injected.files, counting=False)
         return injected.result(self._order(rig, faults=injected.switches).caught)
 
+    def try_in_shell(self, board: Board, part: Part) -> Coverage:
+        """Run the kept tests on the design in a board's shell, and measure that shell."""
+        calls = self.scratch / "calls"
+        calls.mkdir()
+        self._order(self._rig, export=calls)
+        tests = Suite.load(self.out / SUITE).tests
+        return cover_shell(board, part, tests, calls, self.scratch / "shell", self.settings.seconds)
+
     def _order(
-        self, rig: Path, directed: list[list[Fill]] | None = None, faults: list[str] | None = None
+        self,
+        rig: Path,
+        directed: list[list[Fill]] | None = None,
+        faults: list[str] | None = None,
+        export: Path | None = None,
     ) -> WorkResult:
         order = WorkOrder(
             settings=self.settings,
@@ -83,6 +99,7 @@ class Campaign:
             counters=self.scratch / "counters",
             directed=directed,
             faults=faults,
+            export=export,
         )
         file = self.scratch / "order.json"
         order.save(file)
@@ -107,10 +124,11 @@ def cover(
     settings: CoverageSettings,
     out: Path,
     direct: Callable[[Campaign], object] = id,
+    on_card: tuple[Board, Part] | None = None,
 ) -> Coverage:
     """Write `coverage.json` and the tests to `out`, or raise `WrongDesign`.
 
-    `direct` may add calls after the search.
+    `direct` may add calls after the search. `on_card` is the target, with the design as its part.
     """
     with tempfile.TemporaryDirectory() as scratch:
         campaign = Campaign(folder, numerics, settings, out, Path(scratch))
@@ -118,6 +136,9 @@ def cover(
         direct(campaign)
         coverage = campaign.holes.record(campaign.hits)
         coverage.mutation = campaign.try_faults() if settings.faults else None
+        coverage.shell = campaign.try_in_shell(*on_card) if on_card else None
     coverage.save(out / COVERAGE)
     print(coverage.describe())
+    if coverage.shell:
+        print(f"Its shell: {coverage.shell.describe()}")
     return coverage

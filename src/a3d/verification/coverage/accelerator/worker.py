@@ -11,6 +11,7 @@ from a3d.support.errors import A3dError
 from a3d.verification.coverage.accelerator.calls import GeneratedCall, PortChange, Ports, legal
 from a3d.verification.coverage.accelerator.comparison import CallComparer
 from a3d.verification.coverage.accelerator.explore import explore
+from a3d.verification.coverage.accelerator.export import export_calls
 from a3d.verification.coverage.accelerator.orders import REPLY, Fill, WorkOrder, WorkResult
 from a3d.verification.coverage.accelerator.reference import Observed, ObservedKernel
 from a3d.verification.coverage.accelerator.reproducer import write_reproducer
@@ -32,10 +33,13 @@ def carry_out(order: WorkOrder) -> WorkResult:
         recorded,
     )
     search, suite, calls, reply = CallSearch(comparison), Suite(), [], WorkResult()
-    if order.directed is not None or order.faults is not None:
+    if order.directed is not None or order.faults is not None or order.export:
         suite = Suite.load(order.out / SUITE)
         calls = suite.calls(order.out)
         comparison.most_work, comparison.slowest = suite.most_work, suite.cycles_per_work
+    if order.export:
+        export_calls(comparison, calls, order.numerics / "calls", order.export)
+        return reply
     try:
         if order.faults is not None:
             return WorkResult(caught=_caught(comparison, suite, calls, order.faults))
