@@ -23,7 +23,7 @@ extern "C" void mix(const int &n, const int &key, const int16_t small[N], const 
   COPY: for (int i = 0; i < n; i++) scratch[i] = small[i] * (int64_t)key;
   SCATTER: for (int i = 0; i < n; i++) {
     int to = a3d::at(order[i], n);
-    sums[to] += scratch[n - 1 - i];
+    sums[to] += scratch[to];
     if (small[i] & 1) marks[i] = to, odd++;
   }
   SUM: for (int i = 0; i < n; i++) total ^= sums[i] + small[i];

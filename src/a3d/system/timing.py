@@ -10,7 +10,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from a3d.hls.kernel_info import KernelInfo
-from a3d.system.memories import streamed_arrays
 from a3d.system.model import ArrayPlan, Core, Prediction, System
 from a3d.system.shell import header
 from a3d.system.shell.geometry import CACHE_LINES, Bus
@@ -61,7 +60,6 @@ class _CallModel:
         bus = Bus(system.board)
         self._rate = bus.bytes_per_cycle(system.clock_mhz)
         self._job_cycles = bus.latency_cycles(system.clock_mhz) + _JOB_CYCLES
-        self._streamed = streamed_arrays(info)
 
     def bytes_of(self, array: ArrayPlan) -> float:
         """A local array is taken to be used in full."""
@@ -80,7 +78,7 @@ class _CallModel:
             if array.line_bytes:
                 misses = self._misses(array, array.line_bytes, work)
                 cycles += trips * misses * self._transfer(array, array.line_bytes)
-                cycles += self._accesses(array)[0] * work if array.is_written else 0
+                cycles += self._reads(array) * work if array.is_written else 0
             elif not array.memory.local:
                 cycles += trips * self._transfer(array, self.bytes_of(array))
         return cycles
@@ -88,20 +86,22 @@ class _CallModel:
     def _transfer(self, array: ArrayPlan, size: float) -> float:
         return self._job_cycles + size / min(self._rate, array.stride_bytes)
 
-    def _accesses(self, array: ArrayPlan) -> tuple[int, int]:
-        """The reads and the writes of the largest recorded call."""
-        found = (each for each in self._info.arrays if each.name == array.name)
-        return next(((each.reads, each.writes) for each in found), (0, 0))
+    def _reads(self, array: ArrayPlan) -> int:
+        """In the largest recorded call."""
+        return sum(each.reads for each in self._info.arrays if each.name == array.name)
 
     def _misses(self, array: ArrayPlan, line_bytes: int, work: float) -> float:
-        """A stream misses once a line in each pass. Other accesses are taken to fall at random."""
+        """A stream misses once for each line that it enters. Other accesses fall at random."""
         size, held = self.bytes_of(array), CACHE_LINES * line_bytes
-        once = size / line_bytes
         if size <= held:
-            return once
-        if array.name not in self._streamed:
-            return max(once, sum(self._accesses(array)) * work * (1 - held / size))
-        steps = (
-            loop.iterations * abs(loop.strides.get(array.name) or 0) for loop in self._info.loops
-        )
-        return max(once, sum(steps) * work * array.slot_bytes / line_bytes)
+            return size / line_bytes
+        misses = 0.0
+        for loop in self._info.loops:
+            # A store usually goes where a load has just been.
+            places = max(loop.reads.get(array.name, 0), loop.writes.get(array.name, 0))
+            stride = loop.strides.get(array.name)
+            if stride is None:
+                misses += loop.iterations * places * (1 - held / size)
+            else:
+                misses += loop.iterations * min(abs(stride) * array.slot_bytes / line_bytes, 1)
+        return max(misses * work, size / line_bytes)

@@ -14,8 +14,8 @@ from a3d.technology.devices import DEVICES, Device, DeviceFamily
 from a3d.technology.resources import WORDS, Resources
 
 BUNDLED = Path(__file__).parent / "boards"
-LUT_FILL, OTHER_FILL = 0.7, 0.8
-"""The share of each resource that a design may take. The router needs the rest."""
+LUT_FILL, OTHER_FILL = 70, 80
+"""The percentage of each resource that a design may take. The router needs the rest."""
 UNTIMED_MHZ = 200
 """The highest clock for a family that no open tool can time."""
 
@@ -107,7 +107,7 @@ class Board(Stored):
         """The most that a design may use."""
         fills = dict.fromkeys(WORDS, OTHER_FILL) | {"luts": LUT_FILL}
         amounts = self.resources.amounts()
-        return Resources(**{name: int(amounts[name] * fills[name]) for name in amounts})
+        return Resources(**{name: amounts[name] * fills[name] // 100 for name in amounts})
 
     def price(self, used: Resources) -> float:
         """Some resources in LUTs: each counts as the same share of the LUTs as it is of its own."""
