@@ -20,17 +20,23 @@ static void spin(uint32_t rounds) {
 }
 
 int main(int count, char **words) {
+  static pid_t parent = getpid();
+  atexit([] {
+    if (getpid() != parent) printf("child\n");  // Only the rest of its exit flushes this.
+  });
   for (int n = 1; n < count; n++) {
     if (strcmp(words[n], "fork")) {
       spin(atoi(words[n]));
-    } else if (pid_t child = fork()) {
+      continue;
+    }
+    usleep(300'000);  // XRT's thread has then begun to wait.
+    if (pid_t child = fork()) {
       int ending;
       waitpid(child, &ending, 0);
       if (!WIFEXITED(ending) || WEXITSTATUS(ending) != 7) return 1;
     } else {
       alarm(20);
       spin(1);
-      printf("child\n");  // Only its exit flushes this.
       exit(7);
     }
   }

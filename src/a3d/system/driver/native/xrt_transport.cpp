@@ -16,12 +16,12 @@
 
 #include <algorithm>
 #include <chrono>
-#include <iostream>
 #include <stdexcept>
 #include <string>
 
 #include "card.h"
 #include "transport.h"
+#include "xrt_fork.h"
 
 namespace a3d::card {
 namespace {
@@ -29,20 +29,9 @@ namespace {
 // As vitis/kernel.xml numbers them.
 enum Argument : int { BUFFER, KERNEL_NUMBER, SERIAL, PATIENCE, EXPECTED_BUILD };
 
-pid_t owner;  // the process that started XRT
-int exit_status = -1;
-
-// XRT's own destructors wait for a thread that a forked child does not have, for ever. They come after this library's,
-// and the application's come before, so a child ends here.
-__attribute__((destructor(101))) void end_child() {
-  if (exit_status < 0 || getpid() == owner) return;
-  std::cout.flush();
-  fflush(nullptr);
-  _exit(exit_status);
-}
-
 // XRT reports by exceptions, and the application may be C. Returns whether `action` ended without one.
 template <class Action> bool attempt(char *why, size_t room, Action action) {
+  InXrt inside;
   try {
     action();
     return true;
@@ -82,7 +71,7 @@ class Xrt final : public Transport {
   explicit Xrt(const std::string &xclbin)
       : device(chosen_device()), kernel(device, device.load_xclbin(xclbin), "a3d_accelerator"), call(kernel) {}
 
-  const char *obstacle() override { return getpid() == owner ? nullptr : "XRT's handles belong to the parent of this process"; }
+  const char *obstacle() override { return is_forked() ? "XRT's handles belong to the parent of this process" : nullptr; }
 
   char *buffer(uint64_t bytes) override {
     // Some room to spare saves the next call an allocation, but the board may not have it.
@@ -146,8 +135,7 @@ Transport *open_transport(char *why, size_t room) {
       std::string cause = strerror(errno);
       throw std::runtime_error("cannot read " + xclbin + " (" + cause + "), which vitis/build.sh makes");
     }
-    owner = getpid();
-    on_exit([](int status, void *) { exit_status = status & 0xff; }, nullptr);
+    own_xrt();
     opened = new Xrt(xclbin);
   });
   return opened;
