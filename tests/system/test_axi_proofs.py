@@ -29,7 +29,7 @@ async2sync
 chformal -lower
 """
 SIMPLIFY = "opt -fast -keepdc -nodffe -nosdff; wreduce; opt_clean"
-DMA, CONTROL, SEQUENCER = "a3d_dma.v", "a3d_control.v", "a3d_sequencer.v"
+DMA, CONTROL, TOP = "a3d_dma.v", "a3d_control.v", "a3d_accelerator.v"
 
 
 def shell(part, bits, folder):
@@ -40,7 +40,7 @@ def shell(part, bits, folder):
 
 
 def yosys(rtl, *commands):
-    top = (rtl / "a3d_accelerator.v").read_text()
+    top = (rtl / TOP).read_text()
     sizes = dict(re.findall(r"\b(CLIENTS|BUS|BURST) = (\d+)", top))
     (rtl / "proof.ys").write_text("\n".join([PREPARE.format(**sizes), *commands]))
     return process.run(["yosys", "proof.ys"], cwd=rtl).stdout
@@ -103,7 +103,7 @@ MORE_MUTANTS = [
     ("beats__address", 8, DMA, "last_burst ? beats_after[IN_BURST-1:0] : to_boundary", "to_boundary"),
     ("beats__w", 11, DMA, "fetched && fetched_ends_beat;", "fetched;"),
     ("beats__all", 13, DMA, "!asking && open_bursts == 0", "!asking"),
-    ("done__stays_quiet", 9, SEQUENCER, "default: if (settled) state", "default: state"),
+    ("done__stays_quiet", 5, TOP, " & {CLIENTS{running || flush}}", ""),
     ("reset__registers", 2, CONTROL, "bvalid <= !rst && (", "bvalid <= ("),
 ]  # fmt: skip
 

@@ -50,7 +50,8 @@ def mix_part(mix, ecp5, tmp_path_factory):
 def test_a_selftest_passes(mix, mix_part, tmp_path, bits, caches):
     done = run_script(write_package(mix, mix_part, bits, caches, tmp_path / "a package"))
     assert done.status == 0, done.tail(50)
-    assert done.stdout.endswith("on 10 channels, 5 buffers across 4 KB\n")
+    # The four arrays straddle, and so does the header once it has a slot for the scratch array.
+    assert done.stdout.endswith(f"on 10 channels, {4 + caches} buffers across 4 KB\n")
 
 
 def test_a_wrong_byte_a_stray_write_and_a_wrong_register_fail(spin, spin_part, tmp_path):
