@@ -1,6 +1,7 @@
 """What XRT's no-op device needs: an xclbin of metadata alone, laid out as in xclbin.h, and a root folder."""
 
 import configparser
+import shutil
 import struct
 import xml.etree.ElementTree as xml
 from pathlib import Path
@@ -8,11 +9,11 @@ from pathlib import Path
 import pytest
 
 LIBRARIES = Path("/usr/lib/x86_64-linux-gnu")
-COMPILER = "/usr/bin/g++"
+COMPILER = shutil.which("/usr/bin/g++") or "g++"
 """The environment's own compilers do not see Debian's headers."""
+_NEEDED = [Path("/usr/bin/g++"), LIBRARIES / "libxrt_noop.so", Path("/usr/include/boost/any.hpp")]
 needs_xrt = pytest.mark.skipif(
-    not (LIBRARIES / "libxrt_noop.so").exists() or not Path("/usr/include/boost/any.hpp").exists(),
-    reason="it needs Debian's libxrt-dev and libboost-dev",
+    not all(map(Path.exists, _NEEDED)), reason="it needs Debian's g++, libxrt-dev and libboost-dev"
 )
 EMBEDDED_METADATA, MEM_TOPOLOGY, CONNECTIVITY, IP_LAYOUT = 2, 6, 7, 8
 BASE = 0x1800000
