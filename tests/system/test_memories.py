@@ -55,7 +55,7 @@ def cached(board, memories, streamed):
 
 def test_streams_leave_the_chip_before_scattered_arrays():
     board = load_board("ulx3s")
-    memories = [array("table", 40_000), array("stream", 35_000), array("small", 500)]
+    memories = [array("table", 45_000), array("stream", 40_000), array("small", 500)]
     assert cached(board, memories, {"stream", "small"}) == {"stream"}
     assert cached(board, memories, set()) == {"table"}
     assert cached(load_board("kv260"), memories, set()) == set()
@@ -89,7 +89,7 @@ def test_the_rams_hold_what_they_must(seed):
 
 def test_a_design_that_does_not_fit_is_infeasible():
     many = design(*(array(f"a{n}", 2000, bits=64) for n in range(20)))
-    with pytest.raises(Infeasible, match="160 block RAMs, where ulx3s allows 132"):
+    with pytest.raises(Infeasible, match="160 block RAMs, where ulx3s allows 157"):
         board_figures(load_board("ulx3s"), many, NOTHING, Resources(), 10, 1)
 
 

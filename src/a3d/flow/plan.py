@@ -71,6 +71,9 @@ class Plan(Stored):
             return True
         if not within(stage, self.until):
             return False
+        if stage == "route":
+            board = self.board()
+            return board is not None and board.device.is_routed_by_open_tools
         if stage in CARD_STAGES:
             return self.config.target.board is not None
         if stage == "refmodel":

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from a3d.application.build import PROGRESS
 from a3d.flow.plan import BUILDS
+from a3d.system.litex.progress import route_phase
 
 _BUILT = re.compile(rb"\[ *(\d+)(?:%|/(\d+))\]")
 _PLAIN_WORDS = {
@@ -31,6 +32,7 @@ _PLAIN_WORDS = {
     "refmodel": "writing SystemC models",
     "coverage": "measuring coverage",
     "system": "putting the designs on the card",
+    "route": "making the bitstream",
     "retrieval": "indexing",
 }
 """Any other rule is shown by its name."""
@@ -110,6 +112,8 @@ class Progress:
         return f"[{minutes:2}:{seconds:02}] {text}"
 
     def _describe(self, job: _RunningJob) -> str:
+        if job.rule == "route":
+            return f"{job.title}, {route_phase(self._out / job.wildcards['workload'] / 'route')}"
         share = self._share_done(job)
         if not 0.02 < share < 1:
             return job.title

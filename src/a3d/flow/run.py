@@ -249,6 +249,11 @@ def _require_tools(plan: Plan) -> None:
     backend = plan.backend()
     if plan.until in CARD_STAGES and not backend.board:
         raise A3dError(f"the {plan.until} stage needs a target, such as --set target=u250")
+    if plan.until == "route" and backend.board and not backend.board.device.is_routed_by_open_tools:
+        raise A3dError(
+            f"no open tool can place and route {backend.board.name}."
+            " `a3d package` writes the project for its vendor's tools."
+        )
     if backend.board and not backend.has_native_ports:
         raise A3dError(
             f"a target needs designs of the built-in engine, not of {plan.config.hls.backend}"

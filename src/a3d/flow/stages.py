@@ -20,11 +20,12 @@ Stage = Literal[
     "refmodel",
     "coverage",
     "system",
+    "route",
     "report",
 ]
 STAGES: tuple[Stage, ...] = get_args(Stage)
-CARD_STAGES: tuple[Stage, ...] = ("system",)
-"""Those that run once for all kernels, and only with a target."""
+CARD_STAGES: tuple[Stage, ...] = ("system", "route")
+"""Those that run once for all kernels, and only with a target. `route` needs open tools."""
 KERNEL_STAGES = tuple(
     stage for stage in STAGES[STAGES.index("deps") : -1] if stage not in CARD_STAGES
 )

@@ -4,8 +4,14 @@ ECP5's delays are those of speed grade 6 in nextpnr, and its wires are fitted to
 UltraScale+'s are round figures that no tool has checked.
 """
 
+import math
+import re
+from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
+
+from a3d.technology.resources import Resources
 
 DeviceFamily = Literal["ecp5", "xcup"]
 RamShape = tuple[int, int]
@@ -53,9 +59,21 @@ class Device:
     lut_inputs: int
     block_ram_shapes: tuple[RamShape, ...]
     """With two full ports."""
+    ram_cells: dict[str, dict[str, float]]
+    """By a pattern for its type, what a cell of RAM uses. Only the shell has them."""
     ultra_ram_shapes: tuple[RamShape, ...] = ()
     lut_mapping: str = ""
     """Steps that take the place of the last ones of `synthesis`."""
+
+    def resources_of(self, cells: Mapping[str, int]) -> Resources:
+        """What some numbers of cells use, by their types. Clocks and pins count for nothing."""
+        kinds = {each.pattern: each.uses for each in self.primitives} | self.ram_cells
+        used: defaultdict[str, float] = defaultdict(float)
+        for cell, count in cells.items():
+            uses = next((uses for kind, uses in kinds.items() if re.fullmatch(kind, cell)), {})
+            for name, amount in uses.items():
+                used[name] += count * amount
+        return Resources(**{name: math.ceil(amount) for name, amount in used.items()})
 
     def logic_key(self) -> str:
         """All that the delay and area of plain logic depend on."""
@@ -85,6 +103,8 @@ DEVICES: dict[DeviceFamily, Device] = {
         dsp_ns=5.8,
         lut_inputs=4,
         block_ram_shapes=((16384, 1), (8192, 2), (4096, 4), (2048, 9), (1024, 18)),
+        # Four LUTs hold the bits, and two more are the write port.
+        ram_cells={"DP16KD|PDPW16KD": {"block_rams": 1}, "TRELLIS_DPR16X4": {"luts": 6}},
     ),
     "xcup": Device(
         synthesis="synth_xilinx -family xcup -flatten -nowidelut -noiopad -noclkbuf",
@@ -108,6 +128,15 @@ DEVICES: dict[DeviceFamily, Device] = {
         dsp_ns=2.7,
         lut_inputs=6,
         block_ram_shapes=((32768, 1), (16384, 2), (8192, 4), (4096, 9), (2048, 18), (1024, 36)),
+        ram_cells={
+            "RAMB36E2": {"block_rams": 1},
+            "RAMB18E2": {"block_rams": 0.5},
+            "URAM288": {"ultra_rams": 1},
+            "RAM32M16|RAM64M8": {"luts": 8},
+            "RAM32M|RAM64M": {"luts": 4},
+            r"RAM\d+X1D": {"luts": 2},
+            r"RAM\d+X1S": {"luts": 1},
+        },
         ultra_ram_shapes=((4096, 72),),
         # The default mapper has no wires, so it would trade depth for area up to a DSP block's delay.
         lut_mapping="abc -lut 6; techmap -map +/xilinx/lut_map.v -D LUT_WIDTH=6; opt_clean",

@@ -10,7 +10,9 @@ from typing import Any
 from a3d.support import process
 from a3d.support.errors import A3dError
 from a3d.technology import fpga
+from a3d.technology.devices import Device
 from a3d.technology.model import Cost, Technology
+from a3d.technology.resources import Resources
 from a3d.technology.static_timing import Mapped, analyse_netlist
 
 GATES = "gates.blif"
@@ -61,11 +63,46 @@ def map_to_board(
     """The same for a core on a board's device. Its constant tables stay in logic."""
     assert technology.board
     device = technology.board.device
-    mapping = f"{device.synthesis} -nobram -nolutram -top {top}"
-    if device.lut_mapping:
-        mapping += f" -run :map_luts; {device.lut_mapping}"
+    mapping = _mapping(device, f"-nobram -nolutram -top {top}")
     netlists = _fpga_netlists(technology, scratch, files, mapping, top, modules)
     return [analyse_netlist(device, netlist) for netlist in netlists]
+
+
+def map_system(
+    device: Device, scratch: Path, files: Sequence[str], top: str, out: str, seconds: float
+) -> Resources:
+    """Map cores with their shell, as `map_to_board` does but with RAMs. `out` gets the netlist."""
+    steps = [
+        _read(files),
+        f"hierarchy -top {top}",
+        "proc",
+        # The shell states the style of each of its RAMs. Any other is a core's constant table.
+        'setattr -set ram_style "logic" m:* a:ram_style %d',
+    ]
+    return _map_with_rams(device, scratch, steps, top, out, seconds)
+
+
+def map_surroundings(
+    device: Device, scratch: Path, files: Sequence[str], top: str, out: str
+) -> Resources:
+    """The same for a board's own system, in which the accelerator is a black box."""
+    return _map_with_rams(device, scratch, [f"read_verilog {' '.join(files)}"], top, out, 1800)
+
+
+def _map_with_rams(
+    device: Device, scratch: Path, steps: Sequence[str], top: str, out: str, seconds: float
+) -> Resources:
+    uram = "-uram" if device.ultra_ram_shapes else ""
+    mapping = [_mapping(device, f"{uram} -top {top}"), "tee -q -o cells.json stat -json"]
+    write = [f"select {top}", f"write_rtlil -selected {out}"]
+    run_steps(scratch, [*steps, *mapping, *write], f"synthesising {top}", seconds)
+    cells = json.loads((scratch / "cells.json").read_bytes())["design"]["num_cells_by_type"]
+    return device.resources_of(cells)
+
+
+def _mapping(device: Device, options: str) -> str:
+    ending = f" -run :map_luts; {device.lut_mapping}" if device.lut_mapping else ""
+    return f"{device.synthesis} {options}{ending}"
 
 
 def _fpga_netlists(
@@ -87,12 +124,18 @@ def _read(files: Sequence[str]) -> str:
 
 
 def _run(technology: Technology, scratch: Path, top: str, steps: Sequence[str]) -> None:
+    what = f"synthesising {top} for {technology.name}"
+    run_steps(scratch, steps, what, technology.synthesis_seconds)
+
+
+def run_steps(scratch: Path, steps: Sequence[str], what: str, seconds: float) -> None:
+    """Run Yosys's commands in `scratch`."""
     process.run(
         ["yosys", "-q", "-p", "; ".join(steps)],
         cwd=scratch,
         env={"TMPDIR": "."},  # ABC's scripts cannot name a folder with a space in it
-        what=f"synthesising {top} for {technology.name}",
-        timeout=technology.synthesis_seconds,
+        what=what,
+        timeout=seconds,
     )
 
 

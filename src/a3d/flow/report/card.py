@@ -4,7 +4,9 @@ import os
 
 from a3d.flow.report.summary import CardCore, CardSummary, ResourceUse
 from a3d.flow.results import Results
+from a3d.flow.routing import own_routing
 from a3d.flow.vivado import stored_figures
+from a3d.system.litex.model import BITSTREAM, CLOCK_OBTAINED, RESOURCES_OBTAINED
 from a3d.system.model import RTL, System
 from a3d.technology.resources import WORDS
 
@@ -12,9 +14,9 @@ from a3d.technology.resources import WORDS
 def card_summary(results: Results, system: System) -> CardSummary:
     """For the run's own system."""
     board = system.board
-    used, allowed, present = (
-        each.amounts() for each in (system.resources, board.budget, board.resources)
-    )
+    routing = own_routing(results)
+    taken = routing.accelerator if routing else system.resources
+    used, allowed, present = (each.amounts() for each in (taken, board.budget, board.resources))
     resources = [
         ResourceUse(name=name, used=used[name], allowed=allowed[name], present=present[name])
         for name in WORDS
@@ -41,6 +43,10 @@ def card_summary(results: Results, system: System) -> CardSummary:
     if vendor := stored_figures(results, system):
         card.clock_obtained = vendor.clock_obtained
         card.resources_obtained = vendor.resources_obtained
+    if routing:
+        card.clock_obtained, card.resources_obtained = CLOCK_OBTAINED, RESOURCES_OBTAINED
+        card.routed_mhz = routing.most_mhz
+        card.bitstream = os.path.relpath(results.job("route").folder / BITSTREAM, results.folder)
     return card
 
 

@@ -223,6 +223,9 @@ class CardSummary(Record):
     cores: list[CardCore]
     rtl: str
     """The folder of the Verilog that gave every recorded call's results through the driver."""
+    routed_mhz: float | None = None
+    """The highest clock that the routed paths allow. This and the next are null without a route."""
+    bitstream: str | None = None
 
 
 class LlmUse(Record):

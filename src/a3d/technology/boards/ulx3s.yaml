@@ -5,20 +5,20 @@ family: ecp5
 part: LFE5U-85F
 platform: radiona_ulx3s
 resources:
-  luts: 77728
-  registers: 80000
+  luts: 78000
+  registers: 80500
   dsps: 152
-  block_rams: 165
+  block_rams: 197
   source: >-
-    The device's 83,640 LUTs and flip-flops, 156 DSP blocks and 208 block RAMs, less the stock LiteX system's 5,912 LUTs
-    and 43 block RAMs, and an allowance for its flip-flops and multiplier.
+    The device's 83,640 LUTs and flip-flops, 156 DSP blocks and 208 block RAMs, less a3d's LiteX system as Yosys maps it:
+    about 5,600 LUTs, 3,000 flip-flops, 4 DSP blocks and 11 block RAMs.
 memory:
   bank: SDRAM
   megabytes: 32
   bus_bits: 64
-  gb_s: 0.1
+  gb_s: 0.08
   latency_ns: 400
-  source: The peak rate of 16 bits at 50 MHz. The latency is assumed.
+  source: 16 bits at 50 MHz, in the four cycles of five in which LiteDRAM's width converter passes a request. The latency is assumed.
 link:
   launch_us: 10
   source: The memory is shared. The launch, a few register accesses and a cache flush, is assumed.

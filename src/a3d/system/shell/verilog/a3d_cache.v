@@ -49,7 +49,7 @@ module a3d_cache #(
   localparam int NUMBER = ADDRESS - IN_LINE, TAG = NUMBER - INDEX, OFFSET = $clog2(LINE);
   localparam logic READ_ONLY = WRITERS == 0;
 
-  logic [TAG-1:0] tags[LINES];
+  (* ram_style = "distributed" *) logic [TAG-1:0] tags[LINES];
   logic [LINES-1:0] valid, dirty;
 
   // The lines that hold any of the array.
