@@ -13,6 +13,7 @@ from pathlib import Path
 from a3d.abi import library
 from a3d.extraction.host import hostcode
 from a3d.numerics import convert
+from a3d.numerics.formats import RECORD, Formats
 from a3d.support import process
 from a3d.support.templates import fill, literal
 from a3d.system.driver import tables
@@ -36,6 +37,11 @@ class HostSide:
     numerics: Path
     alone: bool
     """Its calls are offloaded only while the process has one thread."""
+
+    @property
+    def needs_extents(self) -> bool:
+        """Whether a guard of its formats judges whole arrays, which must then hold nothing else."""
+        return any(guard.contrasts for guard in Formats.load(self.numerics / RECORD).ports.values())
 
 
 def write_driver(system: System, kernels: Sequence[HostSide], out: Path) -> None:
@@ -64,7 +70,7 @@ def write_driver(system: System, kernels: Sequence[HostSide], out: Path) -> None
             texts[f"{kernel.slug}_formats.cpp"] = fill(
                 tables.NATIVE / "formats.cpp.j2", vars(kernel)
             )
-        rows.append(vars(kernel) | {"formats": bool(table)})
+        rows.append(vars(kernel) | {"formats": bool(table), "needs_extents": kernel.needs_extents})
     texts["kernels.cpp"] = fill(
         tables.NATIVE / "kernels.cpp.j2", {"kernels": rows}, literal=literal
     )

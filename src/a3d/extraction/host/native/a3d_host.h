@@ -80,6 +80,8 @@ struct Kernel {
   const void **symbols;  // the globals, then the call targets
   FindExtent find_extent;
   Session *session;
+  // In a build without a3d's runtime, it finds readable memory that holds all of an object whose extent is unknown.
+  FindExtent find_surroundings;
 };
 
 // One thread's part in one kernel.

@@ -43,7 +43,7 @@ Problem offload(const Kernel &kernel, char *frame, Ports &ports, decltype(&a3d_r
   if (plan.has_reals && !has_default_arithmetic())
     return Problem().add("the program has changed the rounding mode, flushes subnormals to zero or traps floating-point exceptions");
   complete_frame(kernel, frame);
-  Walk walk(plan, frame, kernel.symbols + plan.variables, kernel.find_extent);
+  Walk walk(plan, frame, kernel.symbols + plan.variables, kernel.find_extent, kernel.find_surroundings);
   if (Problem problem = walk.pack(ports)) return problem;
   if (uint32_t status = run(ports.data.data(), ports.counts.data(), cycles)) return explain(status, walk);
   if (made_nan(walk, ports)) return Problem().add("a result is a NaN, and no input was");

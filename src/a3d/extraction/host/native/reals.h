@@ -50,7 +50,8 @@ inline bool made_nan(const Walk &walk, const Ports &ports) {
     return is_nan(field, result) && memcmp(result, slot, field.bytes);
   };
   auto was_nan = [](const Field &field, const char *slot, int64_t) { return is_nan(field, slot); };
-  return !walk.plan.names_nan && any_real(walk, WRITE, is_new_nan) && !any_real(walk, READ, was_nan);
+  if (walk.plan.names_nan || !any_real(walk, WRITE, is_new_nan)) return false;
+  return walk.may_overreach || !any_real(walk, READ, was_nan);  // What lies past an object is no input.
 }
 
 }  // namespace a3d::host

@@ -29,8 +29,9 @@ Ports::~Ports() {
   for (void *buffer : data) free(buffer);
 }
 
-Walk::Walk(const Plan &plan, char *frame, const void *const *targets, FindExtent find_extent)
-    : plan(plan), targets(targets), find_extent(find_extent), regions(plan.regions.size), field_states(plan.fields.size) {
+Walk::Walk(const Plan &plan, char *frame, const void *const *targets, FindExtent find_extent, FindExtent find_surroundings)
+    : plan(plan), targets(targets), find_extent(find_extent), find_surroundings(find_surroundings),
+      regions(plan.regions.size), field_states(plan.fields.size) {
   for (int r = 0; r < plan.regions.size; r++) regions[r].used = plan.regions[r].reserved;
   for (const Field &field : plan.fields) {
     Table<Field> &own = regions[field.region].fields;  // A region's fields are consecutive in the plan.
@@ -62,12 +63,20 @@ int32_t Walk::target_number(const void *function) const {
   return UNKNOWN_OBJECT;
 }
 
+// A window may take in more than its object: the kernel touches only what the original would, separate() cuts it at other
+// claims, and only what changed is written back. Any other region numbers its objects, so it needs their exact extents.
+bool Walk::find_object(int region, const char *pointer, const char **object, size_t *size) {
+  if (find_extent(pointer, object, size)) return true;
+  if (plan.regions[region].form != WINDOW || !find_surroundings || !find_surroundings(pointer, object, size)) return false;
+  return may_overreach = true;
+}
+
 // The rows of a matrix usually lie in one allocation, so the region's latest is tried before the runtime is asked.
-bool Walk::object_around(int region, const char *pointer, const char **object, size_t *size) const {
+bool Walk::object_around(int region, const char *pointer, const char **object, size_t *size) {
   const Vector<int> &found = regions[region].in_order;
   const Segment *latest = found.empty() ? nullptr : &segments[found.back()];
   if (!latest || uintptr_t(pointer) - uintptr_t(latest->object) >= latest->object_size)
-    return find_extent(pointer, object, size);
+    return find_object(region, pointer, object, size);
   *object = latest->object;
   *size = latest->object_size;
   return true;

@@ -26,7 +26,8 @@ struct Ports {
 class Walk {
  public:
   // Finds all that is reachable from the frame.
-  Walk(const Plan &plan, char *frame, const void *const *targets, FindExtent find_extent);
+  Walk(const Plan &plan, char *frame, const void *const *targets, FindExtent find_extent,
+       FindExtent find_surroundings = nullptr);
 
   // Fills the ports, unless the call cannot be offloaded.
   Problem pack(Ports &ports);
@@ -55,6 +56,7 @@ class Walk {
 
   const Plan &plan;
   Vector<Segment> segments;
+  bool may_overreach = false;  // some window may go on past its object, into other data
 
  private:
   struct RegionState {
@@ -70,7 +72,8 @@ class Walk {
   };
 
   FieldState &state(const Field &field) const { return field_states[&field - plan.fields.rows]; }
-  bool object_around(int region, const char *pointer, const char **object, size_t *size) const;
+  bool find_object(int region, const char *pointer, const char **object, size_t *size);
+  bool object_around(int region, const char *pointer, const char **object, size_t *size);
   int32_t index_of(const Field &field, const char *pointer, bool add);
   bool pointer_to(const Field &field, int32_t index, char **pointer) const;
   bool is_plain_array(const Segment &segment, const Field &field) const;
@@ -79,7 +82,7 @@ class Walk {
   Problem separate();
 
   const void *const *targets;
-  FindExtent find_extent;
+  FindExtent find_extent, find_surroundings;
   Vector<RegionState> regions;
   Vector<FieldState> field_states;
 };

@@ -32,6 +32,7 @@ static Session &session_of(Kernel &kernel) {
   for (const Offloaded &entry : KERNELS)
     if (!kernel.session && entry.plan == kernel.plan) {
       kernel.session = new Session(entry);
+      kernel.find_surroundings = entry.needs_extents ? nullptr : a3d_surroundings;
       kernel.session->next = sessions;
       sessions = kernel.session;
     }
@@ -46,6 +47,7 @@ static void report_once(Session &session, const Problem &problem) {
 }
 
 static Problem attempt(Kernel &kernel, Session &session, char *frame) {
+  if (!kernel.find_extent) return Problem().add("a program with the source hook must be linked with liba3d_hook.so");
 #ifdef __linux__
   if (session.entry.alone && !is_alone()) return Problem().add(SHARED);
 #endif

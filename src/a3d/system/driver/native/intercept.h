@@ -3,6 +3,9 @@
 #include "a3d_call.h"
 #include "a3d_host.h"
 
+// A build with the source hook has this. See `Kernel::find_surroundings`.
+extern "C" [[gnu::weak]] bool a3d_surroundings(const void *pointer, const char **base, size_t *size);
+
 namespace a3d::host {
 
 struct Offloaded {
@@ -10,6 +13,7 @@ struct Offloaded {
   const char *title;       // the function's name in the source
   decltype(&a3d_run) run;  // on the application's own types
   bool alone;              // its calls are offloaded only while the process has one thread
+  bool needs_extents;      // a guard of its formats looks at whole arrays, so a window may not overreach
 };
 
 extern const Table<Offloaded> KERNELS;
