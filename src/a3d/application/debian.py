@@ -46,6 +46,16 @@ def binary_package(name: str) -> Path:
     return cached("debian-binary", [name, release()], fetch) / "root"
 
 
+def unpack_binary(name: str, root: Path, members: Sequence[str]) -> None:
+    """Add the files of a large package that match some patterns to the tree `root`."""
+    with tempfile.TemporaryDirectory() as scratch:
+        _apt_get("deb", ["download"], name, Path(scratch), 1800)
+        package = next(Path(scratch).glob("*.deb"))
+        pipeline = 'dpkg-deb --fsys-tarfile "$0" | tar --extract --wildcards "$@"'
+        command = ["bash", "-o", "pipefail", "-c", pipeline, str(package), *members]
+        process.run(command, cwd=root, what=f"unpacking {name}")
+
+
 def release() -> str:
     """The code name of this machine's distribution, which decides the version of each package."""
     try:

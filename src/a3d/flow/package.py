@@ -12,8 +12,12 @@ from a3d.extraction.host.session import Hooked, hooked_variant
 from a3d.extraction.prepare.phases import HOST
 from a3d.flow.card import system_folder
 from a3d.flow.results import Results
+from a3d.flow.routing import routed_folder
 from a3d.flow.vivado import as_built, describe_as_built
 from a3d.system.driver.sources import HostSide, build_driver, write_driver
+from a3d.system.hook.package import write_hook
+from a3d.system.hook.site import HookSite
+from a3d.system.litex.model import BITSTREAM, ROUTING, Routing
 from a3d.system.model import RTL, SYSTEM, System
 from a3d.system.package.description import write_description
 from a3d.system.selftest import write_selftests
@@ -40,8 +44,15 @@ def write_package(
     programs = []
     if not system.board.shares_memory:  # Otherwise the host is the board's own processor.
         programs = _write_application(results, app, kernels, scratch, out)
+    sites = [HookSite(each, load_closure(results.kernel_folder(each.slug))) for each in kernels]
+    hook = write_hook(app, system, sites, out)
+    routing = None
+    if system.board.device.is_routed_by_open_tools:
+        routed = routed_folder(results, system, folder / RTL, scratch)
+        shutil.copy(routed / BITSTREAM, out)
+        routing = Routing.load(routed / ROUTING)
     titles = {kernel.slug: kernel.title for kernel in kernels}
-    write_description(system, results.plan.name, titles, programs, out)
+    write_description(system, results.plan.name, titles, programs, hook, routing, out)
     if not system.board.device.is_routed_by_open_tools:
         write_project(as_built(results, system), out)
         describe_as_built(results, system, out)

@@ -6,6 +6,9 @@ from pathlib import Path
 
 from a3d.support.records import Stored
 from a3d.support.templates import fill
+from a3d.system.hook.package import SourceHook
+from a3d.system.litex import model as litex
+from a3d.system.litex.model import Routing
 from a3d.system.model import TOP, System
 from a3d.technology.resources import WORDS, Resources
 
@@ -28,7 +31,13 @@ class Package(Stored):
 
 
 def write_description(
-    system: System, workload: str, titles: Mapping[str, str], programs: Sequence[str], out: Path
+    system: System,
+    workload: str,
+    titles: Mapping[str, str],
+    programs: Sequence[str],
+    hook: SourceHook,
+    routing: Routing | None,
+    out: Path,
 ) -> None:
     """`titles` has the kernels' names by slug, and `programs` those in `application/`."""
     package = Package(
@@ -41,6 +50,12 @@ def write_description(
         resources=system.resources,
         resources_obtained="cores synthesised, shell modelled",
     )
+    if routing:
+        package.clock_obtained = litex.CLOCK_OBTAINED
+        package.resources, package.resources_obtained = (
+            routing.accelerator,
+            litex.RESOURCES_OBTAINED,
+        )
     package.save(out / DESCRIPTION)
     values = {
         "workload": workload,
@@ -48,6 +63,9 @@ def write_description(
         "system": system,
         "board": system.board,
         "programs": programs,
+        "hook": hook,
+        "routing": routing,
+        "litex": litex,
         "words": WORDS,
     }
     readme = fill(Path(__file__).with_name("README.md.j2"), values, quoted=shlex.quote)
