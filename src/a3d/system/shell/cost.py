@@ -1,6 +1,7 @@
 """A model of the shell's LUTs and flip-flops, so that no design point waits for its synthesis.
 
-The constants are fitted to Yosys's results; `benchmarks/shell.py` compares the two.
+The constants are fitted to the results of Yosys and nextpnr, and `benchmarks/shell.py` compares
+them. Those for six-input LUTs rest on two syntheses.
 """
 
 from dataclasses import dataclass
@@ -11,7 +12,7 @@ from a3d.technology.resources import Resources
 
 _MUX_LUTS = {4: 0.7, 6: 0.38}
 """By the inputs of a LUT: what one more input of a one-bit multiplexer takes."""
-_FIXED_LUTS = {4: 1150, 6: 850}
+_FIXED_LUTS = {4: 1150, 6: 1000}
 """The registers, the sequencer and the DMA's addresses."""
 _FIXED_REGISTERS = 650
 
