@@ -186,3 +186,14 @@ def test_nothing_is_overwritten_or_packaged_stale(card, package, tmp_path):
 def test_a_run_without_a_target_has_no_card(finished):
     words = ("a3d", "offload", finished.workload, "--with", "system")
     assert "run without a target" in command(*words, cwd=finished.home, status=1).stderr
+
+
+def test_calls_too_large_to_keep_leave_arithmetic_exact(tmp_path):
+    flow = Flow(shutil.copytree(Path(__file__).parent / "card", tmp_path / "app"), tmp_path)
+    file = flow.workload / "workload.yaml"
+    file.write_text(file.read_text().replace("[blend, tally]", "[blend]"))
+    source = flow.workload / "main.c"
+    source.write_text(source.read_text().replace("(n + 2000000)", "n"))
+    flow.run("--until=numerics", "--set=extract.max_snapshot_mb=0.05")
+    assert any("blend keeps exact arithmetic" in note for note in flow.summary["notes"])
+    assert flow.offload("numerics", "--run", UNSEEN)[1] == (3, 0)

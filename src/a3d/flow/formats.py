@@ -46,7 +46,9 @@ class FormatSearch:
         job = self.job
         if self.rehearsal:
             longest = max(settings.longest_run, _LONGER * self.rehearsal.calls.total)
-            settings = settings.model_copy(update={"longest_run": longest})
+            # Narrow formats whose ranges never saw that run would make its calls fall back.
+            mode = settings.mode if self.rehearsal.kept else "exact"
+            settings = settings.model_copy(update={"longest_run": longest, "mode": mode})
 
         def search(tolerance: Tolerance) -> Formats:
             shutil.rmtree(job.out / "calls", ignore_errors=True)
@@ -104,6 +106,7 @@ def _with_production(job: Context, prepared: Path, checker: Checker, folder: Pat
     most_bytes = int(job.config.extract.max_snapshot_mb * 2**20)
     command = job.results.plan.production
     rehearsal = rehearse(checker.hooks, command, prepared, numbers, most_bytes, folder)
+    rehearsal.wanted_calls = not is_exact
     for entry in [*prepared.iterdir(), *prepared.glob("calls/*")]:
         if entry.name != "calls":
             (folder / entry.relative_to(prepared)).symlink_to(entry.absolute())

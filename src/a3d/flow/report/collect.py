@@ -131,13 +131,18 @@ def summarise(results: Results, states: list[State]) -> Summary:
 def _production_notes(
     results: Results, kernels: list[KernelSite], states: list[State]
 ) -> list[str]:
-    """Calls of the `production` run that the prepared kernels did not take."""
+    """What the rehearsals of the `production` run have found against the kernels."""
     formatted = {
         state.job.kernel for state in states if state.job.step == "numerics" and state.passed
     }
     notes = []
     for kernel in kernels:
         rehearsal = rehearsal_of(results, kernel.slug) if kernel.slug in formatted else None
+        if rehearsal and rehearsal.wanted_calls and not rehearsal.kept:
+            notes.append(
+                f"{kernel.name} keeps exact arithmetic: its calls in the `production` run are"
+                " too large or too long for their ranges to be measured"
+            )
         if rehearsal and (calls := rehearsal.calls).fallbacks:
             notes.append(
                 f"In the `production` run, {calls.fallbacks:,} of {calls.total:,} calls of "

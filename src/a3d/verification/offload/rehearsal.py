@@ -32,6 +32,8 @@ class Rehearsal(Stored):
     """By port, those in use in a mean call."""
     kept: list[str]
     """The names of the calls that were kept."""
+    wanted_calls: bool = False
+    """Whether a search for narrow formats would have needed some."""
 
 
 def rehearse(
