@@ -22,7 +22,7 @@ STAND_INS = {
 NEEDS_MORE = re.compile(
     r"catapult|--slurm|llm\.mode|lammps|examples/|~/manuals|^a3d (init|install-tools)|--cores 2$|\["
 )
-"""A licence, a cluster, a model, a long build or a folder of its own; or it is a synopsis."""
+"""A licence, a cluster, a model, a target, a long build or a folder of its own; or it is a synopsis."""
 
 
 def test_the_page_of_settings_is_up_to_date():
