@@ -20,13 +20,13 @@ from a3d.technology.resources import WORDS, Resources
 WORKLOADS = Path(__file__).parent / "workloads"
 _UNROLLED = ["dse.points=6"]
 _SMALL = ["dse.points=2", "extract.headroom=1.5"]
+_ROLLED = ["dse.points=1", "dse.max_area=1000", "extract.headroom=1.5"]
 SETTINGS = {
     "align": _UNROLLED,
-    "blur": _SMALL,
+    "blur": _ROLLED,
     "frontier": _SMALL,
     "gemm": _UNROLLED,
     "histogram": _UNROLLED,
-    "spmv": _SMALL,
 }
 """Between them, the designs have wide logic, DSP blocks, deep RAMs and a cache."""
 
@@ -64,7 +64,7 @@ def main() -> None:
     shared = [f"target={arguments.target}", "dse.candidates=1", "dse.rounds=1"]
     print("| " + " | ".join(["Workload", "Caches", *WORDS.values(), "MHz"]) + " |")
     for name in arguments.workloads:
-        settings = [f"--set={each}" for each in [*shared, *SETTINGS.get(name, _SMALL)]]
+        settings = [f"--set={each}" for each in [*shared, *SETTINGS.get(name, _ROLLED)]]
         run = ["a3d", "run", WORKLOADS / name, "--out", arguments.out, "--cores", arguments.cores]
         failed = subprocess.run(
             [*run, *settings], stdout=subprocess.DEVNULL, check=False
