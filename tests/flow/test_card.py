@@ -197,3 +197,10 @@ def test_calls_too_large_to_keep_leave_arithmetic_exact(tmp_path):
     flow.run("--until=numerics", "--set=extract.max_snapshot_mb=0.05")
     assert any("blend keeps exact arithmetic" in note for note in flow.summary["notes"])
     assert flow.offload("numerics", "--run", UNSEEN)[1] == (3, 0)
+
+
+def test_a_call_past_the_limit_of_a_snapshot_is_recorded_once_for_a_card(fresh):
+    words = ("--until=snapshot", "--set=extract.max_snapshot_mb=0.0001")
+    assert "raise extract.max_snapshot_mb" in fresh.run(*words, status=1).stderr
+    fresh.run(*words, "--set=target=u250")
+    assert len(list(fresh.folder.glob("kernels/scramble_kernel/snapshot/*.snap"))) == 1

@@ -101,7 +101,7 @@ def _time_on_host(measured: Calls, processor_seconds: float) -> dict[str, float]
     return {"fallback_seconds": fallback, "host_seconds": measured.host_seconds}
 
 
-def application_speedup(kernels: list[KernelSummary], on_card: bool) -> float | None:
+def application_speedup(kernels: list[KernelSummary], on_card: bool = False) -> float | None:
     """With every accelerator that gains. If none does, it is that with the one which loses least.
 
     A card takes the calls of all its kernels, so there the losses count too.
