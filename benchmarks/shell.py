@@ -27,6 +27,7 @@ SETTINGS = {
     "frontier": _SMALL,
     "gemm": _UNROLLED,
     "histogram": _UNROLLED,
+    "spmv": _ROLLED,
 }
 """Between them, the designs have wide logic, DSP blocks, deep RAMs and a cache."""
 

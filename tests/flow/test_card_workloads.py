@@ -3,7 +3,7 @@
 import pytest
 from flow.driver import ROOT, Flow, command
 
-UNSEEN = {folder: "./app 2" for folder in sorted((ROOT / "benchmarks/workloads").iterdir())}
+UNSEEN = dict.fromkeys(sorted((ROOT / "benchmarks/workloads").iterdir()), "./app 2")
 UNSEEN[ROOT / "workloads/heat-plate"] = "./heat 2"
 
 
