@@ -28,6 +28,7 @@ def refused(program):
     return program
 
 
+@pytest.mark.ci
 def test_lead_mode_and_its_replay(model, program, monkeypatch):
     program.run(*LEAD, "--until", "dse_spec")
     assert [role for role in model.roles if role != "verifier"] == [
@@ -74,6 +75,7 @@ def test_assist_mode_makes_no_call_where_the_tools_pass(model, program):
     )
 
 
+@pytest.mark.ci
 def test_a_wrong_rewrite_is_rejected_and_then_repaired(model, refused):
     edits = [
         rewrite(REFUSED, "return oops;"),
@@ -169,6 +171,7 @@ def test_an_idle_model_does_not_pass_in_lead_mode(model, program):
     assert "nothing has been made" in program.summary["stages"]["profile"]["message"]
 
 
+@pytest.mark.ci
 def test_commands_come_from_instructions(model, program, monkeypatch):
     (program.workload / "workload.yaml").write_text(
         "source: .\nkernels: [blend]\ninstructions: One C file; give it a seed."

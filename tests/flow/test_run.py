@@ -67,6 +67,7 @@ def test_the_users_space_runs_only_its_new_points_and_an_infeasible_one_is_a_res
     assert "0.1" in rows[0]["reason"]
 
 
+@pytest.mark.ci
 def test_the_adaptive_search_runs_in_batches_and_skips_impossible_points(flow):
     (flow.home / "space.yaml").write_text(
         "dimensions:\n"
@@ -95,6 +96,7 @@ def test_an_edited_file_is_never_overwritten(flow):
     assert prepared.read_text() == edited
 
 
+@pytest.mark.ci
 def test_a_refused_kernel_does_not_stop_the_others(fresh):
     file, source = fresh.workload / "workload.yaml", fresh.workload / "main.c"
     file.write_text(file.read_text().replace("[scramble]", "[count_bytes, scramble]"))
