@@ -12,7 +12,7 @@ So the body gets a view of both arrays, under the port's name:
 
 from a3d.abi.interface import Interface
 from a3d.numerics.formats import Allowance, Formats
-from a3d.numerics.source import Edit, TopFunction, child
+from a3d.numerics.source import SourceEdit, TopFunction, child
 
 
 def with_error_arrays(source: bytes, interface: Interface, formats: Formats) -> bytes:
@@ -32,7 +32,9 @@ def with_error_arrays(source: bytes, interface: Interface, formats: Formats) -> 
             continue
         native = formats.groups[port.group].native_cpp
         element = child(parameter, "type")
-        edits.append(Edit(element.start_byte, element.end_byte, f"a3d::running::Plain<{native}>"))
+        edits.append(
+            SourceEdit(element.start_byte, element.end_byte, f"a3d::running::Plain<{native}>")
+        )
         if port.direction == "in":
             continue
 
@@ -49,5 +51,8 @@ def with_error_arrays(source: bytes, interface: Interface, formats: Formats) -> 
 
     heading = "// Each of these ports keeps the bounds on its elements' errors in an array."
     opening = "".join(f"\n  {line}" for line in [heading, *arrays, "{", *views])
-    edits += [Edit.at(top.body.start_byte + 1, opening), Edit.at(top.body.end_byte - 1, "  }\n")]
+    edits += [
+        SourceEdit.at(top.body.start_byte + 1, opening),
+        SourceEdit.at(top.body.end_byte - 1, "  }\n"),
+    ]
     return top.edited(edits)

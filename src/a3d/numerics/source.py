@@ -10,7 +10,7 @@ from a3d.support import cpp
 from a3d.support.errors import A3dError
 
 
-class Edit(NamedTuple):
+class SourceEdit(NamedTuple):
     """New text in place of a range of bytes, which may be empty."""
 
     start: int
@@ -18,7 +18,7 @@ class Edit(NamedTuple):
     text: str
 
     @classmethod
-    def at(cls, place: int, text: str) -> "Edit":
+    def at(cls, place: int, text: str) -> "SourceEdit":
         """An insertion."""
         return cls(place, place, text)
 
@@ -52,7 +52,7 @@ class TopFunction:
         self._words.add(wanted)
         return wanted
 
-    def edited(self, edits: Iterable[Edit]) -> bytes:
+    def edited(self, edits: Iterable[SourceEdit]) -> bytes:
         """The whole file after some edits. Of two at one place, the earlier comes first."""
         pieces, done = [], 0
         for edit in sorted(edits, key=lambda edit: edit.start):

@@ -17,7 +17,7 @@ from collections.abc import Iterator
 from tree_sitter import Node
 
 from a3d.extraction.prepare.kernel import PreparedKernel
-from a3d.numerics.source import Edit, TopFunction, child
+from a3d.numerics.source import SourceEdit, TopFunction, child
 from a3d.support import cpp
 
 _LOOPS = {"for_statement", "for_range_loop", "while_statement", "do_statement"}
@@ -61,13 +61,13 @@ def with_trip_counter(source: bytes, name: str, most_trips: int) -> bytes:
     check = f"a3d::require({' + '.join(counters.values())} <= {limit}, a3d::PRECISION);"
     declared = ", ".join(f"{counter} = 0" for counter in counters.values())
     reason = "// The application's rounding of its sums is allowed for up to a limit on these."
-    edits = [Edit.at(top.body.start_byte + 1, f"\n  uint64_t {declared};  {reason}")]
+    edits = [SourceEdit.at(top.body.start_byte + 1, f"\n  uint64_t {declared};  {reason}")]
     for node in top.nodes:
         if node in depths:
             edits += _starting_with(child(node, "body"), f"{counters[depths[node]]}++;")
         elif node.type == "return_statement":
             edits += _starting_with(node, check)
-    edits.append(Edit.at(top.body.end_byte - 1, f"  {check}\n"))
+    edits.append(SourceEdit.at(top.body.end_byte - 1, f"  {check}\n"))
     return top.edited(edits)
 
 
@@ -95,7 +95,10 @@ def _is_structured(jump: Node, target: Node) -> bool:
     return jump.start_byte < target.start_byte and not enters_loop
 
 
-def _starting_with(statement: Node, first: str) -> list[Edit]:
+def _starting_with(statement: Node, first: str) -> list[SourceEdit]:
     if statement.type == "compound_statement":
-        return [Edit.at(statement.start_byte + 1, f" {first}")]
-    return [Edit.at(statement.start_byte, f"{{ {first} "), Edit.at(statement.end_byte, " }")]
+        return [SourceEdit.at(statement.start_byte + 1, f" {first}")]
+    return [
+        SourceEdit.at(statement.start_byte, f"{{ {first} "),
+        SourceEdit.at(statement.end_byte, " }"),
+    ]

@@ -25,7 +25,7 @@ NonNegative = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 Word = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9][A-Za-z0-9_.-]*$")]
 
 
-class Fabric(Resources):
+class BoardResources(Resources):
     """What the board's own system leaves of the device."""
 
     luts: int = Field(gt=0)
@@ -72,7 +72,7 @@ class Board(Stored):
     part: Word
     platform: Word
     """The Vitis platform, or the module of `litex_boards.targets`."""
-    resources: Fabric
+    resources: BoardResources
     memory: BoardMemory
     link: HostLink
     clock: ClockLimit
