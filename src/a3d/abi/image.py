@@ -15,6 +15,8 @@ from a3d.abi.interface import Interface
 from a3d.support.errors import A3dError
 
 MAGIC = b"A3DPORT1"
+PRODUCTION_CALLS = "production"
+"""The folder beside a kernel's `calls` with some calls of the `production` run, if it has any."""
 Image = dict[str, NDArray[Any]]
 
 

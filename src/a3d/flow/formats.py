@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from a3d.abi.image import PRODUCTION_CALLS
 from a3d.abi.tolerance import Tolerance
 from a3d.application.comparison import model as comparison
 from a3d.application.comparison import words
@@ -26,7 +27,7 @@ from a3d.verification.offload.tighten import tighten
 
 _LONGER = 4
 """Formats are for a run of this many times the calls of `production`."""
-_MOST_OPERATIONS = 2e9
+_MOST_OPERATIONS = 1e10
 """In narrow formats, a longer call than this takes minutes each time that it is checked."""
 
 
@@ -59,8 +60,7 @@ class FormatSearch:
                 job.out,
                 lambda folder: price(folder, job.backend.technology),
             )
-            for call in job.out.glob(f"calls/{PREFIX}*"):  # They are too long to simulate.
-                call.unlink()
+            _set_production_calls_apart(job.out)
             return formats
 
         stated = job.located().workload.tolerance
@@ -71,6 +71,15 @@ class FormatSearch:
             self.rehearsal.save(job.out / REHEARSAL)
         print(*words.findings(checked), sep="\n")
         return formats, checked
+
+
+def _set_production_calls_apart(numerics: Path) -> None:
+    """They are too long to simulate on every design, but the engine counts branches on them."""
+    folder = numerics / PRODUCTION_CALLS
+    shutil.rmtree(folder, ignore_errors=True)
+    for call in list(numerics.glob(f"calls/{PREFIX}*")):
+        folder.mkdir(exist_ok=True)
+        call.rename(folder / call.name)
 
 
 @contextlib.contextmanager
@@ -102,7 +111,8 @@ def _with_production(job: Context, prepared: Path, checker: Checker, folder: Pat
     assert surveyed and job.results.plan.production
     is_exact = job.located().workload.tolerance.exact or job.config.numerics.mode == "exact"
     is_affordable = surveyed.busiest_operations <= _MOST_OPERATIONS
-    numbers = [0, surveyed.busiest, surveyed.calls - 1] if is_affordable and not is_exact else []
+    for_ranges = [] if is_exact else [0, surveyed.calls - 1]
+    numbers = [surveyed.busiest, *for_ranges] if is_affordable else []
     most_bytes = int(job.config.extract.max_snapshot_mb * 2**20)
     command = job.results.plan.production
     rehearsal = rehearse(checker.hooks, command, prepared, numbers, most_bytes, folder)
