@@ -8,6 +8,25 @@ from a3d.cli.main import main, parser
 
 MAIN = "int main(void) { return 0; }"
 CMAKE = "project(Solver C)\n# add_executable(old a.c)\nadd_subdirectory(src)\nadd_executable(unit_tests t.c)"
+LINK = "sim: a.o\n\tcc -o $@ $^\n"
+WITH_MPI = """USE_MPI = yes
+CC = mpicc
+ifeq ($(USE_MPI), yes)
+KIND = spread
+else
+KIND = alone
+endif
+NAME = sim-$(KIND)
+PROGRAM = ../bin/${NAME}
+$(PROGRAM): a.o
+\t$(CC) -o $(PROGRAM) a.o
+"""
+WITH_CHOICES = """option(WITH_MPI "Use MPI" ON)
+if (NOT DEFINED KIND)
+  message(FATAL_ERROR "Set KIND to serial or gpu")
+endif ()
+add_executable(${KIND}-sim a.c)
+"""
 
 
 @pytest.mark.parametrize(
@@ -33,6 +52,36 @@ CMAKE = "project(Solver C)\n# add_executable(old a.c)\nadd_subdirectory(src)\nad
             "make",
             "./sim",
         ),
+        (
+            {
+                "doc/Makefile": "all:",
+                "gpu-hip/Makefile": LINK,
+                "mpi-openmp/Makefile": LINK,
+                "threads-openmp/Makefile": LINK,
+                "tests/Makefile": LINK,
+            },
+            "cd threads-openmp && make",
+            "./threads-openmp/sim",
+        ),
+        (
+            {"src/Makefile.cray": LINK, "src/Makefile.linux": WITH_MPI, "src/Makefile.inc": ""},
+            'cd src && cp Makefile.linux Makefile && make -j"$JOBS" USE_MPI=no CC=cc',
+            "./bin/sim-alone",
+        ),
+        (
+            {"code/c/CMakeLists.txt": WITH_CHOICES, "code/fortran/CMakeLists.txt": "project(f)"},
+            "cmake -S code/c -B build -DCMAKE_BUILD_TYPE=Release -DWITH_MPI=OFF -DKIND=serial &&",
+            "./build/serial-sim",
+        ),
+        (
+            {
+                "CMakeLists.txt": "add_executable(sim a.c)",
+                "a.c": "#include <mpi.h>\n#include <resolv.h>\n#if A\n#include <m.h>\n#endif\n",
+            },
+            "cmake -S . -B build -DCMAKE_BUILD_TYPE=Release -DCMAKE_C_COMPILER=mpicc"
+            " -DCMAKE_C_STANDARD_LIBRARIES=-lresolv &&",
+            "./build/sim",
+        ),
         ({"Makefile": "all: tool\n", "tool.c": MAIN}, "make", "./tool"),
         (
             {"it's: $x.c": MAIN, "b.cpp": ""},
@@ -43,7 +92,7 @@ CMAKE = "project(Solver C)\n# add_executable(old a.c)\nadd_subdirectory(src)\nad
 )
 def test_init_finds_the_build_and_the_program(files, build, run, tmp_path, capsys):
     for name, text in files.items():
-        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).write_text(text)
     assert main(["init", str(tmp_path)]) == 0
     workload = locate(tmp_path).workload

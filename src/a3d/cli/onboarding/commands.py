@@ -30,6 +30,8 @@ def add_commands(commands: Commands) -> None:
 def _init(arguments: argparse.Namespace) -> None:
     folder = arguments.folder.expanduser()
     guess = init.write_workload(folder)
+    for note in guess.notes:
+        print(note)
     advice = "Check its `run` line" if guess.programs else "Fill in its `run` line"
     print(
         f"Wrote {folder / 'workload.yaml'} for {guess.system}. {advice}, then: a3d run {shlex.quote(str(folder))}"

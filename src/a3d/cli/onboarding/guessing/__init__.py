@@ -1,0 +1,1 @@
+"""Guessing from a project's files how it is built. Nothing is run, and nothing written."""
