@@ -42,7 +42,11 @@ def build_key(located: Located, settings: ApplicationSettings) -> str:
 
 def run_key(located: Located) -> str:
     """A hash of what a run depends on apart from the build."""
-    return digest([located.workload.run, *files.contents(located, located.workload.files)])
+    workload = located.workload
+    parts = [workload.run, *files.contents(located, workload.files)]
+    if workload.exit_status != [0]:
+        parts.append(f"exit status {workload.exit_status}")
+    return digest(parts)
 
 
 def build(located: Located, settings: ApplicationSettings, out: Path, jobs: int = 1) -> Build:

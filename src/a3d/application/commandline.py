@@ -3,7 +3,7 @@
 import os
 import re
 import shlex
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from a3d.support.errors import A3dError
@@ -15,7 +15,8 @@ MAX_RESPONSE_DEPTH = 16
 
 _TAKES_VALUE = re.compile(
     r"-([oxIDULlBTuezA]|M[FTQJ]|include(-pch)?|imacros|i(system|quote|dirafter|sysroot|prefix|withprefix(before)?)"
-    r"|X(linker|clang|assembler|preprocessor)|mllvm|target|rpath|-param|-sysroot|-serialize-diagnostics)"
+    r"|X(linker|clang|assembler|preprocessor)|mllvm|target|rpath|-param|-sysroot|-serialize-diagnostics"
+    r"|resource-dir|ivfsoverlay)"
 )
 _DROPPED = re.compile(
     # Arithmetic must be reproducible.
@@ -26,12 +27,14 @@ _DROPPED = re.compile(
     r"|-static(-pie)?|-s|-pg|-g(\d|gdb\d?|dwarf.*|split-dwarf|z.*|line-.*)?|-(Wp,-)?[DU]_FORTIFY_SOURCE(=\d)?"
     # Clang warns about other things than the compiler that the build was written for.
     r"|-Werror|-pedantic-errors"
+    # Clang cannot read gcc's profiles.
+    r"|-f(profile-(use|generate)|auto-profile)(=.*)?"
     # CUDA is compiled for the CPU.
     r"|--(cuda-gpu-arch|offload-arch|cuda-path)=.*|-f(gpu|cuda)-rdc"
 )
 _CHANGES_MEANING = re.compile(
     r"-f(single-precision-constant|unsigned-bitfields|no-signed-bitfields|sso-struct=big-endian|wide-exec-charset=.*)"
-    r"|-mpc(32|64)"
+    r"|-mpc(32|64)|-mfpmath=387"
 )
 """Options of gcc that clang lacks, and without which the program would be another."""
 _OPENMP = re.compile(r"-fopenmp(=.*)?")
@@ -58,7 +61,8 @@ _FOR_LINKER = re.compile(
 class CommandLine:
     """A compiler's arguments, with response files expanded and harmful options removed."""
 
-    def __init__(self, words: Sequence[str]) -> None:
+    def __init__(self, words: Sequence[str], changes: Mapping[Option, Option] = {}) -> None:
+        """`changes` has what to put in place of some options, which may be nothing."""
         self.output: str | None = None
         self.options: list[Option] = []
         """In their order, with the inputs but without -o, -c and -x. Each word for the linker
@@ -69,7 +73,8 @@ class CommandLine:
         self._stated: set[int] = set()
         self.links = True
         language = "none"
-        for option in _options(words):
+        changed = (changes.get(option, option) for option in _options(words))
+        for option in filter(None, changed):
             first = option[0]
             if first == "-c":
                 self.links = False

@@ -10,9 +10,15 @@ from pathlib import Path
 
 from a3d.application import extent, system
 from a3d.application.cuda import toolkit
+from a3d.application.wrapper import BUILD_VARIABLE
 from a3d.support.errors import A3dError
 
 _USUAL_NAMES = ("cc", "gcc", "clang", "c++", "g++", "clang++")
+_VERSIONED_NAMES = [
+    *(f"{name}-{version}" for name in ("gcc", "g++") for version in (4.8, 4.9, *range(5, 17))),
+    *(f"{name}-{version}" for name in ("clang", "clang++") for version in range(7, 23)),
+]
+"""A Makefile may name the version that its author had."""
 _COMPILER_NAME = re.compile(r"([\w-]+-linux-gnu-)?(cc|gcc|clang|c\+\+|g\+\+|clang\+\+)(-\d+)?")
 _START = "import sys; sys.path.append(sys.argv.pop(1)); from a3d.application.{} import main; sys.exit(main())"
 
@@ -36,8 +42,9 @@ def install(folder: Path, flags: str, jobs: int, cuda: bool = False) -> dict[str
     }
     (scripts / "setup.json").write_text(json.dumps(setup), encoding="utf-8")
     installed = (file.name for place in os.get_exec_path() for file in Path(place).glob("*"))
-    for name in {*_USUAL_NAMES, *filter(_COMPILER_NAME.fullmatch, installed)}:
+    for name in {*_USUAL_NAMES, *_VERSIONED_NAMES, *filter(_COMPILER_NAME.fullmatch, installed)}:
         _write_script(scripts / name, "wrapper", folder, "clang++" if "++" in name else "clang")
+    _write_script(scripts / "clang-scan-deps", "module_scan", folder, "clang-scan-deps")
     places = [str(scripts)]
     variables = system.install(scripts)
     if cuda:
@@ -47,6 +54,8 @@ def install(folder: Path, flags: str, jobs: int, cuda: bool = False) -> dict[str
             _write_script(folder / toolkit.FOLDER / "bin" / name, "cudatools", folder, name)
     return {
         **variables,
+        **_preloading(extent.stand_ins_library()),
+        BUILD_VARIABLE: str(folder),
         "PATH": os.pathsep.join([*places, variables["PATH"]]),
         # Bare names, because builds expand $CC without quotes and our folder's path may hold
         # spaces.
@@ -57,10 +66,24 @@ def install(folder: Path, flags: str, jobs: int, cuda: bool = False) -> dict[str
         "LDFLAGS": "",
         "JOBS": str(jobs),
         "CMAKE_BUILD_PARALLEL_LEVEL": str(jobs),
+        # CMake 4 refuses a project that asks for less, unless told to treat it as this version.
+        "CMAKE_POLICY_VERSION_MINIMUM": "3.5",
         "CCACHE_DISABLE": "1",
         # A build that asks git for its version must not find a repository that happens to hold the
         # results.
         "GIT_CEILING_DIRECTORIES": str(folder),
+    }
+
+
+def _preloading(library: Path) -> dict[str, str]:
+    """The variables that load a library into every program, after any that the user preloads."""
+    variables = {"LD_PRELOAD": str(library)}
+    if " " in str(library):
+        # A space separates the entries of LD_PRELOAD, but not those of the search path.
+        variables = {"LD_PRELOAD": library.name, "LD_LIBRARY_PATH": str(library.parent)}
+    return {
+        name: os.pathsep.join(filter(None, [os.environ.get(name), value]))
+        for name, value in variables.items()
     }
 
 

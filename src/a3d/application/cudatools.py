@@ -7,7 +7,7 @@ from pathlib import Path
 
 from a3d.application.commandline import CommandLine
 from a3d.application.cuda import frontend, image, nvcc, toolkit
-from a3d.application.wrapper import Wrapper
+from a3d.application.wrapper import Wrapper, enter_build
 from a3d.support.cache import digest
 from a3d.support.errors import A3dError
 
@@ -54,6 +54,7 @@ def _module(wrapper: Wrapper, request: nvcc.NvccRequest) -> int:
 
 def main() -> int:
     """What the stand-ins for the tools call, with BUILD_FOLDER TOOL ARGUMENTS..."""
+    enter_build()
     folder, tool, *words = sys.argv[1:]
     try:
         return _nvcc(Path(folder), words) if tool == "nvcc" else image.bin2c(words)

@@ -55,6 +55,11 @@ def redirect_library() -> Path:
     return _library("a3d_redirect.so", "clang", [NATIVE / "redirect.cpp"], ["-O1"])
 
 
+def stand_ins_library() -> Path:
+    """The library that leads a build's compilers, wherever they lie, to our stand-ins."""
+    return _library("a3d_stand_ins.so", "clang", [NATIVE / "stand_ins.cpp"], ["-O1", "-ldl"])
+
+
 def _library(name: str, driver: str, files: Sequence[Path], flags: Sequence[str]) -> Path:
     sources = [file for file in files if file.suffix == ".cpp"]
 

@@ -15,6 +15,9 @@ from a3d.support import process
 from a3d.support.errors import A3dError
 from a3d.support.records import Stored
 
+_OWN_FAILURE = 70
+"""The status with which a3d's code in an application stops it."""
+
 
 class _Description(Stored):
     name: str
@@ -26,6 +29,7 @@ class _Description(Stored):
     """Where those lie in the tree, if that folder is gone because the results were moved."""
     cuda: bool = False
     asks_for_team: bool = False
+    exit_status: list[int] = [0]
 
 
 class BuildVariant:
@@ -50,6 +54,7 @@ class BuildVariant:
         _Description(
             name=located.name,
             run=located.workload.run,
+            exit_status=located.workload.exit_status,
             timeout=timeout,
             built_tree=str(built_tree) if folders else None,
             library_folders=[] if built_tree.exists() else sorted(folders),
@@ -78,16 +83,30 @@ class BuildVariant:
             variables["LD_AUDIT"] = str(extent.redirect_library())
             variables["A3D_BUILT_TREE"] = self._description.built_tree
             variables["A3D_COPIED_TREE"] = str(self.root)
-        return process.run(
+        what = f"the run of {self._description.name} (`{command}`)"
+        finished = process.run(
             ["bash", "-c", command],
-            what=f"the run of {self._description.name} (`{command}`)",
+            what=what,
             cwd=self.root,
             env=variables,
             timeout=min(timeout, self._description.timeout),
             log=log,
-            check=check,
+            check=False,
             attached=attached,
         )
+        if check and finished.status not in self._description.exit_status:
+            raise process.ToolFailed(self._unexpected(what, finished))
+        return finished
+
+    def _unexpected(self, what: str, finished: process.Finished) -> str:
+        expected = self._description.exit_status
+        lines = [f"{what} {process.describe_status(finished.status)}", finished.tail()]
+        if expected != [0] and finished.status >= 0:
+            stated = " or ".join(map(str, expected))
+            lines[0] = f"{what} ended with {finished.status}, and `exit_status` is {stated}"
+        elif 0 < finished.status < _OWN_FAILURE:
+            lines.append(f"If that is how it should end, state `exit_status: {finished.status}`.")
+        return "\n".join(filter(None, lines))
 
     def _library_folders(self) -> list[Path]:
         # The programs' own path to the runtime ends when the results folder is moved.

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import Annotated, Any
 
-from pydantic import Discriminator, StringConstraints, Tag, ValidationError, field_validator
+from pydantic import Discriminator, Field, StringConstraints, Tag, ValidationError, field_validator
 from pydantic_core import ErrorDetails
 
 from a3d.abi.tolerance import StatedTolerance, Tolerance
@@ -16,6 +16,8 @@ from a3d.support.yamlfile import read_yaml, suggestion
 FILE_NAME = "workload.yaml"
 
 Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, pattern=r"^[^\x00]*$")]
+ExitStatus = Annotated[int, Field(ge=0, le=125)]
+"""Above this, a shell reports a program that is missing or was killed."""
 
 
 class GitSource(Record):
@@ -78,6 +80,8 @@ class Workload(Record):
     """A shell command, run in the source's copy with CC, CXX, CFLAGS, CXXFLAGS and LDFLAGS set."""
     run: Text = ""
     """A shell command, run in the built copy."""
+    exit_status: Annotated[list[ExitStatus], Field(min_length=1)] = [0]
+    """The exit status with which `run` and `production` end when they work, or a list of such."""
     production: Text | None = None
     """A shell command for the run that the accelerator is for. With a target, its sizes and ranges count too."""
     kernels: list[Text] = []
@@ -93,10 +97,10 @@ class Workload(Record):
     settings: dict[str, Any] = {}
     """Overrides of the configuration for this workload."""
 
-    @field_validator("files", "kernels", mode="before")
+    @field_validator("files", "kernels", "exit_status", mode="before")
     @classmethod
     def _as_list(cls, value: object) -> object:
-        return [value] if isinstance(value, str) else value
+        return [value] if isinstance(value, str | int) else value
 
     @field_validator("files")
     @classmethod
@@ -175,6 +179,8 @@ def _describe(problem: ErrorDetails) -> str:
         known = [*GitSource.model_fields, *UrlSource.model_fields, *DebianSource.model_fields]
     if path == ["tolerance", "relative"]:
         del path[1]  # A bare number stands for this key, so the user may not have written it.
+    if path[0] == "exit_status":
+        del path[1:]  # Likewise, a bare number stands for a list.
     if path[0] == "tolerance" and len(path) > 1:
         known = list(Tolerance.model_fields)
     key = ".".join(path)

@@ -28,8 +28,12 @@ from a3d.application.commandline import (
     is_input,
 )
 from a3d.application.cuda import frontend, toolkit
+from a3d.application.rejected import rejected_options
 from a3d.support import process
 from a3d.support.errors import A3dError
+
+BUILD_VARIABLE = "A3D_BUILD"
+"""While this names a build's folder, `native/stand_ins.cpp` leads every compiler to a stand-in."""
 
 MARK = "a3d-unit:{};"
 """The text by which an object file, archive or program shows that it contains a unit."""
@@ -70,7 +74,6 @@ _FORGIVING_O2 = (
 )
 """For builds that do not optimise: a fair profile, without exploiting mistakes that they never had
 to notice."""
-_REJECTED = re.compile(r"error: (?:unknown argument:?|unsupported option) '([^']+)'")
 
 
 class Wrapper:
@@ -92,12 +95,12 @@ class Wrapper:
     def main(self, words: Sequence[str]) -> int:
         """Do what a command asks. If that fails over options that only gcc knows, drop those."""
         words = toolkit.without_other_headers(words) if self.has_cuda else words
-        status = self._obey(CommandLine(words))
-        if status:
-            complaints = process.run([self.program, "-###", *words], check=False).stderr
-            if rejected := set(_REJECTED.findall(complaints)) & set(words):
-                print(f"a3d: trying again without {' '.join(sorted(rejected))}", file=sys.stderr)
-                return self._obey(CommandLine([word for word in words if word not in rejected]))
+        command = CommandLine(words)
+        status = self._obey(command)
+        if status and (rejected := rejected_options(self.program, command.options)):
+            names = " ".join(flatten(list(rejected)))
+            print(f"a3d: trying again without what clang rejects of {names}", file=sys.stderr)
+            return self._obey(CommandLine(words, rejected))
         return status
 
     def _obey(self, command: CommandLine) -> int:
@@ -302,8 +305,17 @@ def _magic(file: Path) -> bytes:
         return stream.read(8)
 
 
+def enter_build() -> None:
+    """Prepare this process, which a build has started, to run the real tools."""
+    # Otherwise the real clang, which is started by its path, would lead back to the stand-in.
+    os.environ.pop(BUILD_VARIABLE, None)
+    # The build's own limit holds for its children. Watching one here would need site-packages.
+    process.limit_memory(0)
+
+
 def main() -> int:
     """What the stand-ins for the compilers call, with BUILD_FOLDER DRIVER ARGUMENTS..."""
+    enter_build()
     try:
         return Wrapper(Path(sys.argv[1]), sys.argv[2]).main(sys.argv[3:])
     except (A3dError, OSError) as error:

@@ -87,7 +87,7 @@ def refused(compiled):
 )
 def test_what_cannot_be_translated_stops_the_program(refused, case, message):
     finished = refused.run(f"./app {case}", check=False)
-    assert (finished.status, finished.stdout) == (1, "")
+    assert (finished.status, finished.stdout) == (70, "")
     assert message in finished.stderr
 
 

@@ -56,7 +56,7 @@ class Original:
 
     @cached_property
     def original(self) -> RunOutput:
-        """The first run of the original, which the workload's `run` must end with status 0."""
+        """The first run of the original, which the workload's `run` must end as it states."""
         return self._run(self._app.variant(self.place), {}, _ORIGINAL, check=self._command is None)
 
     def run(self, changed: BuildVariant, env: Mapping[str, str]) -> RunOutput:

@@ -84,7 +84,8 @@ def offload_and_compare(
     for sentence in words.verdict(comparison, app.workload.tolerance, calls.values()):
         print(f"a3d: {sentence}", file=sys.stderr)
     _write_stats(stats, calls, {**totals, "agree": comparison.agrees})
-    return _as_shell_status(output.status) or int(not comparison.agrees)
+    failure = 0 if output.status in app.workload.exit_status else _as_shell_status(output.status)
+    return failure or int(not comparison.agrees)
 
 
 def _session(

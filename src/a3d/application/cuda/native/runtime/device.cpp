@@ -118,5 +118,5 @@ cudaError_t launch(Entry entry, void **arguments, dim3 grid, dim3 block, size_t 
 void a3d_cuda_fail(const char *message) {
   std::fflush(nullptr);
   std::fprintf(stderr, "a3d: %s\n", message);
-  std::_Exit(EXIT_FAILURE);
+  std::_Exit(70); // Not 1, with which a workload may be expected to end.
 }
