@@ -53,13 +53,13 @@ class Prepared:
         write_image(self.folder / "trial.in", self.interface, self.image(values))
         return run_library(self.folder / library, self.interface, [self.folder / "trial.in"])[0]
 
-    def choose(self, tolerance=TOLERANCE, price=None, **settings):
+    def choose(self, tolerance=TOLERANCE, price=None, has_target=False, **settings):
         out = self.folder / "numerics"
         self.tolerance = (
             tolerance if isinstance(tolerance, Tolerance) else Tolerance(relative=tolerance)
         )
         formats = stage.run(
-            self.folder / "prepare", self.tolerance, NumericsSettings(**settings), out, price
+            self.folder / "prepare", self.tolerance, NumericsSettings(**settings), out, price, has_target
         )
         (self.folder / "native.so").unlink(missing_ok=True)
         convert.native_library(out, None, self.folder)

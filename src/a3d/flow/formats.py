@@ -59,6 +59,7 @@ class FormatSearch:
                 settings,
                 job.out,
                 lambda folder: price(folder, job.backend.technology),
+                has_target=job.config.target.board is not None,
             )
             _set_production_calls_apart(job.out)
             return formats

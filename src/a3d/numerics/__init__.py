@@ -9,6 +9,7 @@ A group is the values that share a typedef in the prepared kernel. `stage.run` t
     widths           word-length optimisation: the cheapest widths that satisfy them
     guards           a run-time check for each thing that the analysis assumed
     contrast         and for what the host may magnify on another input
+    sums             for a target, let long sums be added in any order
     verify, trials   compile the kernel in those formats, and test it
 
 `search` drives the steps from `ieee` to `guards`, once for each choice of `candidates`. In IEEE

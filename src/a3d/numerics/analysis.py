@@ -142,6 +142,10 @@ class ErrorAnalysis:
         # sum is below the terms' total, which gives one rounding of the total for each trip. It is
         # also below `size`, so the rounding is a small share of even the least term.
         roundings = size / (2 * self.term_floors[group])
+        # An order-free sum has no guard on its partial sums. They pass `size` by no more than the
+        # total of its terms, which it counts.
+        order_free = [each for each in self.survey.long_sums if each.loop.group == group]
+        roundings += max((2**each.trip_bits for each in order_free if each.is_outer), default=0)
         if roundings > self.most_trips:
             roundings, self.needs_trip_limit = self.most_trips, True
         relative = relative + times(self._native_rounding({group}), roundings)

@@ -51,6 +51,10 @@ class Format(Record):
     """So does being given a value or a term below 2 to this power, other than zero."""
     running_error: Literal["carried"] | Allowance | None = None
     """How an IEEE group keeps a bound on its error, if a decision needs one."""
+    margin: int | None = None
+    """An IEEE group depends on an order-free sum. A comparison that is within 2 to this power of a
+    tie, relative to its operands, raises the status.
+    """
     reason: str
 
     @classmethod
@@ -107,6 +111,8 @@ class Format(Record):
                 return f"a3d::running::Stored<{native}, {allowance.exponents}>"
             case "ieee", "carried" | Allowance():
                 return f"a3d::running::Carried<{native}>"
+            case "ieee", _ if self.margin is not None:
+                return f"a3d::Drifting<{native}, {self.margin}>"
             case "ieee", _:
                 return f"a3d::Ieee<{native}>"
         return f"a3d::{self.kind.title()}"
@@ -114,6 +120,37 @@ class Format(Record):
 
 def _exponent(guard: int | None) -> str:
     return "a3d::NONE" if guard is None else str(guard)
+
+
+class Window(Record):
+    """The fixed-point window in which doubles are added up."""
+
+    lowest: int
+    highest: int
+    """The exponent of the largest term must be within these two."""
+    digits: int | None
+    """Terms of both signs must leave so many bits of the total sure to be the application's."""
+
+
+class OrderFreeSum(Record):
+    """A variable whose terms one loop adds as integers. See `native/a3d_sums.h`."""
+
+    variable: str
+    group: str
+    loop: int
+    """The number of the loop, in the order of the prepared kernel's text."""
+    trip_bits: int
+    """Fewer than 2 to this power of its terms may be other than zero."""
+    window: Window | None = None
+    """An IEEE group needs one. A fixed-point group has the same bits in any order."""
+
+    @property
+    def cpp(self) -> str:
+        """The C++ type of the accumulator."""
+        if not self.window:
+            return f"a3d::FixedSum<{self.group}, {self.trip_bits}>"
+        limits = f"{self.window.lowest}, {self.window.highest}, {self.trip_bits}"
+        return f"a3d::RealSum<{self.group}, {limits}, {_exponent(self.window.digits)}>"
 
 
 class Contrast(Record):
@@ -176,6 +213,7 @@ class Formats(Stored):
     """Errors may add up from call to call, so the host offloads no more than this in one run."""
     most_trips: int | None = None
     """The application's sums round at each trip, so the hardware stops a call that adds more terms."""
+    sums: list[OrderFreeSum] = []
     fallbacks: dict[str, str] = {}
     """The recorded calls that raise the status, and why."""
     unseen_run: int = 0
@@ -187,6 +225,11 @@ class Formats(Stored):
     def ieee(cls, groups: dict[str, Native], reason: str) -> "Formats":
         """The application's own types throughout."""
         return cls(groups={name: Format.ieee(native, reason) for name, native in groups.items()})
+
+    @property
+    def reordered(self) -> set[str]:
+        """The IEEE groups that have an order-free sum, and so not the application's bits."""
+        return {each.group for each in self.sums if each.window}
 
     def header(self) -> str:
         """The text of `formats.h`."""
@@ -202,8 +245,10 @@ class Formats(Stored):
             types = {
                 name: cpp.replace("a3d::Ieee", "a3d::running::Plain") for name, cpp in types.items()
             }
-        elif all(group.kind == "ieee" for group in self.groups.values()):
+        elif all(group.kind == "ieee" and group.margin is None for group in self.groups.values()):
             types = {name: f"a3d::{group.native}" for name, group in self.groups.items()}
+        if self.sums:
+            heading = f'#include "a3d_sums.h"\n\n{heading}'
         lines = {name: f"typedef {cpp} {name};" for name, cpp in types.items()}
         column = max(map(len, lines.values()), default=0)
         return heading + "".join(

@@ -60,6 +60,7 @@ class IeeeGroups:
         while True:
             before = len(self.reasons)
             self._add(self.approximate(), "it depends on the last bit of an elementary function")
+            self._add(self._drifting(), "it depends on a long sum, which may be added in any order")
             self._add(self._stranded(), "it only meets IEEE arithmetic")
             if len(self.reasons) == before:
                 return
@@ -81,6 +82,12 @@ class IeeeGroups:
         return self.flow.downstream(
             site.target for site in calls if self.evaluates(site.expression)
         )
+
+    def _drifting(self) -> set[str]:
+        """The groups that depend on an IEEE sum which may lose the application's bits."""
+        groups = {each.loop.group for each in self.survey.long_sums} & self.reasons.keys()
+        doubles = {group for group in groups if self.survey.kernel.groups[group] == "float64"}
+        return self.flow.downstream(doubles)
 
     def _add(self, groups: Iterable[str], reason: str) -> None:
         """Add some groups and all that feeds them, which names the given group as its reason."""

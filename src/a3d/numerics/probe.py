@@ -6,6 +6,7 @@ Its expression templates also list every statement on reals, reached or not, so 
 
 import ctypes
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -21,6 +22,7 @@ from a3d.numerics.expression import Expression
 from a3d.numerics.flow import Site, StatementKind
 from a3d.numerics.formats import widened
 from a3d.numerics.histogram import Histogram
+from a3d.numerics.sums.loops import SumLoop, with_accumulators
 
 _NATIVE = Path(__file__).parent / "native"
 _VALUE, _TERMS, _TRIPS = range(3)
@@ -42,6 +44,21 @@ class GroupObservation(NamedTuple):
     """1 if terms ever cancelled to exactly zero."""
 
 
+class SumObservation(NamedTuple):
+    """What one call saw of a loop that only adds to a variable. A run is one pass of the loop."""
+
+    runs: float
+    trips: float
+    """The terms of all runs."""
+    most_trips: float
+    """Those of the longest run."""
+    lowest: float
+    highest: float
+    """The least and the greatest exponent that a run's largest term had."""
+    lost: float
+    """The most bits of a total that `native/a3d_sums.h` would take cancellation to have cost."""
+
+
 @dataclass(frozen=True, eq=False)
 class Observation:
     """One call in the application's arithmetic."""
@@ -53,6 +70,8 @@ class Observation:
     """The values at each assignment and input, and elsewhere the distances from a tie or a pole."""
     written: dict[str, NDArray[np.bool_]]
     """Which elements of each real output the call wrote."""
+    sums: dict[SumLoop, SumObservation]
+    """For each of the probe's loops that ran."""
 
     @property
     def work(self) -> int:
@@ -61,12 +80,19 @@ class Observation:
 
 
 class Probe:
-    """A loaded copy of the instrumented kernel, built from the folder `source`."""
+    """A loaded copy of the instrumented kernel, built from the folder `source`, which it edits."""
 
-    def __init__(self, kernel: PreparedKernel, source: Path, scratch: Path) -> None:
-        self.kernel = kernel
+    def __init__(
+        self, kernel: PreparedKernel, source: Path, scratch: Path, sums: Sequence[SumLoop] = ()
+    ) -> None:
+        self.kernel, self._sums = kernel, sums
         self._names = list(kernel.groups)
-        header = '#include "probe.h"\n'
+        watches = {
+            each: f"a3d::probe::Watch<{number}, {each.group}>" for number, each in enumerate(sums)
+        }
+        watched = with_accumulators((source / SOURCE).read_bytes(), kernel.interface.top, watches)
+        (source / SOURCE).write_bytes(watched)
+        header = '#include "probe.h"\n#include "sum_probe.h"\n'
         for number, (name, native) in enumerate(kernel.groups.items()):
             real = "float" if native == "float32" else "double"
             header += f"typedef a3d::probe::Group<{number}, {real}> {name};\n"
@@ -74,6 +100,7 @@ class Probe:
         flags = [
             '-DA3D_FORMATS="probe_formats.h"',
             f"-DA3D_GROUPS={len(self._names)}",
+            f"-DA3D_SUMS={len(sums)}",
             f"-I{scratch}",
             f"-I{_NATIVE}",
             "-ftrivial-auto-var-init=zero",
@@ -83,6 +110,7 @@ class Probe:
         )
         self._library = ctypes.CDLL(str(built))
         self._library.a3d_probe_prepare.restype = ctypes.POINTER(ctypes.c_double)
+        self._library.a3d_probe_sums.restype = ctypes.POINTER(ctypes.c_double)
         self._library.a3d_probe_sites.restype = ctypes.c_char_p
         self.sites = list(self._histograms())
         """Every statement on reals, reached or not."""
@@ -94,6 +122,7 @@ class Probe:
         addresses = [buffer.ctypes.data for buffer in buffers.values()]
         pointers = (ctypes.c_void_p * len(addresses))(*addresses)
         table = self._library.a3d_probe_prepare(ctypes.c_uint64(work_limit))
+        sum_table = self._library.a3d_probe_sums()
         if self._library.a3d_run(pointers, None, None):
             return None
 
@@ -118,8 +147,11 @@ class Probe:
             group: GroupObservation(*row) for group, row in zip(self._names, rows, strict=True)
         }
         used_states = {group: state for group, state in states.items() if state.largest >= 0}
+        sum_shape = (len(self._sums) + 1, len(SumObservation._fields))
+        sum_rows = map(SumObservation._make, np.ctypeslib.as_array(sum_table, sum_shape).tolist())
+        sums = {each: row for each, row in zip(self._sums, sum_rows, strict=False) if row.runs}
         return Observation(
-            Sample(name, before, after, terms), used_states, self._histograms(), written
+            Sample(name, before, after, terms), used_states, self._histograms(), written, sums
         )
 
     def _histograms(self) -> dict[Site, Histogram]:

@@ -16,6 +16,8 @@ class NumericsSettings(Record):
     """Whether groups may be narrow floating point. `always` prefers it for every group that can be."""
     non_finite: Literal["stop", "ieee"] = "stop"
     """What a search does if the kernel reads or writes a NaN or an infinity: stop, or keep those values in IEEE."""
+    long_sum: int = Field(default=256, ge=0)
+    """With a target and a tolerance, a sum of this many terms or more may be added in any order. At 0 none is."""
     error_margin: float = Field(default=128, ge=16, le=1e9)
     """One call's error is kept at least this many times below the tolerance, since an application compounds errors."""
     longest_run: int = Field(default=0, ge=0, le=10**12)

@@ -1,13 +1,16 @@
 """The text of a kernel's top function, to which some guards add statements."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from tree_sitter import Node
 
 from a3d.support import cpp
 from a3d.support.errors import A3dError
+
+LOOPS = {"for_statement", "for_range_loop", "while_statement", "do_statement"}
+ACCUMULATING = ("+=", "-=")
 
 
 class SourceEdit(NamedTuple):
@@ -66,3 +69,26 @@ def child(node: Node, field: str) -> Node:
     found = node.child_by_field_name(field)
     assert found, f"a {node.type} has a {field}"
     return found
+
+
+def around(node: Node, kinds: set[str]) -> Iterator[Node]:
+    """The statements of some kinds that hold a node, the innermost first."""
+    outer = node.parent
+    while outer:
+        if outer.type in kinds:
+            yield outer
+        outer = outer.parent
+
+
+def label_of(node: Node) -> str:
+    """The label of a labelled statement, or that which a `goto` names."""
+    return cpp.text_of(node.child_by_field_name("label"))
+
+
+def ends_failed_call(statement: Node) -> bool:
+    """Whether a `return` follows `a3d::fail`, so that nothing which the call computed is used."""
+    before = statement.prev_named_sibling
+    while before and before.type == "comment":
+        before = before.prev_named_sibling
+    in_block = statement.parent is not None and statement.parent.type == "compound_statement"
+    return in_block and cpp.text_of(before).startswith("a3d::fail(")

@@ -5,9 +5,10 @@ import dataclasses
 import functools
 import shutil
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Set
 from pathlib import Path
 
+from a3d.abi.image import Image
 from a3d.abi.tolerance import Tolerance
 from a3d.arithmetic.headers import copy_headers
 from a3d.extraction.prepare.kernel import SOURCE, PreparedKernel, Sample, calls_elementary
@@ -20,6 +21,10 @@ from a3d.numerics.goal import AccuracyGoal
 from a3d.numerics.probe import Observation, Probe
 from a3d.numerics.running_error import approximate_groups, with_running_errors
 from a3d.numerics.settings import NumericsSettings
+from a3d.numerics.sums import drift
+from a3d.numerics.sums.long_sums import long_sums
+from a3d.numerics.sums.loops import SumLoop, sum_loops, with_accumulators
+from a3d.numerics.sums.plan import SumPlanner
 from a3d.numerics.trip_counter import with_trip_counter
 from a3d.support.errors import A3dError, CheckFailed
 
@@ -35,11 +40,12 @@ def run(
     settings: NumericsSettings,
     out: Path,
     price: Pricer | None = None,
+    has_target: bool = False,
 ) -> Formats:
     """Fill `out` with the kernel, its formats, its hardware ports and the recorded calls on those.
 
     With `price`, the choices that pass are compared by their hardware. Without it, the likeliest
-    is taken.
+    is taken. For a target, whose cores may share a loop, long sums become order-free.
     """
     kernel = PreparedKernel.load(prepared)
     if 0 < tolerance.relative < _FINEST and not tolerance.absolute and kernel.groups:
@@ -51,7 +57,8 @@ def run(
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name)
         verify.replay(kernel, scratch)
-        maker = _FolderMaker(kernel, tolerance, scratch)
+        may_reorder = has_target and settings.long_sum and not tolerance.exact
+        maker = _FolderMaker(kernel, tolerance, scratch, sum_loops(kernel) if may_reorder else [])
         if tolerance.exact or not kernel.groups:
             folders = maker.all_ieee("arithmetic is exact")
         elif settings.mode == "exact":
@@ -73,29 +80,37 @@ def run(
 class _FolderMaker:
     """Makes a complete and checked `numerics` folder for each choice of formats."""
 
-    def __init__(self, kernel: PreparedKernel, tolerance: Tolerance, scratch: Path) -> None:
+    def __init__(
+        self, kernel: PreparedKernel, tolerance: Tolerance, scratch: Path, sums: list[SumLoop]
+    ) -> None:
         self.kernel, self.tolerance, self.scratch = kernel, tolerance, scratch
+        self.sums = sums
 
     @functools.cached_property
     def _probe(self) -> Probe:
         source = _copy_source(self.kernel.folder, self.scratch / "source", preamble="")
-        return Probe(self.kernel, source, self.scratch)
+        return Probe(self.kernel, source, self.scratch, self.sums)
 
     @functools.cached_property
     def _recorded(self) -> list[Observation]:
         observed = (self._probe.observe(call.name, call.before) for call in self.kernel.calls)
         return [call for call in observed if call]
 
-    def all_ieee(self, reason: str) -> dict[str, Path]:
-        """The choice that keeps the application's types, all for one reason."""
-        return self._ieee(Formats.ieee(self.kernel.groups, reason))
+    def all_ieee(self, reason: str, plan: SumPlanner | None = None) -> dict[str, Path]:
+        """The choice that keeps the application's types, all for one reason.
 
-    def _ieee(self, formats: Formats) -> dict[str, Path]:
+        Without a `plan`, it keeps the order of its sums too.
+        """
+        return self._ieee(Formats.ieee(self.kernel.groups, reason), plan)
+
+    def _ieee(self, formats: Formats, plan: SumPlanner | None) -> dict[str, Path]:
         evidence = verify.Evidence(self.kernel.calls)
         if calls_elementary(self.kernel.text):
             flow = DataFlowGraph(self._probe.sites)
             formats = with_running_errors(formats, self.kernel, flow, self._recorded)
             evidence = self._evidence(with_unseen=False)
+        if plan and (reordered := self._order_free("IEEE", formats, plan)):
+            return {"IEEE": reordered}
         folder = self._build(formats, evidence)
         fallbacks = Formats.load(folder / RECORD).fallbacks
         if len(fallbacks) == len(self.kernel.calls):
@@ -118,30 +133,44 @@ class _FolderMaker:
         goal = AccuracyGoal.of(self.kernel, self.tolerance, settings, work)
         choices = candidates(self.kernel, self._recorded, goal, settings)
         narrow = {name: formats for name, formats in choices.items() if rounding_groups(formats)}
+        plan = SumPlanner(
+            self.kernel,
+            DataFlowGraph(self._probe.sites),
+            long_sums(self._recorded, settings, self.kernel.growth),
+            goal.tolerance,
+            settings,
+        )
         if not narrow:
             likeliest = next(iter(choices.values()))
-            return self._ieee(_without_exact_groups(likeliest))
+            return self._ieee(_without_exact_groups(likeliest), plan)
 
         passed = {}
         for name, formats in narrow.items():
-            if folder := self._tried(name, formats):
+            if folder := self._order_free(name, formats, plan) or self._tried(name, formats):
                 passed[name] = folder
             if passed and not priced:
                 return passed
         if not passed:
-            return self.all_ieee("no narrower choice passed the checks")
+            return self.all_ieee("no narrower choice passed the checks", plan)
         if all(may_lose_to_ieee(narrow[name]) for name in passed):
             # The running error bound may stop every call where narrow formats, with their
             # measured ranges, do not.
             try:
-                passed |= self.all_ieee("IEEE arithmetic is cheaper")
+                passed |= self.all_ieee("IEEE arithmetic is cheaper", plan)
             except CheckFailed as failure:
                 print(f"IEEE is rejected: {failure}")
         return passed
 
+    def _order_free(self, name: str, formats: Formats, plan: SumPlanner) -> Path | None:
+        for choice in plan.choices(formats):
+            variables = ", ".join(each.variable for each in choice.sums)
+            if folder := self._tried(f"{name} with order-free {variables}", choice):
+                return folder
+        return None
+
     def _tried(self, name: str, formats: Formats) -> Path | None:
         try:
-            folder = self._build(formats, self._evidence(with_unseen=True))
+            folder = self._build(formats, self._evidence(True, formats.reordered))
         except CheckFailed as failure:
             print(f"{name} is rejected: {failure}")
             return None
@@ -151,20 +180,25 @@ class _FolderMaker:
             return None
         return folder
 
-    def _evidence(self, with_unseen: bool) -> verify.Evidence:
+    def _evidence(self, with_unseen: bool, reordered: Set[str] = frozenset()) -> verify.Evidence:
+        flow = DataFlowGraph(self._probe.sites)
+        drifting = flow.downstream(reordered)
+
+        def terms_of(call: Observation) -> Image:
+            return call.sample.terms | drift.magnitudes(self.kernel, call, drifting)
+
         # The outputs are the recorded ones. The probe only adds their terms, and has none for a
         # call that it stopped.
-        terms = {call.sample.name: call.sample.terms for call in self._recorded}
+        terms = {call.sample.name: terms_of(call) for call in self._recorded}
         recorded = [
             dataclasses.replace(call, terms=terms.get(call.name, {})) for call in self.kernel.calls
         ]
 
         def unseen() -> Iterator[Sample]:
             altered = trials.unseen(self._probe, self._recorded) if with_unseen else ()
-            return (call.sample for call in altered)
+            return (dataclasses.replace(call.sample, terms=terms_of(call)) for call in altered)
 
-        approximate = approximate_groups(DataFlowGraph(self._probe.sites))
-        return verify.Evidence(recorded, unseen, approximate)
+        return verify.Evidence(recorded, unseen, approximate_groups(flow), drifting)
 
     def _build(self, formats: Formats, evidence: verify.Evidence) -> Path:
         work = Path(tempfile.mkdtemp(dir=self.scratch))
@@ -172,6 +206,10 @@ class _FolderMaker:
             self.kernel.folder, work / "numerics", f'#define A3D_FORMATS "{HEADER}"\n'
         )
         interface, source = self.kernel.interface, (folder / SOURCE).read_bytes()
+        accumulators = {
+            SumLoop(each.variable, each.group, each.loop): each.cpp for each in formats.sums
+        }
+        source = with_accumulators(source, interface.top, accumulators)
         source = with_error_arrays(source, interface, formats)
         if formats.most_trips:
             source = with_trip_counter(source, interface.top, formats.most_trips)
@@ -220,6 +258,7 @@ def _report(formats: Formats, calls: int) -> str:
         for name, p in formats.prices.items()
     ]
     lines += [f"{name}: {group.cpp}: {group.reason}" for name, group in formats.groups.items()]
+    lines += [f"{each.variable} is added in any order: {each.cpp}" for each in formats.sums]
     lines += [
         f"coupled through {each.through}: {', '.join(each.groups)}" for each in formats.coupled
     ]

@@ -19,6 +19,7 @@ from a3d.numerics.formats import widened
 from a3d.numerics.histogram import Histogram
 from a3d.numerics.probe import GroupObservation, Observation
 from a3d.numerics.settings import NumericsSettings
+from a3d.numerics.sums.long_sums import long_sums
 
 PRECISION = {"float32": 24, "float64": 53}
 """The significant bits of the application's types."""
@@ -78,6 +79,8 @@ class Survey:
         self.growing = self.flow.downstream(self.flow.accumulators | wholes)
         """Groups whose values can grow with the length of the arrays."""
         self.growth = kernel.growth
+        self.long_sums = long_sums(calls, settings, self.growth)
+        """Those that may become order-free."""
         seen_zero = [group for group, largest in self.largest.items() if largest == 0]
         self.zero = self.flow.closed(seen_zero, _gives_zero)
         """Groups that are zero because their operands are, and not because terms cancel."""

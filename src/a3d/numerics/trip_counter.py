@@ -12,16 +12,12 @@ of nesting has its own, since an outer loop's increment would keep inner loops f
 """
 
 import re
-from collections.abc import Iterator
 
 from tree_sitter import Node
 
 from a3d.extraction.prepare.kernel import PreparedKernel
-from a3d.numerics.source import SourceEdit, TopFunction, child
-from a3d.support import cpp
+from a3d.numerics.source import ACCUMULATING, LOOPS, SourceEdit, TopFunction, around, child, ends_failed_call, label_of
 
-_LOOPS = {"for_statement", "for_range_loop", "while_statement", "do_statement"}
-_ACCUMULATING = ("+=", "-=")
 _HIDDEN_CODE = re.compile(r'#\s*define|#\s*include\s*"(?!a3d_)')
 
 
@@ -36,13 +32,13 @@ def can_count_trips(kernel: PreparedKernel) -> bool:
     nodes = top.nodes
     if top.body.has_error or any(node.type == "lambda_expression" for node in nodes):
         return False
-    if len(_accumulations(top)) < sum(map(kernel.text.count, _ACCUMULATING)):
+    if len(_accumulations(top)) < sum(map(kernel.text.count, ACCUMULATING)):
         return False
-    labels = {_label(node): node for node in nodes if node.type == "labeled_statement"}
-    jumps = [(node, labels.get(_label(node))) for node in nodes if node.type == "goto_statement"]
+    labels = {label_of(node): node for node in nodes if node.type == "labeled_statement"}
+    jumps = [(node, labels.get(label_of(node))) for node in nodes if node.type == "goto_statement"]
     for node in nodes:
         if node.type == "case_statement":
-            jumps.append((next(_around(node, {"switch_statement"})), node))
+            jumps.append((next(around(node, {"switch_statement"})), node))
     return all(target and _is_structured(jump, target) for jump, target in jumps)
 
 
@@ -50,7 +46,7 @@ def with_trip_counter(source: bytes, name: str, most_trips: int) -> bytes:
     """A kernel that raises the status unless its sums have had at most so many terms in all."""
     top = TopFunction(source, name)
     accumulations = _accumulations(top)
-    nests = [list(_around(node, _LOOPS)) for node in accumulations]
+    nests = [list(around(node, LOOPS)) for node in accumulations]
     depths = {nest[0]: len(nest) for nest in nests if nest}
     counters = {depth: top.new_name(f"trips_{depth}") for depth in sorted(set(depths.values()))}
     if not counters:
@@ -65,7 +61,7 @@ def with_trip_counter(source: bytes, name: str, most_trips: int) -> bytes:
     for node in top.nodes:
         if node in depths:
             edits += _starting_with(child(node, "body"), f"{counters[depths[node]]}++;")
-        elif node.type == "return_statement":
+        elif node.type == "return_statement" and not ends_failed_call(node):
             edits += _starting_with(node, check)
     edits.append(SourceEdit.at(top.body.end_byte - 1, f"  {check}\n"))
     return top.edited(edits)
@@ -73,25 +69,12 @@ def with_trip_counter(source: bytes, name: str, most_trips: int) -> bytes:
 
 def _accumulations(top: TopFunction) -> list[Node]:
     """Those on integers are among them, since the text does not show a target's type."""
-    return [node for node in top.nodes if node.type in _ACCUMULATING]
-
-
-def _around(node: Node, kinds: set[str]) -> Iterator[Node]:
-    """The statements of some kinds that hold a node, the innermost first."""
-    outer = node.parent
-    while outer:
-        if outer.type in kinds:
-            yield outer
-        outer = outer.parent
-
-
-def _label(node: Node) -> str:
-    return cpp.text_of(node.child_by_field_name("label"))
+    return [node for node in top.nodes if node.type in ACCUMULATING]
 
 
 def _is_structured(jump: Node, target: Node) -> bool:
     """Whether a jump leads forwards, and into no loop."""
-    enters_loop = set(_around(target, _LOOPS)) - set(_around(jump, _LOOPS))
+    enters_loop = set(around(target, LOOPS)) - set(around(jump, LOOPS))
     return jump.start_byte < target.start_byte and not enters_loop
 
 

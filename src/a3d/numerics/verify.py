@@ -30,6 +30,8 @@ class Evidence:
     unseen: Callable[[], Iterable[Sample]] = tuple
     approximate: Set[str] = frozenset()
     """The groups that depend on an elementary function."""
+    drifting: Set[str] = frozenset()
+    """Those that depend on an order-free sum of doubles."""
 
 
 def replay(kernel: PreparedKernel, scratch: Path) -> None:
@@ -130,6 +132,8 @@ def _judged(
         if guard := formats.ports.get(port.name):
             allowed = tolerance
             magnitudes = call.terms[port.name] if guard.cancels else None
+        elif port.group in evidence.drifting and port.direction != "in":
+            allowed, magnitudes = tolerance, call.terms[port.name]
         elif port.group in evidence.approximate and port.direction != "in":
             allowed = Tolerance(
                 relative=max(tolerance.relative, noise), absolute=tolerance.absolute

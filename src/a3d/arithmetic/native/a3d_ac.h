@@ -31,6 +31,8 @@ template <int W, int I> Exact<W, I> with_low_bit(Exact<W, I> x, bool set) {
 template <int K, int W, int I> Exact<W, I + K> scale(Exact<W, I> x) {
   return from_word<W, I + K>(x.template slc<W>(0));
 }
+template <int W, int I> Exact<W, I> wrapping_sum(Exact<W, I> a, Exact<W, I> b) { return a + b; }
+template <int W, int I> Exact<W, I> shifted_down(Exact<W, I> x, unsigned places) { return x >> places; }
 
 template <int W, int W1, int W2> Exact<W, W> whole_quotient(Exact<W1, W1> a, Exact<W2, W2> b) {
   ac_int<W1, false> quotient, dividend = a.to_ac_int();

@@ -42,6 +42,13 @@ template <int W, int I> Exact<W, I> with_low_bit(Exact<W, I> x, bool set) { retu
 // x * 2^K.
 template <int K, int W, int I> Exact<W, I + K> scale(Exact<W, I> x) { return {x.word}; }
 
+template <int W, int I> Exact<W, I> wrapping_sum(Exact<W, I> a, Exact<W, I> b) {
+  return {(_BitInt(W))((unsigned _BitInt(W))a.word + (unsigned _BitInt(W))b.word)};
+}
+
+// x / 2^places in the same format, rounded down. There are fewer places than bits.
+template <int W, int I> Exact<W, I> shifted_down(Exact<W, I> x, unsigned places) { return {x.word >> places}; }
+
 #define A3D_DEFINE(op)                                                                           \
   template <int W1, int I1, int W2, int I2> auto operator op(Exact<W1, I1> a, Exact<W2, I2> b) { \
     constexpr int I = max(I1, I2) + 1, W = I + max(W1 - I1, W2 - I2);                            \

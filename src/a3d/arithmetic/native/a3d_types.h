@@ -27,6 +27,7 @@ enum Traits {
 template <int W, int I, int Traits = PLAIN, int Error = NONE, int Floor = NONE, int Least = NONE> struct Fixed;
 template <int M, int I, int Traits = PLAIN, int Error = NONE, int Floor = NONE, int Least = NONE> struct Float;
 template <class T> struct Ieee;
+template <class T, int Margin> struct Drifting;
 struct Zero;
 struct Unreached;
 
@@ -58,6 +59,7 @@ template <class T> constexpr bool is_group = false;
 template <int W, int I, int T, int E, int F, int L> constexpr bool is_group<Fixed<W, I, T, E, F, L>> = true;
 template <int M, int I, int T, int E, int F, int L> constexpr bool is_group<Float<M, I, T, E, F, L>> = true;
 template <class T> constexpr bool is_group<Ieee<T>> = true;
+template <class T, int M> constexpr bool is_group<Drifting<T, M>> = true;
 template <> inline constexpr bool is_group<Zero> = true;
 template <> inline constexpr bool is_group<Unreached> = true;
 
@@ -89,6 +91,10 @@ template <class Evaluate> constexpr bool is_deferred<Deferred<Evaluate>> = true;
 // The size of an IEEE operand, or 0.
 template <class T> constexpr int ieee_bytes = 0;
 template <class T> constexpr int ieee_bytes<Ieee<T>> = sizeof(T);
+template <class T, int M> constexpr int ieee_bytes<Drifting<T, M>> = sizeof(T);
+
+template <class T> constexpr int margin = NONE;
+template <class T, int M> constexpr int margin<Drifting<T, M>> = M;
 
 template <bool> struct Provided {};
 template <> struct Provided<true> {
@@ -199,7 +205,15 @@ template <int K, class T> bool clears(Ieee<T> x) {
   if constexpr (K == NONE) return true;
   else return !(fabs(x.value) <= binary<T>(power(K)));
 }
+template <int K, class T, int M> bool clears(const Drifting<T, M> &x) { return clears<K>(Ieee<T>(x)); }
 template <int K, class A, AnyGroup<A> = 0> bool clears(const A &x) { return clears<K>(x.value()); }
+
+// Whether two doubles differ by over 2^Margin of the smaller, or one is zero. Their bits count up as their sizes do.
+template <int Margin> bool are_apart(Double a, Double b) {
+  uint64_t x = bits_of(a), y = bits_of(b);
+  uint64_t cells = (x >> (53 + Margin)) - (y >> (53 + Margin));
+  return (cells + 1 > 2) | (x << 1 == 0) | (y << 1 == 0);
+}
 
 }  // namespace core
 
@@ -279,6 +293,13 @@ template <class T> struct Ieee {
 
   Ieee() = default;
   template <class A> Ieee(const A &x) : value(core::ieee<T>(x)) {}
+};
+
+// An IEEE group that depends on an order-free sum, and so may be a little off the application's. A comparison within
+// 2^Margin of a tie, relative to its operands, raises PRECISION.
+template <class T, int Margin> struct Drifting : Ieee<T> {
+  Drifting() = default;
+  template <class A> Drifting(const A &x) : Ieee<T>(x) {}
 };
 
 // A group that only ever held zero. It takes no hardware, and any other value raises PRECISION.
@@ -362,6 +383,9 @@ template <class A, class B, core::AnyGroup<A> = 0> A &operator/=(A &a, const B &
     using T = core::Wider<A, B>;                                                 \
     if constexpr (core::any_ieee<A, B>) {                                        \
       if constexpr (error != NONE) require(core::clears<error>(a - b), PRECISION); \
+      constexpr int margin = core::max(core::margin<A>, core::margin<B>);        \
+      if constexpr (margin != NONE)                                              \
+        require(core::are_apart<margin>(core::ieee<double>(a), core::ieee<double>(b)), PRECISION); \
       return core::ieee<T>(a) op core::ieee<T>(b);                               \
     } else if constexpr (core::is_floating<A> || core::is_floating<B>) {         \
       auto difference = core::floating<4>(a - b);                                \

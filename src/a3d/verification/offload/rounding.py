@@ -10,8 +10,8 @@ _ROUNDING_LEVEL = {"float32": 2.0**-17, "float64": 2.0**-40}
 
 
 def is_ieee(formats: Formats) -> bool:
-    """Whether every value keeps the application's own type."""
-    return all(group.kind == "ieee" for group in formats.groups.values())
+    """Whether every value keeps the application's own type, and every sum its order."""
+    return not formats.sums and all(group.kind == "ieee" for group in formats.groups.values())
 
 
 def rounding_level(numerics: Path) -> float:

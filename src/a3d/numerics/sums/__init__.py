@@ -1,0 +1,10 @@
+"""Order-free sums: reductions on reals that become reductions on integers.
+
+The HLS engine never changes a result, so it can only share a loop among cores if the order of the
+trips makes no difference to any bit. A tolerance allows that here, where the result is defined.
+
+    loops        the loops that only add to a variable, and their new text
+    long_sums    those among them that have many terms
+    drift        what may depend on a sum that no longer has the application's bits
+    plan         the accumulator of each, which `native/a3d_sums.h` defines
+"""

@@ -1,0 +1,150 @@
+"""Chooses the long sums that become order-free in some formats, and sizes their accumulators.
+
+A fixed-point sum is exact in any order, and only needs its guards moved behind the loop. A sum of
+doubles is added in a window that spans the recorded exponents. A `float` sum stays in order, since
+its own rounding is part of the application's result.
+"""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from a3d.abi.tolerance import Tolerance
+from a3d.extraction.prepare.kernel import PreparedKernel
+from a3d.numerics.flow import DataFlowGraph, StatementKind
+from a3d.numerics.formats import Format, Formats, OrderFreeSum, Window
+from a3d.numerics.settings import NumericsSettings
+from a3d.numerics.sums.drift import compared_groups
+from a3d.numerics.sums.long_sums import LongSum
+from a3d.numerics.survey import PRECISION
+
+_SHARE_BITS = 6
+"""The worst rounding of a sum may take a 64th of the tolerance."""
+_SURE_BITS = 51
+"""A sum of n terms is within n / 2**51 of the application's. `native/a3d_sums.h` derives that."""
+_WINDOW_ROOM = 256
+"""Beyond `range_margin`, on both sides. A bit of the window costs far less than one of a product."""
+_WIDEST_SPAN = 160
+"""A window for more exponents than this would be larger than the IEEE adder that it replaces."""
+_LARGEST_EXPONENT = 900
+_CANCELLATION_ROOM = 6
+"""The bits that a sum may lose on another input, beyond the most that were recorded."""
+_FINEST_MARGIN = -20
+"""A guard on near ties also covers the roundings of a `float` that is computed from the sum."""
+
+
+@dataclass(frozen=True)
+class SumPlanner:
+    """The long sums of a kernel, and what they must meet."""
+
+    kernel: PreparedKernel
+    flow: DataFlowGraph
+    long_sums: list[LongSum]
+    tolerance: Tolerance
+    settings: NumericsSettings
+
+    def choices(self, formats: Formats) -> Iterator[Formats]:
+        """Some formats with all the order-free sums that they allow, and then with the safest."""
+        sums = self._allowed(formats)
+        if sums:
+            yield self._with(formats, sums)
+        safest = {each: planned for each, planned in sums.items() if not self._is_magnified(each)}
+        if safest and safest != sums:
+            yield self._with(formats, safest)
+
+    def _allowed(self, formats: Formats) -> dict[LongSum, OrderFreeSum]:
+        sums = {}
+        for each in self.long_sums:
+            group = formats.groups[each.loop.group]
+            planned = _fixed(each, group) if group.kind == "fixed" else self._real(each, formats)
+            if planned:
+                sums[each] = planned
+        # The sums of one solver feed each other, so they are first tried together.
+        if self._can_guard(formats, sums):
+            return sums
+        kept: dict[LongSum, OrderFreeSum] = {}
+        for each, planned in sums.items():
+            if self._can_guard(formats, kept | {each: planned}):
+                kept[each] = planned
+        return kept
+
+    def _compared(self, sums: dict[LongSum, OrderFreeSum]) -> set[str] | None:
+        reals = [each.loop for each, planned in sums.items() if planned.window]
+        return compared_groups(self.kernel, self.flow, reals)
+
+    def _can_guard(self, formats: Formats, sums: dict[LongSum, OrderFreeSum]) -> bool:
+        compared = self._compared(sums)
+        # The types of a running error bound have no guard on drift.
+        has_bounds = any(group.running_error for group in formats.groups.values())
+        return compared is not None and not (compared and has_bounds)
+
+    def _with(self, formats: Formats, sums: dict[LongSum, OrderFreeSum]) -> Formats:
+        groups = dict(formats.groups)
+        for name in self._compared(sums) or ():
+            margin = max(math.ceil(math.log2(self.tolerance.relative)), _FINEST_MARGIN)
+            groups[name] = groups[name].model_copy(update={"margin": margin})
+        return formats.model_copy(update={"groups": groups, "sums": list(sums.values())})
+
+    def _real(self, long_sum: LongSum, formats: Formats) -> OrderFreeSum | None:
+        loop = long_sum.loop
+        if self.kernel.groups[loop.group] != "float64" or not self.tolerance.relative:
+            return None
+        # The error analysis of a narrow group takes its IEEE operands to have no error.
+        drifting = [formats.groups[name] for name in self.flow.downstream([loop.group])]
+        if any(group.kind not in ("ieee", "unreached") for group in drifting):
+            return None
+        if formats.groups[loop.group].kind != "ieee":
+            return None
+
+        digits = _SHARE_BITS - math.floor(math.log2(self.tolerance.relative))
+        trip_bits = min(long_sum.trip_bits, _SURE_BITS - digits)
+        window = self._window(long_sum, digits)
+        if not window or trip_bits <= long_sum.least_trip_bits:
+            return None
+        return OrderFreeSum(
+            variable=loop.variable,
+            group=loop.group,
+            loop=loop.loop,
+            trip_bits=trip_bits,
+            window=window,
+        )
+
+    def _window(self, long_sum: LongSum, digits: int) -> Window | None:
+        room = math.ceil(math.log2(self.settings.range_margin * _WINDOW_ROOM))
+        lowest, highest = long_sum.lowest - room, long_sum.highest + room
+        # A sum that had only zeros, or an infinity or a NaN, fails this too.
+        if not -_LARGEST_EXPONENT <= lowest <= highest <= _LARGEST_EXPONENT:
+            return None
+        if highest - lowest > _WIDEST_SPAN:
+            return None
+        # Among many results some always cancel far, so those are held to their terms' magnitudes.
+        needs_digits = long_sum.is_outer or self._is_magnified(long_sum)
+        if needs_digits and long_sum.lost + _CANCELLATION_ROOM > _SURE_BITS - digits:
+            return None
+        return Window(
+            lowest=int(lowest), highest=int(highest), digits=digits if needs_digits else None
+        )
+
+    def _is_magnified(self, long_sum: LongSum) -> bool:
+        """Whether a sum reaches a decision, a pole or a recurrence."""
+        drifting = self.flow.downstream([long_sum.loop.group])
+        # Only the divisor of a quotient has a pole.
+        poles = (site.expression for site in self.flow.of_kind(StatementKind.POLE))
+        at_poles = [pole.args[1] if pole.op == "div" else pole for pole in poles]
+        sensitive = self.flow.tested().union(*(each.groups for each in at_poles))
+        return bool(drifting & (sensitive | self.flow.recurrences()))
+
+
+def _fixed(long_sum: LongSum, group: Format) -> OrderFreeSum | None:
+    # An inner one already takes a term in each cycle, and a wider one would only cost every core.
+    if not long_sum.is_outer:
+        return None
+    trip_bits = long_sum.trip_bits
+    if "EXACT" in group.traits:  # No partial sum of the application's may round either.
+        trip_bits = min(trip_bits, PRECISION[group.native] - group.width)
+    if trip_bits <= long_sum.least_trip_bits:
+        return None
+    loop = long_sum.loop
+    return OrderFreeSum(
+        variable=loop.variable, group=loop.group, loop=loop.loop, trip_bits=trip_bits
+    )

@@ -1,0 +1,178 @@
+"""Long sums become integer reductions for a target, and stay right or fall back on other inputs."""
+
+import numpy as np
+import pytest
+from numerics.kernels import EACH, kinds, port, prepare, uniform
+
+from a3d.abi.interface import Interface, Status
+from a3d.abi.tolerance import Tolerance
+from a3d.extraction.prepare.kernel import PreparedKernel
+from a3d.hls.analysis.reductions import find_users, reduction
+from a3d.hls.directives import Directives
+from a3d.hls.frontend.compile import read_kernel
+from a3d.hls.ir.edit import add_preheaders
+from a3d.hls.passes.order import GENERAL, run_passes
+from a3d.numerics.expression import Expression
+from a3d.numerics.flow import DataFlowGraph, Site, StatementKind
+from a3d.numerics.sums.drift import compared_groups
+from a3d.numerics.sums.loops import sum_loops, with_accumulators
+from a3d.verification.offload.rounding import is_ieee
+
+LONG = 400
+START = "s_t s = s_t(0.0);"
+ROUNDS = "for (int round = 0; round < 3; round++)"
+# The recurrence keeps every group IEEE.
+SHRINKING = f"""
+    p_t p = p_t(1.0);
+    do {{
+      {START}
+      SUM: {EACH} s += q_t(p * x[i]) * x[i];
+      p = p * r_t(0.001);
+      total = s;
+    }} while (total > goal);
+"""
+
+
+def loaded(folder, body, ports="in x[], out total"):
+    """A kernel of which only the text matters."""
+    declared = "const int &n, const x_t x[9], total_t &total"
+    groups = "".join(f"typedef a3d::float64 {name}_t;" for name in ("s", "x", "total", "a", "b"))
+    text = f'{groups}\nextern "C" void kernel({declared}) {{\n{body}\n}}\n'
+    interface = Interface(top="kernel", ports=[port(each, "float64") for each in ports.split(", ")])
+    natives = dict.fromkeys(["s_t", "x_t", "total_t", "a_t", "b_t"], "float64")
+    return PreparedKernel(folder, interface, natives, [], text=text)
+
+
+def carried(prepared, label):
+    """How the engine sees each value that a loop carries, but for its index."""
+    folder = prepared.folder / "numerics"
+    kernel = read_kernel(folder / "kernel.cpp", Interface.load(folder / "interface.json"))
+    run_passes(GENERAL, kernel, Directives())
+    (loop,) = (each for each in add_preheaders(kernel).loops if each.header.label == label)
+    users = find_users(kernel)
+    found = [reduction(loop, number, users) for number in range(len(loop.header.params))]
+    assert found.count(None) == 1
+    return {kind.op for kind in found if kind}
+
+
+def test_a_shrinking_ieee_sum_becomes_integer_reductions(tmp_path):
+    x = uniform(1, length=LONG)
+    prepared = prepare(tmp_path, "in x[], in goal, out total", SHRINKING, [{"x": x, "goal": 1e-20}])
+    formats = prepared.choose(has_target=True)
+    assert formats.reordered == {"s_t"} and not is_ieee(formats)
+    assert carried(prepared, "SUM") == {"add", "or", "ult"}
+
+    for seed in range(2, 6):
+        assert not prepared.offload(x=seed * uniform(seed, length=1000), goal=1e-18)
+    assert prepared.offload(x=x, goal=1e-40) is Status.PRECISION
+    assert prepared.offload(x=x * 1e4, goal=1) is Status.PRECISION
+    assert prepared.offload(x=np.append(x, np.nan), goal=1) is Status.PRECISION
+    # The application's sum and the hardware's may lie on either side of this.
+    assert prepared.offload(x=x, goal=x @ x) is Status.PRECISION
+
+
+def test_a_fixed_point_sum_is_checked_after_its_loop(tmp_path):
+    body = f"{START} SUM: {EACH} s += x[i] * x[i] * x[i]; total = s * half_t(0.5);"
+    x = uniform(1, 0.5, 1, LONG) * np.resize([1, -1], LONG)
+    prepared = prepare(tmp_path, "in x[], out total", body, [{"x": x}])
+    formats = prepared.choose(has_target=True, narrow_floats="never")
+    assert kinds(formats)["s"] == "fixed" and len(formats.sums) == 1
+    assert carried(prepared, "SUM") == {"add"}
+    # Sorted terms take the partial sums far outside the group's range.
+    assert not prepared.offload(x=np.sort(np.concatenate([2 * x, -2 * x, [1.5]])))
+    assert prepared.offload(x=np.full(1000, 1.5)) is Status.OVERFLOW
+
+
+@pytest.mark.ci
+@pytest.mark.parametrize(
+    ("native", "length", "options"),
+    [
+        ("float64", LONG, {"has_target": False}),
+        ("float64", LONG, {"tolerance": Tolerance()}),
+        ("float64", LONG, {"mode": "exact"}),
+        ("float64", LONG, {"long_sum": 0}),
+        ("float64", LONG, {"tolerance": 1e-13}),
+        ("float64", 100, {}),
+        ("float32", LONG, {}),
+    ],
+)
+def test_other_sums_keep_the_applications_bits(tmp_path, native, length, options):
+    call = {"x": uniform(1, length=length), "goal": 1e-9}
+    prepared = prepare(tmp_path, "in x[], in goal, out total", SHRINKING, [call], native)
+    assert is_ieee(prepared.choose(**{"has_target": True} | options))
+    prepared.tolerance = Tolerance()
+    assert not prepared.offload(x=uniform(2, length=LONG), goal=1e-9)
+
+
+@pytest.mark.ci
+def test_a_kernel_that_magnifies_a_sums_rounding_keeps_its_order(tmp_path):
+    body = f"""
+        p_t p = p_t(0.3);
+        for (int step = 0; step < 200; step++) {{
+          {START} {EACH} s += x[i] * p;
+          p = q_t(r_t(3.9) * s) * d_t(one_t(1.0) - s);
+        }}
+        total = p;
+    """
+    x = uniform(1, 1, 2, LONG)
+    prepared = prepare(tmp_path, "in x[], out total", body, [{"x": x / x.sum()}])
+    assert is_ieee(prepared.choose(has_target=True))
+
+
+@pytest.mark.parametrize(
+    ("body", "loops"),
+    [
+        (f"{START} {ROUNDS} {EACH} s += x[i];", [0]),
+        (f"{ROUNDS} {{ {START} {EACH} s -= x[i]; }}", [1]),
+        (f"{START} {ROUNDS} {{ {EACH} s += x[i]; total = s; }}", [1]),
+        (f"{START} {EACH} s += x[i]; {EACH} if (i) s += x[i]; else break;", [0, 1]),
+        (f"{EACH} {{ if (i) goto next; total += x[i]; next:; }}", [0]),
+        (f"{START} {EACH} {{ if (i) {{ a3d::fail(a3d::INDEX); return; }} s += x[i]; }}", [0]),
+        (f"{EACH} {{ if (i) return; total += x[i]; }}", []),
+        (f"{START} {EACH} {{ if (i) goto out; s += x[i]; }} out: total = s;", []),
+        (f"{START} if (n) goto SUM; s = x[0]; SUM: {EACH} s += x[i];", []),
+        (f"{START} {EACH} s += s * x[i];", []),
+        (f"{START} {EACH} total = s += x[i];", []),
+        (f"{START} for (int i = 0; s < x[0]; i++) s += x[i];", []),
+        (f"{START} s_t &other = s; {EACH} s += other;", []),
+        (f"int s = 0; {EACH} s += i;", []),
+    ],
+)
+def test_a_sums_loop_is_the_outermost_that_never_reads_it(tmp_path, body, loops):
+    assert [each.loop for each in sum_loops(loaded(tmp_path, body))] == loops
+
+
+def test_accumulators_nest_as_their_loops_do(tmp_path):
+    body = "s_t s; for(;;){s+=x[0];}for(;;)for(;;){total=s;a_t a;for(;;)a+=s;}"
+    kernel = loaded(tmp_path, body)
+    edited = with_accumulators(kernel.text.encode(), "kernel", dict.fromkeys(sum_loops(kernel), "T"))
+    assert "".join(edited.decode().split()).endswith(
+        "{Ts_sum(s);for(;;){s_sum+=x[0];}s_sum.store(s);}"
+        "for(;;)for(;;){total=s;a_ta;{Ta_sum(a);for(;;)a_sum+=s;a_sum.store(a);}}}"
+    )
+
+
+def site(kind, target, code):
+    groups = ["s_t", "x_t", "a_t"]
+    items = [groups.index(f"{word}_t") if len(word) == 1 else word for word in code.split()]
+    return Site(StatementKind[kind], target and f"{target}_t", Expression.from_postfix(items, groups))
+
+
+@pytest.mark.parametrize(
+    ("term", "a", "decision", "more", "port", "compared"),
+    [
+        ("x", "s sqrt", "a x compare", "", "out int k", {"a_t"}),
+        ("x", "s x sub", "x x compare", "", "out int k", set()),
+        ("x", "s x sub", "a x compare", "", "out total", None),
+        ("x", "s sqrt", "a floor", "", "out total", None),
+        ("x", "s sqrt", "a x compare", "s -= x[0];", "out total", None),
+        ("x a mul", "s sqrt", "a x compare", "", "out total", {"a_t"}),
+        ("x a mul", "s sqrt", "a x compare", "", "out int k", None),
+    ],
+)
+def test_only_comparisons_of_steady_values_may_drift(
+    tmp_path, term, a, decision, more, port, compared
+):
+    kernel = loaded(tmp_path, f"{START} {EACH} s += x[i]; {more}", f"in x[], {port}")
+    sites = [site("ACCUMULATE", "s", term), site("ASSIGN", "a", a), site("DECIDE", "", decision)]
+    assert compared_groups(kernel, DataFlowGraph(sites), sum_loops(kernel)) == compared
