@@ -43,6 +43,8 @@ numerics:
   narrow_floats: if_cheaper
   # What a search does if the kernel reads or writes a NaN or an infinity: stop, or keep those values in IEEE.
   non_finite: stop
+  # With a target and a tolerance, a sum of this many terms or more may be added in any order. At 0 none is.
+  long_sum: 256
   # One call's error is kept at least this many times below the tolerance, since an application compounds errors.
   error_margin: 128.0
   # Narrow formats are chosen for a run of at least this many calls. Without it, four times the profiled run's.

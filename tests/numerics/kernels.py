@@ -59,7 +59,12 @@ class Prepared:
             tolerance if isinstance(tolerance, Tolerance) else Tolerance(relative=tolerance)
         )
         formats = stage.run(
-            self.folder / "prepare", self.tolerance, NumericsSettings(**settings), out, price, has_target
+            self.folder / "prepare",
+            self.tolerance,
+            NumericsSettings(**settings),
+            out,
+            price,
+            has_target,
         )
         (self.folder / "native.so").unlink(missing_ok=True)
         convert.native_library(out, None, self.folder)

@@ -145,7 +145,9 @@ def test_a_sums_loop_is_the_outermost_that_never_reads_it(tmp_path, body, loops)
 def test_accumulators_nest_as_their_loops_do(tmp_path):
     body = "s_t s; for(;;){s+=x[0];}for(;;)for(;;){total=s;a_t a;for(;;)a+=s;}"
     kernel = loaded(tmp_path, body)
-    edited = with_accumulators(kernel.text.encode(), "kernel", dict.fromkeys(sum_loops(kernel), "T"))
+    edited = with_accumulators(
+        kernel.text.encode(), "kernel", dict.fromkeys(sum_loops(kernel), "T")
+    )
     assert "".join(edited.decode().split()).endswith(
         "{Ts_sum(s);for(;;){s_sum+=x[0];}s_sum.store(s);}"
         "for(;;)for(;;){total=s;a_ta;{Ta_sum(a);for(;;)a_sum+=s;a_sum.store(a);}}}"
@@ -155,7 +157,9 @@ def test_accumulators_nest_as_their_loops_do(tmp_path):
 def site(kind, target, code):
     groups = ["s_t", "x_t", "a_t"]
     items = [groups.index(f"{word}_t") if len(word) == 1 else word for word in code.split()]
-    return Site(StatementKind[kind], target and f"{target}_t", Expression.from_postfix(items, groups))
+    return Site(
+        StatementKind[kind], target and f"{target}_t", Expression.from_postfix(items, groups)
+    )
 
 
 @pytest.mark.parametrize(

@@ -16,7 +16,16 @@ import re
 from tree_sitter import Node
 
 from a3d.extraction.prepare.kernel import PreparedKernel
-from a3d.numerics.source import ACCUMULATING, LOOPS, SourceEdit, TopFunction, around, child, ends_failed_call, label_of
+from a3d.numerics.source import (
+    ACCUMULATING,
+    LOOPS,
+    SourceEdit,
+    TopFunction,
+    around,
+    child,
+    ends_failed_call,
+    label_of,
+)
 
 _HIDDEN_CODE = re.compile(r'#\s*define|#\s*include\s*"(?!a3d_)')
 
