@@ -143,14 +143,15 @@ def test_a_sums_loop_is_the_outermost_that_never_reads_it(tmp_path, body, loops)
 
 
 def test_accumulators_nest_as_their_loops_do(tmp_path):
-    body = "s_t s; for(;;){s+=x[0];}for(;;)for(;;){total=s;a_t a;for(;;)a+=s;}"
+    body = "s_t s; for(;;){s+=x[0];}for(;;)for(;;){total=s;a_t a,b;for(;;){a+=s;b+=s;}}"
     kernel = loaded(tmp_path, body)
     edited = with_accumulators(
         kernel.text.encode(), "kernel", dict.fromkeys(sum_loops(kernel), "T")
     )
     assert "".join(edited.decode().split()).endswith(
         "{Ts_sum(s);for(;;){s_sum+=x[0];}s_sum.store(s);}"
-        "for(;;)for(;;){total=s;a_ta;{Ta_sum(a);for(;;)a_sum+=s;a_sum.store(a);}}}"
+        "for(;;)for(;;){total=s;a_ta,b;{Ta_sum(a);{Tb_sum(b);"
+        "for(;;){a_sum+=s;b_sum+=s;}b_sum.store(b);}a_sum.store(a);}}}"
     )
 
 

@@ -94,9 +94,8 @@ def with_accumulators(source: bytes, name: str, types: Mapping[SumLoop, str]) ->
         return source
     top = TopFunction(source, name)
     loops = _loops(top)
-    edits = []
-    # Two loops may end at one place, and the inner one must then close first.
-    for each in sorted(types, key=lambda each: -each.loop):
+    edits, closings = [], []
+    for each in sorted(types, key=lambda each: each.loop):
         accumulator = top.new_name(f"{each.variable}_sum")
         statement = _with_labels(loops[each.loop])[-1]
         line = source[: statement.start_byte].rpartition(b"\n")[2]
@@ -105,9 +104,9 @@ def with_accumulators(source: bytes, name: str, types: Mapping[SumLoop, str]) ->
         closing = f"{new_line}{accumulator}.store({each.variable}); }}"
         edits.append(SourceEdit.at(statement.start_byte, opening))
         edits += [SourceEdit(*term.byte_range, accumulator) for term in _terms(top, each)]
-        edits.append(SourceEdit.at(statement.end_byte, closing))
-    # A loop may start just where another ends, and a term just where a loop ends.
-    return top.edited(sorted(edits, key=lambda edit: not edit.text.endswith("}")))
+        closings.append(SourceEdit.at(statement.end_byte, closing))
+    # Blocks that end at one place close from the inside, and before anything that starts there.
+    return top.edited([*reversed(closings), *edits])
 
 
 def _loops(top: TopFunction) -> list[Node]:
