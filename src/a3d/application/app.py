@@ -145,11 +145,16 @@ class Application:
         return process.run(command, cwd=Path(unit.directory), check=False).stdout
 
     def variant(
-        self, out: Path, replace: Mapping[str, Path] | None = None, libraries: Sequence[Path] = ()
+        self,
+        out: Path,
+        replace: Mapping[str, Path] | None = None,
+        libraries: Sequence[Path] = (),
+        tuned: bool = False,
     ) -> BuildVariant:
         """Make `out` a private copy of the built tree, with units (by id) compiled from other IR.
 
-        Every program that contains one of them is linked again, with the shared `libraries`.
+        Every program that contains one of them is linked again, with the shared `libraries`. If
+        `tuned`, those units are compiled for speed, whatever the build's options were.
         """
         out = out.resolve()
         shutil.rmtree(out / "objects", ignore_errors=True)
@@ -162,9 +167,8 @@ class Application:
         extent.install_runtime(self.folder)
         if replace:
             units = [(self.unit(unit), path.resolve()) for unit, path in replace.items()]
-            relink.replace_units(
-                self.build, self.folder, out, units, [library.resolve() for library in libraries]
-            )
+            linked = [library.resolve() for library in libraries]
+            relink.replace_units(self.build, self.folder, out, units, linked, tuned)
         return BuildVariant.create(
             out, self.located, self.settings.run_timeout, self.build, self.has_cuda
         )

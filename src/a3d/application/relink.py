@@ -7,6 +7,7 @@ from pathlib import Path
 from a3d.application import binaries, extent
 from a3d.application.commandline import code_generation, for_linker
 from a3d.application.model import Build, Link, TranslationUnit
+from a3d.application.speed.tuning import tune
 from a3d.application.wrapper import EXACT, instrumentation, link_flags
 from a3d.support import process
 from a3d.support.errors import A3dError
@@ -18,11 +19,12 @@ def replace_units(
     out: Path,
     units: Sequence[tuple[TranslationUnit, Path]],
     libraries: Sequence[Path],
+    tuned: bool = False,
 ) -> None:
     """Update the programs in the copy out/tree, with each unit compiled from its IR file."""
     scratch = out / "objects"
     scratch.mkdir()
-    objects = {unit.id: _compile(unit, ir, scratch / f"{unit.id}.o") for unit, ir in units}
+    objects = {unit.id: _compile(unit, ir, scratch / f"{unit.id}.o", tuned) for unit, ir in units}
 
     def in_copy(text: str) -> str:
         return text.replace(f"{build.folder}/tree", f"{out}/tree")
@@ -61,8 +63,13 @@ def _require_replaced(units: Sequence[TranslationUnit], tree: Path, program: str
             )
 
 
-def _compile(unit: TranslationUnit, ir: Path, output: Path) -> Path:
+def _compile(unit: TranslationUnit, ir: Path, output: Path, tuned: bool) -> Path:
     flags = [*code_generation(unit.arguments), *EXACT, *instrumentation(extent.plugin())]
+    if tuned:
+        text, for_speed = tune(ir.read_text(encoding="utf-8"))
+        ir = output.with_suffix(".ll")
+        ir.write_text(text, encoding="utf-8")
+        flags += for_speed
     command = ["clang", "-Qunused-arguments", *flags, "-c", "-x", "ir"]
     process.run([*command, ir, "-o", output], what=f"compiling {ir}")
     return output

@@ -119,6 +119,13 @@ class BuildVariant:
         folders.append(system.compiler_libraries())
         return folders
 
+    def copy(self, folder: Path) -> "BuildVariant":
+        """The same in another folder, for a run that must not find the files of an earlier one."""
+        folder.mkdir(parents=True, exist_ok=True)
+        copy_tree(self.root, folder / "tree", self.root)
+        shutil.copy(self.folder / self.FILE, folder)
+        return BuildVariant(folder)
+
     def remove(self) -> None:
         """Delete the copy, which is as large as the built tree."""
         shutil.rmtree(self.folder)

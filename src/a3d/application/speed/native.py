@@ -1,0 +1,86 @@
+"""The time to beat: that of the original at its best, on one core, in the accelerator's run."""
+
+import statistics
+import tempfile
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from a3d.application import openmp
+from a3d.application.app import Application
+from a3d.application.profiling.model import Profile
+from a3d.application.speed import stopwatch
+from a3d.application.speed.hot_units import hot_units
+from a3d.application.speed.plain_build import FLAGS, installed_compilers, plain_build
+from a3d.application.variant import copy_tree
+from a3d.support import process
+from a3d.support.errors import A3dError, Disrupted
+from a3d.support.records import Stored
+
+NATIVE_TIME = "native.json"
+_LONGEST_BUILD_SECONDS = 60
+"""A longer build is not repeated for each compiler. Only its hot units are compiled again."""
+_TIMING_SECONDS = 2
+_ONE_CORE = openmp.environment(asks_for_team=False)
+
+
+class NativeTime(Stored):
+    """`native.json`, beside the profile."""
+
+    seconds: float
+    """Processor time, as the median of the runs."""
+    runs: int
+    build: str
+    """How the fastest program was built, in words."""
+
+
+def time_native(app: Application, profile: Profile, scratch_home: Path) -> NativeTime:
+    """Time the workload's `run` with each compiler that can build it, and take the fastest."""
+    with tempfile.TemporaryDirectory(dir=scratch_home) as scratch:
+        times = list(_plain_times(app, Path(scratch).absolute()))
+        if times:
+            return min(times, key=lambda each: each.seconds)
+        return _time_own_build(app, profile, Path(scratch))
+
+
+def _plain_times(app: Application, scratch: Path) -> Iterator[NativeTime]:
+    if app.has_cuda or app.build.seconds > _LONGEST_BUILD_SECONDS:
+        return
+    for compiler in installed_compilers():
+        try:
+            tree = plain_build(app.located, app.settings, compiler, scratch / compiler.name)
+            yield _time_tree(app, tree, f"{compiler.name} {FLAGS}")
+        except Disrupted:
+            raise
+        except A3dError as error:
+            print(f"{compiler.name} gives no time for the original: {error}")
+
+
+def _time_tree(app: Application, tree: Path, build: str) -> NativeTime:
+    # The programs may name their own tree, so they run there, and a copy puts it back in order.
+    pristine = tree.with_name("pristine")
+    copy_tree(tree, pristine, tree)
+
+    def run() -> process.Finished:
+        copy_tree(pristine, tree, tree)
+        command = ["bash", "-c", app.workload.run]
+        limit = app.settings.run_timeout
+        return process.run(command, what="its run", cwd=tree, env=_ONE_CORE, timeout=limit)
+
+    return _time(run, build)
+
+
+def _time_own_build(app: Application, profile: Profile, scratch: Path) -> NativeTime:
+    units = hot_units(app, profile, scratch / "units")
+    variant = app.variant(scratch / "own", units, tuned=True)
+
+    def run() -> process.Finished:
+        return variant.copy(scratch / "run").run(env=_ONE_CORE)
+
+    return _time(run, "a3d's build, with its hot units at -O3")
+
+
+def _time(run: Callable[[], process.Finished], build: str) -> NativeTime:
+    """Each `run` must start afresh, since a program may skip work when it finds its own files."""
+    times = [each.processor_seconds for each in stopwatch.repeat(run, _TIMING_SECONDS)]
+    seconds = max(statistics.median(times) - stopwatch.shell_seconds(), 1e-4)
+    return NativeTime(seconds=round(seconds, 6), runs=len(times), build=build)
