@@ -17,6 +17,8 @@ application:
 profile:
   # How many of the hottest functions to accelerate when the workload names none.
   kernels: 1
+  # With a target, the most kernels that are chosen for the sake of the application's predicted time.
+  card_kernels: 8
   # A function with less than this share of the time is chosen only if none reaches it.
   min_share: 0.05
   # With fewer operations per byte of a call's data, a kernel counts for less and its callers are tried too.

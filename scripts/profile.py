@@ -12,7 +12,7 @@ with running() as job:
 
         profile_application(job)
     else:
-        profile(app, job.config.profile, job.out)
+        profile(app, job.config.profile, job.out, job.results.plan.card())
     if job.config.target.board:
         sampled = Profile.load(job.out / "profile.json")
         time_native(app, sampled, job.out).save(job.out / NATIVE_TIME)

@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from a3d.application.profiling.forecast import Card
 from a3d.flow.config.model import Config
 from a3d.flow.stages import CARD_STAGES, OPTIONAL, Stage, within
 from a3d.support.cache import digest
@@ -86,6 +87,19 @@ class Plan(Stored):
         """The target."""
         name = self.config.target.board
         return load_board(name) if name else None
+
+    def card(self) -> Card | None:
+        """The target, as the choice of kernels sees it."""
+        if not (board := self.board()):
+            return None
+        link = board.link
+        return Card(
+            clock_mhz=board.most_mhz,
+            luts=board.budget.luts,
+            launch_us=link.launch_us + 2 * link.transfer_us,
+            link_gb_s=link.in_gb_s,
+            memory_gb_s=board.memory.gb_s,
+        )
 
     def backend(self) -> "Backend":
         """The HLS tool."""

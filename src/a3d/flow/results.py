@@ -12,8 +12,9 @@ from pathlib import Path
 
 from a3d.application.comparison import model as comparison
 from a3d.application.comparison.model import ApplicationCheck
+from a3d.application.profiling.findings import Findings, Selection
 from a3d.application.profiling.model import KernelSite, Profile
-from a3d.application.profiling.selection import Findings, Selection, everything, select
+from a3d.application.profiling.selection import everything, select
 from a3d.dse.measurement import FRONT, ROUND, SYNTHESIS, Front, Measurement, Round
 from a3d.dse.point import RESULT, PointResult
 from a3d.dse.search import BATCH, Batch
@@ -206,7 +207,8 @@ class Results:
 
     def selection(self) -> Selection:
         """The choice as it stands. It can change until every kernel has passed prepare."""
-        return select(self.profile(), self.plan.config.profile, functools.cache(self._findings))
+        findings = functools.cache(self._findings)
+        return select(self.profile(), self.plan.config.profile, findings, self.plan.card())
 
     def kernels(self) -> list[KernelSite]:
         """The profile's best candidates among those that have not been refused."""
@@ -225,6 +227,7 @@ class Results:
     def _findings(self, kernel: str) -> Findings:
         # These are slow to import, and most jobs never ask.
         from a3d.extraction.deps.model import load_dependencies
+        from a3d.extraction.harness import model as harness
         from a3d.snapshot import model as snapshot
 
         states, folder = self.trial(kernel), self.kernel_folder(kernel)
@@ -238,6 +241,9 @@ class Results:
         if "snapshot" in passed and snapshot.FILE not in passed["snapshot"].edits():
             calls = snapshot.Snapshots.load(folder / "snapshot" / snapshot.FILE)
             findings = replace(findings, operations=calls.operations, reach=calls.reach)
+        if "harness" in passed and self.plan.config.target.board:
+            surveyed = harness.Replays.load(folder / "harness" / harness.FILE).production
+            findings = replace(findings, production_reach=surveyed.reach if surveyed else None)
         return findings
 
     # The application check.

@@ -144,6 +144,12 @@ class ModuleEditor:
             self._add(name, " ".join(["declare", signature, *attributes]))
         return symbol(name)
 
+    def declare_variable(self, name: str, kind: Type) -> Global:
+        """Declare a variable that another module defines, unless that has been done."""
+        if name not in self._new_symbols:
+            self._add(name, f"@{quoted(name)} = external global {spell(kind)}")
+        return symbol(name)
+
     def declare_thread_local(self, name: str, kind: Type) -> Global:
         """Declare a thread-local variable that another module defines."""
         return self._add(name, f"@{quoted(name)} = external thread_local global {spell(kind)}")

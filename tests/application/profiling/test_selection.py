@@ -1,14 +1,8 @@
 """The choice among candidates, given what their trials have shown."""
 
+from a3d.application.profiling.findings import LONG_CALL, LONG_NEST, Findings
 from a3d.application.profiling.model import Candidate, Profile
-from a3d.application.profiling.selection import (
-    LARGE_CALLER,
-    LONG_CALL,
-    LONG_NEST,
-    Findings,
-    is_optional,
-    select,
-)
+from a3d.application.profiling.selection import LARGE_CALLER, is_optional, select
 from a3d.application.profiling.settings import ProfileSettings
 from a3d.llvm.nests import nest_symbol
 

@@ -11,8 +11,8 @@ from a3d.llvm.module import Module
 from a3d.llvm.nests import FunctionGraph, Nest, Position, nest_symbol
 from a3d.llvm.openmp import regions_in
 
-_LEVELS = 4
-"""How far up the callers go."""
+_LEVELS, _CARD_LEVELS = 4, 8
+"""How far up the callers go, without a target and with one."""
 _CALLER, _NEST = 0.25, 0.1
 """The part of a function's work that a caller must account for, and that a nest must have."""
 _FEW_SAMPLES = 30
@@ -22,13 +22,15 @@ _FEW_SAMPLES = 30
 class Candidates:
     """Gathers them from the samples."""
 
-    def __init__(self, app: Application, tally: SampleCounts) -> None:
+    def __init__(self, app: Application, tally: SampleCounts, for_card: bool = False) -> None:
         self.found: dict[Identity, Candidate] = {}
         self.nests: list[Candidate] = []
         self._tally = tally
         self._split: set[Identity] = set()
         self._named = bool(app.workload.kernels)
-        self._module = functools.cache(lambda unit: Module(app.emit_ir(unit)))
+        self._for_card = for_card
+        self._climbed: dict[Identity, int] = {}
+        self.module = functools.cache(lambda unit: Module(app.emit_ir(unit)))
 
     def everything(self) -> list[Candidate]:
         """The functions, then the nests."""
@@ -51,26 +53,28 @@ class Candidates:
         may_have_hot_loops = function.repeats and (tally.work[key] or self._named)
         if split and may_have_hot_loops and key not in self._split:
             self._split.add(key)
-            module = self._module(function.unit)
+            module = self.module(function.unit)
             if module.defines(function.symbol):
                 graph = FunctionGraph(module, function.symbol)
                 if tally.work[key] or regions_in(graph.function):
                     self._add_nests(key, function, graph, self.found[key])
         return self.found[key]
 
-    def add_callers(self, key: Identity, levels: int = _LEVELS) -> None:
+    def add_callers(self, key: Identity, level: int = 0) -> None:
         """The callers of a function that has been added, and theirs."""
-        if not levels:
+        if level >= self._climbed.get(key, _CARD_LEVELS if self._for_card else _LEVELS):
             return
+        self._climbed[key] = level
         tally, callee = self._tally, self.found[key]
         for caller, count in tally.callers[key].most_common():
             if count >= _CALLER * tally.work[key]:
                 function = tally.functions[caller]
-                is_direct = levels == _LEVELS
-                added = self.add(caller, function, split=is_direct or function.symbol == "main")
+                # For a card, the time-step loop is wanted even if its function also prints.
+                split = self._for_card or not level or function.symbol == "main"
+                added = self.add(caller, function, split=split)
                 if added.slug not in callee.callers:
                     callee.callers.append(added.slug)
-                self.add_callers(caller, levels - 1)
+                self.add_callers(caller, level + 1)
 
     def _add_nests(
         self, key: Identity, function: Definition, graph: FunctionGraph, parent: Candidate

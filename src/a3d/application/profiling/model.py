@@ -50,6 +50,21 @@ class KernelSite(Record):
         return bool(split_symbol(self.symbol)[1])
 
 
+class RegionWork(Record):
+    """What a candidate does in the whole run, with all that it calls. The counts are exact."""
+
+    calls: int
+    share: float
+    """Of the processor's time."""
+    operations: float
+    cycles: float
+    """An estimate for a card with room for any number of operators."""
+    holds: list[str]
+    """The slugs of the other candidates that run within it."""
+    library_call: str = ""
+    """A function of a library that it calls, and that no accelerator can."""
+
+
 class Candidate(KernelSite):
     """A kernel with what the choice needs to know."""
 
@@ -59,6 +74,8 @@ class Candidate(KernelSite):
     """`share` without the time in libraries other than for arithmetic."""
     callers: list[str] = []
     """The slugs of the functions that account for much of its time."""
+    work: RegionWork | None = None
+    """Counted only for a target."""
 
 
 class Profile(Stored):

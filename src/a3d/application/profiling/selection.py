@@ -6,65 +6,44 @@ bound. The workflow tries what is chosen and asks again, until nothing changes.
     main -> step -> force             `force` is the hottest function. If it is refused or its calls
                       for (i ...)     are too long, the search goes inwards, to its loop nests. If
                         for (j ...)   they do little for their data, it goes outwards, to `step`.
+
+With a target, `regions.py` has the last word.
 """
 
-import math
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
 
+from a3d.application.profiling.findings import LONG_CALL, LONG_NEST, Findings, Selection
+from a3d.application.profiling.forecast import Card
 from a3d.application.profiling.model import Candidate, KernelSite, Profile
+from a3d.application.profiling.regions import best_regions
 from a3d.application.profiling.settings import ProfileSettings
 from a3d.llvm.nests import split_symbol
 from a3d.llvm.openmp import source_function
 
-CALL_BYTES = 4096
-"""What a call costs apart from its data, as the bytes that could be moved in that time."""
-LONG_NEST, LONG_CALL = 1e6, 2e8
-"""Operations in one call. Past these, the nests inside are preferred: they give more calls, and
-shorter simulations."""
 LARGE_CALLER = 4000
 """A caller may be this many operations larger than the kernel whose place it takes."""
 _MOST = 0.7
 """The part of a candidate's score that its nests must reach to take its place."""
 
 
-@dataclass(frozen=True)
-class Findings:
-    """What the stages from deps to prepare have found out about a candidate so far."""
-
-    refused: bool = False
-    size: int = 0
-    """The operations in its code."""
-    operations: float | None = None
-    """Those that it does in a call."""
-    reach: float = 0
-    """The bytes of a call's data."""
-    functions: frozenset[str] = frozenset()
-    """The symbols of all that it calls, however indirectly."""
-
-    @property
-    def intensity(self) -> float:
-        """Its work per byte moved."""
-        return math.inf if self.operations is None else self.operations / (self.reach + CALL_BYTES)
-
-
-@dataclass
-class Selection:
-    """The kernels, and the candidates that were tried before them."""
-
-    kernels: list[KernelSite] = field(default_factory=list)
-    """One that has been refused is among them only if nothing can take its place."""
-    passed_over: list[KernelSite] = field(default_factory=list)
-    reasons: dict[str, str] = field(default_factory=dict)
-    """By slug, for those that were not refused."""
-
-
 def select(
-    profile: Profile, settings: ProfileSettings, verdict: Callable[[str], Findings]
+    profile: Profile,
+    settings: ProfileSettings,
+    verdict: Callable[[str], Findings],
+    card: Card | None = None,
 ) -> Selection:
     """The best candidates. `verdict` is given a slug."""
     if not profile.candidates:
         return Selection(list(profile.kernels))
+    hottest = _by_share(profile, settings, verdict)
+    if card and any(each.work for each in profile.candidates):
+        return best_regions(profile, settings, verdict, card, hottest)
+    return hottest
+
+
+def _by_share(
+    profile: Profile, settings: ProfileSettings, verdict: Callable[[str], Findings]
+) -> Selection:
     search = _CandidateSearch(profile, settings, verdict)
     starts = [search.candidates[slug] for slug in profile.order]
     if profile.named:

@@ -10,6 +10,8 @@ class ProfileSettings(Record):
 
     kernels: PositiveInt = 1
     """How many of the hottest functions to accelerate when the workload names none."""
+    card_kernels: PositiveInt = 8
+    """With a target, the most kernels that are chosen for the sake of the application's predicted time."""
     min_share: float = Field(0.05, ge=0, le=1)
     """A function with less than this share of the time is chosen only if none reaches it."""
     min_intensity: NonNegativeFloat = 0.25

@@ -11,12 +11,15 @@ from a3d.application.app import Application
 from a3d.application.profiling import choice, names
 from a3d.application.profiling.calls import count_calls
 from a3d.application.profiling.candidates import Candidates
+from a3d.application.profiling.findings import Findings
+from a3d.application.profiling.forecast import Card
 from a3d.application.profiling.frames import Symboliser
-from a3d.application.profiling.model import Candidate, KernelSite, Profile, SampledFunction
+from a3d.application.profiling.model import KernelSite, Profile, SampledFunction
 from a3d.application.profiling.samples import PERIOD, sample
-from a3d.application.profiling.selection import Findings, select
+from a3d.application.profiling.selection import select
 from a3d.application.profiling.settings import ProfileSettings
 from a3d.application.profiling.tally import Identity, SampleCounts, Trace
+from a3d.application.profiling.work import count_work
 from a3d.support.errors import A3dError
 from a3d.support.process import ToolFailed
 
@@ -26,11 +29,13 @@ places."""
 _FUNCTIONS = 100
 
 
-def profile(app: Application, settings: ProfileSettings, out: Path) -> Profile:
+def profile(
+    app: Application, settings: ProfileSettings, out: Path, card: Card | None = None
+) -> Profile:
     """Write out/profile.json, and the first run's output to out/run.log."""
     out.mkdir(parents=True, exist_ok=True)
     try:
-        result = _measure(app, settings, out)
+        result = _measure(app, settings, out, card)
     finally:
         shutil.rmtree(out / "copy", ignore_errors=True)
     result.save(out / "profile.json")
@@ -39,7 +44,7 @@ def profile(app: Application, settings: ProfileSettings, out: Path) -> Profile:
     return result
 
 
-def _measure(app: Application, settings: ProfileSettings, out: Path) -> Profile:
+def _measure(app: Application, settings: ProfileSettings, out: Path, card: Card | None) -> Profile:
     variant = app.variant(out / "copy")
     start = time.monotonic()
     samples = sample(variant, PERIOD, out / "run.log")
@@ -78,7 +83,15 @@ def _measure(app: Application, settings: ProfileSettings, out: Path) -> Profile:
         chosen = choice.named(meanings, tally, count_calls(app, chosen.to_count, out / "copy"))
     if chosen.problem:
         raise A3dError(f"{app.located.file}: {chosen.problem}")
-    candidates, order = _candidates(app, chosen, tally)
+    for_card = card is not None and not meanings
+    found = Candidates(app, tally, for_card)
+    order = _add_candidates(found, app, chosen)
+    if for_card:
+        try:
+            count_work(app, found, tally, out / "copy")
+        except ToolFailed as error:
+            cause = str(error).splitlines()[0]
+            notes.append(f"the choice is by time alone: when its calls were counted, {cause}")
     result = Profile(
         samples=tally.total,
         runs=runs,
@@ -86,12 +99,12 @@ def _measure(app: Application, settings: ProfileSettings, out: Path) -> Profile:
         processor_seconds=processor_seconds,
         functions=[_sampled(tally, key) for key in tally.ranked()[:_FUNCTIONS]],
         kernels=[],
-        candidates=candidates,
+        candidates=found.everything(),
         named=bool(meanings),
         order=order,
         notes=[*notes, *chosen.notes],
     )
-    first = select(result, settings, lambda _: Findings()).kernels
+    first = select(result, settings, lambda _: Findings(), card).kernels
     result.kernels = [
         KernelSite(**each.model_dump(include=set(KernelSite.model_fields))) for each in first
     ]
@@ -110,11 +123,8 @@ def _sampled(tally: SampleCounts, key: Identity) -> SampledFunction:
     )
 
 
-def _candidates(
-    app: Application, chosen: choice.KernelChoice, tally: SampleCounts
-) -> tuple[list[Candidate], list[str]]:
-    """All of them, and the slugs of those to start from."""
-    found = Candidates(app, tally)
+def _add_candidates(found: Candidates, app: Application, chosen: choice.KernelChoice) -> list[str]:
+    """Gather all of them, and return the slugs of those to start from."""
     functions = chosen.kernels | chosen.reserves
     starts = {key: found.add(key, function, name) for key, (name, function) in functions.items()}
     if not app.workload.kernels:
@@ -126,4 +136,4 @@ def _candidates(
         raise A3dError(
             f"{app.located.file}: `main` cannot be a kernel, and no loop in it is hot\n  {advice}"
         )
-    return found.everything(), order
+    return order

@@ -32,6 +32,11 @@ class Production(Record):
     allocations: dict[str, int]
     """By operation, the greatest size that it asked for."""
 
+    @property
+    def reach(self) -> int:
+        """The bytes of the largest call's data."""
+        return sum(each.touched_bytes if each.objects == 1 else each.bytes for each in self.extents)
+
 
 class Replays(Stored):
     """The outcome of each recorded call, by name."""

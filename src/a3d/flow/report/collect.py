@@ -8,8 +8,8 @@ from typing import Literal
 from a3d.agents.ledger import LEDGER
 from a3d.application.comparison import model as comparison
 from a3d.application.comparison import words
+from a3d.application.profiling.findings import Selection
 from a3d.application.profiling.model import KernelSite
-from a3d.application.profiling.selection import Selection
 from a3d.backends.interface import Hardware, KernelFolders
 from a3d.dse.manifest import GRID, Grid, directive_file
 from a3d.dse.measurement import SYNTHESIS, Front, Measurement, Verified
@@ -99,6 +99,8 @@ def summarise(results: Results, states: list[State]) -> Summary:
         )
         for kernel in selection.kernels
     ]
+    for chosen, kernel in zip(selection.kernels, kernels, strict=True):
+        kernel.chosen_because = selection.grounds.get(chosen.slug, "")
     ends = [
         result.status
         for each in (stages, *(kernel.stages for kernel in kernels))

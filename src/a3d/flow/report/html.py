@@ -3,7 +3,6 @@
 import base64
 import gzip
 import importlib.util
-import math
 import os
 from pathlib import Path
 from typing import Any
@@ -20,6 +19,7 @@ from a3d.hls.design import Design
 from a3d.numerics.formats import Formats
 from a3d.support.disk import write_whole
 from a3d.support.templates import fill
+from a3d.support.wording import with_prefix
 from a3d.technology.resources import WORDS
 from a3d.verification.coverage.model import Coverage
 from a3d.verification.refmodel.specification import host_guards, meaning, origins
@@ -60,14 +60,8 @@ def render(values: dict[str, Any]) -> str:
     )
     texts = [script.read_text(encoding="utf-8") for script in scripts]
     return fill(
-        _PAGE / "report.html.j2", values | {"scripts": texts}, times=worth.times, si=_with_prefix
+        _PAGE / "report.html.j2", values | {"scripts": texts}, times=worth.times, si=with_prefix
     )
-
-
-def _with_prefix(value: float, unit: str) -> str:
-    value = float(f"{value:.3g}")
-    power = min(max(math.floor(math.log10(value) / 3), -4), 3 * (unit != "s")) if value else 0
-    return f"{value / 1000**power:g} {'pnµm kMG'[power + 4].strip()}{unit}"
 
 
 def _kernel(results: Results, explored: Explored) -> dict[str, Any]:

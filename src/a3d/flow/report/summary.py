@@ -155,6 +155,8 @@ class KernelSummary(Record):
     """Its sampled share of the application's processor time."""
     amdahl: float
     """The application's speed-up if the kernel took no time."""
+    chosen_because: str = ""
+    """With a target, the estimate by which it was chosen, unless the workload names it."""
     folder: str
     prepared: str | None = None
     """The HLS-ready C++."""

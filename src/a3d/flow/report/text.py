@@ -18,6 +18,8 @@ def _kernel(kernel: KernelSummary) -> list[str]:
     lines = [
         f"{kernel.name} ({kernel.file}:{kernel.line}) takes {kernel.share:.0%} of the sampled time"
     ]
+    if kernel.chosen_because:
+        lines.append(f"  {kernel.chosen_because}")
     if kernel.application_check:
         lines += _indented(kernel.application_check.findings)
     if kernel.speedup and kernel.speedup.fallbacks:

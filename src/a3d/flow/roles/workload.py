@@ -87,7 +87,7 @@ def profile_application(job: Context) -> None:
             job.config.application,
             has_target=job.config.target.board is not None,
         )
-        found = profile(app.in_production(), job.config.profile, job.out)
+        found = profile(app.in_production(), job.config.profile, job.out, job.results.plan.card())
         rows = [
             f"{f.own_share:.0%} {f.share:.0%} {f.name} {Path(f.file)}:{f.line}"
             for f in found.functions[:12]
