@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from a3d.llvm.module import LOCAL_LINKAGES, Module
 from a3d.llvm.nests import FunctionGraph
+from a3d.llvm.openmp import regions_in
 
 
 class Routine(NamedTuple):
@@ -38,7 +39,7 @@ class HotCode:
         return self._graphs[routine]
 
     def reached_from(self, roots: Iterable[Routine]) -> Iterator[Routine]:
-        """Some functions and all that they call by name."""
+        """Some functions and all that they call by name, or start as OpenMP regions."""
         pending = list(roots)
         seen: set[Routine] = set()
         while pending:
@@ -47,6 +48,7 @@ class HotCode:
                 continue
             seen.add(routine)
             yield routine
-            for symbol in self.modules[routine.unit].callees(routine.symbol):
+            named = self.modules[routine.unit].callees(routine.symbol)
+            for symbol in [*named, *regions_in(self.graph(routine).function)]:
                 if callee := self.find(symbol, routine.unit):
                     pending.append(callee)

@@ -16,6 +16,8 @@ from a3d.llvm.instructions import CASTS
 from a3d.llvm.model import Instruction, local_name
 from a3d.llvm.nests import FunctionGraph
 
+_PARALLEL = ("omp.inner.for.cond", "block_loop", "thread_loop")
+"""The headers of OpenMP's loops, and of those into which a CUDA grid is translated."""
 _REDUCING = frozenset({"add", "fadd", "sub", "fsub", "or", "select", "phi", "icmp", "fcmp", "call"})
 """What a reduction's variable may pass through on its way back to itself."""
 
@@ -29,7 +31,7 @@ class Independence:
 
     def holds(self, routine: Routine, header: str, labels: Collection[str]) -> bool:
         """Whether the iterations of a natural loop could run side by side."""
-        if header.startswith("omp.inner.for.cond"):
+        if header.startswith(_PARALLEL):
             return True
         accesses = self._accesses_of(routine)
         assert accesses

@@ -20,6 +20,7 @@ from a3d.application.profiling.forecast import Card, Forecast, forecast
 from a3d.application.profiling.model import Candidate, Profile, RegionWork
 from a3d.application.profiling.settings import ProfileSettings
 from a3d.llvm.nests import split_symbol
+from a3d.llvm.openmp import source_function
 from a3d.support.wording import duration
 
 LARGE_REGION = 8000
@@ -139,7 +140,7 @@ class _RegionSearch:
 
     def _function(self, slug: str) -> tuple[str, str]:
         candidate = self.candidates[slug]
-        return candidate.unit, split_symbol(candidate.symbol)[0]
+        return candidate.unit, source_function(split_symbol(candidate.symbol)[0])
 
     def _outside_function(self, slug: str, inner: list[str]) -> list[str]:
         """The callees that a region is chosen over, directly or through its own loops."""

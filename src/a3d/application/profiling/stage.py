@@ -89,7 +89,7 @@ def _measure(app: Application, settings: ProfileSettings, out: Path, card: Card 
     if for_card:
         try:
             count_work(app, found, tally, out / "copy")
-        except ToolFailed as error:
+        except A3dError as error:
             cause = str(error).splitlines()[0]
             notes.append(f"the choice is by time alone: when its calls were counted, {cause}")
     result = Profile(

@@ -9,7 +9,7 @@ The cycles follow from the counts of the blocks, loop by loop from the inside ou
 As in gprof, a function's counts are divided among its callers by the number of their calls.
 """
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -25,18 +25,20 @@ from a3d.arithmetic.headers import MATH_FUNCTIONS
 from a3d.compiler.graphs import in_reverse_postorder
 from a3d.compiler.loops import natural_loops
 from a3d.llvm.instructions import BINARY, COMPARISONS
-from a3d.llvm.model import Instruction
+from a3d.llvm.model import Global, Instruction
 from a3d.llvm.nests import split_symbol
+from a3d.llvm.openmp import source_function
 
 MOST_CORES = 256
 _FILL_CYCLES, _SPREAD_CYCLES = 10, 50
 """What it takes to fill a pipeline, and to start the cores and wait for the last."""
 _MATH_OPERATIONS = 10
-_WARM = 0.002
-"""The unit of a function with this share of the samples is counted, though it has no candidate."""
+_WARM = 0.005
+"""A unit with this share of the samples is counted, though it has no candidate. Each costs two
+compilations."""
 _BUILT_IN = (
     *("llvm.", "mem", "malloc", "calloc", "free", "_Zn", "_Zd", "abs", "labs", "llabs"),
-    *("__kmpc_for_static", "__kmpc_dispatch", "a3d_", "__a3d"),
+    *("__kmpc_", "omp_", "a3d_", "__a3d"),
 )
 """How the names begin, apart from libm's, of the functions that need no library on a card."""
 
@@ -70,7 +72,11 @@ def count_work(app: Application, found: Candidates, tally: SampleCounts, out: Pa
     """Run a counting copy of the application in `out`, and give each candidate its `work`."""
     candidates = found.everything()
     routines = {key: Routine(each.unit, each.symbol) for key, each in tally.functions.items()}
-    warm = [routines[key] for key, count in tally.work.items() if count >= _WARM * tally.total]
+    own = {routines[key]: count / tally.total for key, count in tally.own.items()}
+    by_unit = defaultdict[str, float](float)
+    for routine, share in own.items():
+        by_unit[routine.unit] += share
+    warm = [routine for routine in routines.values() if by_unit[routine.unit] >= _WARM]
     roots = [*(_place(each)[0] for each in candidates), *warm]
     code = HotCode({root.unit: found.module(root.unit) for root in roots})
     roots = [root for root in roots if code.modules[root.unit].defines(root.symbol)]
@@ -80,7 +86,6 @@ def count_work(app: Application, found: Candidates, tally: SampleCounts, out: Pa
     for callee, callers in tally.callers.items():
         for caller in callers:
             sampled_callees.setdefault(routines[caller], set()).add(routines[callee])
-    own = Counter({routines[key]: count / tally.total for key, count in tally.own.items()})
     costs = _Costs(app, code, census, sampled_callees)
     for candidate in candidates:
         place = _place(candidate)
@@ -88,8 +93,11 @@ def count_work(app: Application, found: Candidates, tally: SampleCounts, out: Pa
             continue
         # A callee that is reached by a tail call is sampled without its caller.
         called = sum(
-            part * own[routine] for (routine, loop), part in cost.inside.items() if not loop
+            part * own.get(routine, 0) for (routine, loop), part in cost.inside.items() if not loop
         )
+        if called > candidate.share:
+            candidate.share = round(called, 4)
+            candidate.amdahl = round(1 / max(1 - called, 1 / tally.total), 2)
         others = (each for each in candidates if each is not candidate)
         candidate.work = RegionWork(
             calls=cost.entries,
@@ -173,6 +181,7 @@ class _Costs:
             if inner != header and inner in own:
                 own -= inside
                 cost.include((routine, inner), self.of((routine, inner)), 1)
+        calls = Counter[Routine]()
         for label in sorted(own):
             for it in blocks[label]:
                 operations = counts[label] * _operations(it)
@@ -180,17 +189,24 @@ class _Costs:
                 cost.one_core += operations
                 cost.cycles += operations
                 for callee in self._callees(routine, it):
-                    called = self.of((callee, ""))
-                    part = min(1, counts[label] / max(called.entries, 1))
-                    cost.include((callee, ""), called, part)
+                    calls[callee] += counts[label]
                 if it.callee and self._is_in_library(routine, it.callee):
                     cost.library_call = cost.library_call or it.callee
+        for callee, count in calls.items():
+            called = self.of((callee, ""))
+            # If a team enters an OpenMP region, only the loops inside can be kernels.
+            is_region = callee.symbol != source_function(callee.symbol) == routine.symbol
+            if is_region and called.entries > count:
+                cost.library_call = cost.library_call or "__kmpc_fork_call"
+            cost.include((callee, ""), called, min(1, count / max(called.entries, 1)))
         return cost
 
     def _callees(self, routine: Routine, it: Instruction) -> Iterator[Routine]:
         """A call through a pointer is taken to lead wherever the samples show that one did."""
         if it.callee and (callee := self._code.find(it.callee, routine.unit)):
             yield callee
+        elif it.callee == "__kmpc_fork_call" and isinstance(region := it.operands[3], Global):
+            yield Routine(routine.unit, region.name)
         elif it.is_indirect_call:
             sampled = self._sampled_callees.get(routine, set()) & self._census.keys()
             if sampled:
