@@ -103,6 +103,18 @@ def test_the_report_shows_each_resource(card):
     assert "MHz (predicted)" in page
 
 
+def test_the_reports_open_with_the_whole_applications_time(card):
+    outlook, gains = card.summary["outlook"], [each["speedup"] for each in card.summary["kernels"]]
+    time = outlook["time"]
+    assert time["launches"] == pytest.approx(6 * 70e-6)
+    assert time["card"] == pytest.approx(sum(each["compute_seconds"] for each in gains), rel=1e-2)
+    speedup = outlook["original_seconds"] / sum(time.values())
+    assert card.summary["speedup"] == pytest.approx(speedup, rel=1e-3)
+    page = (card.folder / "report.html").read_text()
+    assert page.index("is predicted to") < page.index("Where that time goes") < page.index("<h2>")
+    assert "share of the card and speed-up" in page
+
+
 def test_another_design_can_be_chosen(card, expected):
     used = {core["design"] for core in card.summary["card"]["cores"]}
     verified = {path.parent.name for path in card.folder.glob("kernels/*/full_synthesis/*/*.json")}

@@ -64,6 +64,31 @@ class Prediction(Record):
     link_seconds: float
 
 
+class Breakdown(Record):
+    """The predicted seconds of the whole application with the card. The parts do not overlap."""
+
+    host: float
+    """In the code that is no kernel."""
+    copying: float
+    """The processor's, to gather, convert and write back the calls' data."""
+    link: float
+    launches: float
+    """With the fixed cost of each call's transfers."""
+    card: float
+    """From each start to its done."""
+    fallbacks: float
+    """In the original code of the calls that fall back."""
+
+    def parts(self) -> dict[str, float]:
+        """By the name of each field."""
+        return dict(self)
+
+    @property
+    def total(self) -> float:
+        """Of all parts."""
+        return sum(self.parts().values())
+
+
 class Core(Record):
     """One kernel's design, with its arrays."""
 

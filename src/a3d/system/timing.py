@@ -8,9 +8,10 @@ calls do. The rest comes from the board's figures and the sizes of the arrays.
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from a3d.hls.kernel_info import KernelInfo
-from a3d.system.model import ArrayPlan, Core, Prediction, System
+from a3d.system.model import ArrayPlan, Breakdown, Core, Prediction, System
 from a3d.system.shell import header
 from a3d.system.shell.geometry import CACHE_LINES, Bus
 
@@ -51,6 +52,30 @@ def predict(system: System, core: Core, info: KernelInfo, demand: Demand) -> Pre
         bytes_per_call=sent + fetched,
         compute_seconds=demand.calls * cycles / system.clock_mhz / 1e6,
         link_seconds=demand.calls * link_us / 1e6,
+    )
+
+
+class HostWork(NamedTuple):
+    """The processor's seconds in a run with the card."""
+
+    remainder: float
+    copying: float
+    fallbacks: float
+
+
+def breakdown(system: System, host: HostWork) -> Breakdown:
+    """Where the whole application's time goes."""
+    predictions = [core.prediction for core in system.cores if core.prediction]
+    link = system.board.link
+    call_us = link.launch_us + (0 if system.board.shares_memory else 2 * link.transfer_us)
+    launches = sum(each.calls for each in predictions) * call_us / 1e6
+    return Breakdown(
+        host=host.remainder,
+        copying=host.copying,
+        link=max(sum(each.link_seconds for each in predictions) - launches, 0),
+        launches=launches,
+        card=sum(each.compute_seconds for each in predictions),
+        fallbacks=host.fallbacks,
     )
 
 

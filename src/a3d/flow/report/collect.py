@@ -19,6 +19,7 @@ from a3d.flow.demand import rehearsal_of
 from a3d.flow.job import Job, JobRecord
 from a3d.flow.report import worth
 from a3d.flow.report.card import card_summary
+from a3d.flow.report.outlook import outlook_of
 from a3d.flow.report.summary import (
     CheckSummary,
     CoverageSummary,
@@ -113,16 +114,19 @@ def summarise(results: Results, states: list[State]) -> Summary:
     notes += _production_notes(results, selection.kernels, states)
     if until == "coverage" and not results.plan.wants("refmodel"):
         notes.append(f"The refmodel stage is left out, since it needs SystemC. {systemc.ADVICE}")
+    card = card_summary(results, system) if system else None
+    outlook = outlook_of(results, system, card, kernels) if system and card else None
     return Summary(
         workload=results.plan.name,
         status=status,
         until=until,
-        speedup=worth.application_speedup(kernels, on_card=system is not None),
+        speedup=outlook.speedup if outlook else worth.application_speedup(kernels),
+        outlook=outlook,
         stages=stages,
         application_check=_check(results, together) if together else None,
         notes=notes,
         kernels=kernels,
-        card=card_summary(results, system) if system else None,
+        card=card,
         passed_over=[
             _passed_over(results, kernel, selection.reasons[kernel.slug])
             for kernel in selection.passed_over

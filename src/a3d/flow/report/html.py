@@ -11,7 +11,7 @@ from a3d.abi.interface import Interface
 from a3d.agents.spending import Spending
 from a3d.application.comparison.model import ApplicationCheck
 from a3d.extraction.deps.model import load_dependencies
-from a3d.flow.report import worth
+from a3d.flow.report import opening, worth
 from a3d.flow.report.summary import CheckSummary, Summary
 from a3d.flow.report.tables import Explored, point_rows
 from a3d.flow.results import Results
@@ -45,7 +45,19 @@ def write_page(results: Results, summary: Summary, explored: list[Explored], pat
         "kernels": [_kernel(results, each) for each in explored],
         "spending": Spending.load(results.folder / summary.ledger) if summary.ledger else None,
     }
-    write_whole(path, render(values).encode())
+    write_whole(path, render(values | opening_values(summary)).encode())
+
+
+def opening_values(summary: Summary) -> dict[str, Any]:
+    """What `outlook.html.j2` shows."""
+    if not (outlook := worth.shown_outlook(summary)):
+        return {"outlook": None}
+    return {
+        "outlook": outlook,
+        "comparison_of_times": opening.comparison(outlook),
+        "time_parts": opening.parts(outlook),
+        "cores_sentence": opening.cores_sentence(outlook),
+    }
 
 
 def render(values: dict[str, Any]) -> str:
@@ -124,6 +136,8 @@ def _points(results: Results, slug: str, explored: Explored) -> list[dict[str, o
             "energy_nj": measured and measured.energy_nj,
             "folder": os.path.relpath(folder, results.folder),
         }
+        if gain := explored.gains.get(str(row["id"])):
+            row |= gain._asdict()
         if results.plan.backend().has_native_ports and (folder / "design.json").exists():
             design = Design.load(folder / "design.json")
             row |= design.model_dump(include={"loops", "units"})

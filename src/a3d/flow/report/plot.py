@@ -1,13 +1,15 @@
-"""The latency-area plot."""
+"""The plot of the fronts: latency and area, or with a target speed-up and share of the card."""
 
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, LogLocator, NullFormatter
 
 from a3d.dse.point import Figures
+from a3d.flow.report.gains import front_of
 from a3d.flow.report.summary import KernelSummary
 from a3d.flow.report.tables import Explored
 
@@ -20,8 +22,51 @@ def _places(designs: Iterable[Figures | None]) -> tuple[list[float], list[float]
 
 
 def _draw(explored: Explored, axes: Axes) -> None:
-    _draw_designs(explored, axes)
-    _label_axes(explored.kernel, axes)
+    if explored.gains:
+        _draw_gains(explored, axes)
+        _label_gains(explored.kernel, axes)
+    else:
+        _draw_designs(explored, axes)
+        _label_axes(explored.kernel, axes)
+
+
+def _draw_gains(explored: Explored, axes: Axes) -> None:
+    gains, measurements = explored.gains, explored.measurements
+
+    def mark(names: Iterable[str], style: str, label: str, **looks: Any) -> None:
+        if points := [gains[name] for name in names]:
+            axes.plot(*zip(*points, strict=True), style, label=label, **looks)
+
+    measured = {name: gains[name] for name, each in measurements.items() if each.figures}
+    front = front_of(measured)
+    mark((name for name in gains if name not in measurements), ".", "Estimated", color=_GREY)
+    mark(measured.keys() - front, "x", "Verified, off the front", color=_GREY)
+    mark(front, "o-", "Front: simulated, synthesised", color=_GREEN, drawstyle="steps-post")
+    if own := explored.kernel.speedup:
+        mark([own.design], "o", "On the card", color=_GREEN, fillstyle="none", markersize=13)
+    for name in front:
+        axes.annotate(
+            name, gains[name], xytext=(8, -12), textcoords="offset points", fontsize=8, color=_GREEN
+        )
+    axes.axhline(1, color="0.2", linestyle=":", label="One core of this processor")
+
+
+def _label_gains(kernel: KernelSummary, axes: Axes) -> None:
+    axes.set(xscale="log", yscale="log")
+    axes.margins(0.15)
+    axes.set_xlim(axes.get_xlim()[0] / 2, 1)
+    for axis in (axes.xaxis, axes.yaxis):
+        low, high = axis.get_view_interval()
+        axis.set_major_locator(LogLocator(subs=(1, 2, 5) if high < 200 * low else (1,)))
+        axis.set_minor_formatter(NullFormatter())
+    axes.xaxis.set_major_formatter(lambda share, _: f"{100 * share:.3g}%")
+    axes.yaxis.set_major_formatter("{x:.3g}")
+    axes.set_title(kernel.name, parse_math=False)
+    place = f"Share of {kernel.technology}, in the resource that a design uses most"
+    axes.set_xlabel(place, parse_math=False)
+    axes.set_ylabel("Predicted speed-up of the whole application")
+    axes.grid(color="0.92")
+    axes.legend(fontsize=8)
 
 
 def _draw_designs(explored: Explored, axes: Axes) -> None:

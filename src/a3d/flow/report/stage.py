@@ -1,7 +1,10 @@
 """The report stage."""
 
+from dataclasses import replace
+
 from a3d.flow.config.schemas import require_published_schema
 from a3d.flow.report import collect, html, spending, tables
+from a3d.flow.report.gains import gains_of
 from a3d.flow.report.summary import Summary
 from a3d.flow.results import PAGE, PARETO, PLOT, POINTS, SUMMARY, Results
 
@@ -13,11 +16,12 @@ def run(results: Results) -> Summary:
     explored = []
     for kernel in summary.kernels:
         own = [state for state in states if state.job.folder.is_relative_to(folder / kernel.folder)]
-        explored.append(
-            tables.Explored(
-                kernel, collect.estimates(own), collect.measurements(own), collect.skipped(own)
-            )
+        found = tables.Explored(
+            kernel, collect.estimates(own), collect.measurements(own), collect.skipped(own)
         )
+        if summary.outlook and (board := results.plan.board()):
+            found = replace(found, gains=gains_of(kernel, found.figures(), summary.outlook, board))
+        explored.append(found)
     others = results.selection().passed_over if summary.passed_over else []
     spending.write_ledger(
         results, states + [state for each in others for state in results.trial(each.slug)], summary

@@ -6,6 +6,7 @@ from a3d.backends.settings import Name
 from a3d.dse.measurement import Measurement
 from a3d.flow.stages import Stage
 from a3d.support.records import Record, Stored
+from a3d.system.model import Breakdown
 
 
 class StageResult(Record):
@@ -114,7 +115,7 @@ class Speedup(Record):
     design: str
     calls: int
     processor_seconds: float
-    """Sampled."""
+    """Sampled. With a target, that share of the original's best time."""
     compute_seconds: float
     """Its latency, scaled from the largest recorded call to the mean work of all calls."""
     transfer_seconds: float
@@ -174,6 +175,11 @@ class KernelSummary(Record):
     speedup: Speedup | None = None
     coverage: CoverageSummary | None = None
 
+    @property
+    def slug(self) -> str:
+        """The name of its folder."""
+        return self.folder.rpartition("/")[2]
+
 
 class PassedOver(Record):
     """A candidate that was tried and did not become a kernel. That is no failure of the run."""
@@ -230,6 +236,25 @@ class CardSummary(Record):
     bitstream: str | None = None
 
 
+class Outlook(Record):
+    """The whole application with the card, in the run that it is for."""
+
+    speedup: float
+    """Predicted: `original_seconds` over all of `time`."""
+    original_seconds: float
+    """Measured, on one core."""
+    original_build: str
+    time: Breakdown
+    accelerated_share: float
+    """The kernels' share of the sampled time."""
+    matching_cores: int | None
+    """The processor cores that give this speed-up if that share scales perfectly. Null if no number does."""
+    limit: str
+    """The largest part of `time`, and its cause."""
+    remedies: list[str]
+    """If the answer is no, what would make it yes."""
+
+
 class LlmUse(Record):
     """What the run spent on a language model."""
 
@@ -246,7 +271,9 @@ class Summary(Stored):
     """Whether every stage up to `until` passed for every kernel."""
     until: Stage
     speedup: float | None = None
-    """The application's, with each accelerator that gains, or with the best if none does."""
+    """The application's, with each accelerator that gains, or with the best if none does. With a target, with all."""
+    outlook: Outlook | None = None
+    """With a target, what that figure is made of."""
     llm: LlmUse = LlmUse()
     ledger: str | None = None
     """That use by role and by purpose, with its cost and the verifier's rounds."""

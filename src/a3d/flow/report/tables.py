@@ -1,11 +1,12 @@
 """pareto.csv and points.csv."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from a3d.dse.measurement import Measurement
-from a3d.dse.point import Point, PointResult
+from a3d.dse.point import Figures, Point, PointResult
+from a3d.flow.report.gains import Gain
 from a3d.flow.report.summary import KernelSummary, ParetoDesign
 
 _RAMS = ("ram_bits", "ram_banks", "ram_ports", "ram_cost")
@@ -29,6 +30,14 @@ class Explored:
     measurements: Mapping[str, Measurement]
     skipped: Iterable[tuple[Point, str, str]] = ()
     """Those that the search looked at and did not run, each with its status and the reason."""
+    gains: Mapping[str, Gain] = field(default_factory=dict)
+    """With a target, for those that gave a design."""
+
+    def figures(self) -> dict[str, Figures]:
+        """The best that are known of each design."""
+        known = {name: each.estimate for name, each in self.estimates.items()}
+        known |= {name: each.figures for name, each in self.measurements.items() if each.figures}
+        return {name: figures for name, figures in known.items() if figures}
 
 
 def _cell(value: object) -> object:

@@ -5,8 +5,9 @@ import textwrap
 from pathlib import Path
 
 from a3d.flow.report.card import card_lines
+from a3d.flow.report.opening import opening_lines
 from a3d.flow.report.summary import CoverageSummary, KernelSummary, ShellCoverage, Summary
-from a3d.flow.report.worth import answer
+from a3d.flow.report.worth import answer, shown_outlook
 from a3d.flow.results import PAGE
 
 
@@ -67,7 +68,11 @@ def _shares(tested: CoverageSummary | ShellCoverage) -> str:
 
 
 def _findings(summary: Summary) -> list[str]:
-    lines = list(summary.notes)
+    verdict = f"Is an accelerator worth it? {answer(summary)}"
+    lines = (
+        [verdict, *_indented(opening_lines(outlook))] if (outlook := shown_outlook(summary)) else []
+    )
+    lines += summary.notes
     for other in summary.passed_over:
         lines.append(
             f"{other.name} ({other.share:.0%} of the sampled time) was passed over at {other.stage}:"
@@ -81,9 +86,9 @@ def _findings(summary: Summary) -> list[str]:
             "The application as it is now, with every kernel:",
             *_indented(summary.application_check.findings),
         ]
-    lines += [f"Is an accelerator worth it? {answer(summary)}"] * any(
-        kernel.pareto for kernel in summary.kernels
-    )
+    # The last lines are those that stay on the screen.
+    if any(kernel.pareto for kernel in summary.kernels):
+        lines.append(verdict)
     return lines
 
 

@@ -4,12 +4,12 @@ from a3d.abi.interface import Interface
 from a3d.application.comparison.model import Calls
 from a3d.dse.on_board import OBTAINED
 from a3d.flow.demand import recorded_elements, rehearsal_of
-from a3d.flow.report.summary import KernelSummary, Speedup, Summary
+from a3d.flow.report.advice import WORTHWHILE
+from a3d.flow.report.outlook import native_time, remainder_seconds
+from a3d.flow.report.summary import KernelSummary, Outlook, Speedup, Summary
 from a3d.flow.results import Results
 from a3d.snapshot import model as snapshot
 from a3d.system.model import System
-
-_WORTHWHILE = 1.05
 
 
 def port_bytes(results: Results, slug: str) -> dict[str, float]:
@@ -42,7 +42,7 @@ def speedup(results: Results, slug: str, kernel: KernelSummary, measured: Calls)
     # Every call is counted as an attempt, so one that falls back costs that and the original.
     on_host = _time_on_host(measured, processor)
     costs = {**on_host, "compute_seconds": compute, "transfer_seconds": transfer}
-    figures = _figures(seconds, processor, costs, moved)
+    figures = _figures(seconds, kernel.share, seconds - processor, costs, moved)
     return Speedup(design=kernel.pareto[0].id, calls=calls, fallbacks=measured.fallbacks, **figures)
 
 
@@ -71,21 +71,22 @@ def speedup_on_card(
         "compute_seconds": prediction.compute_seconds,
         "transfer_seconds": prediction.link_seconds,
     }
-    figures = _figures(seconds, processor, costs, prediction.bytes_per_call)
+    original, rest = native_time(results).seconds, remainder_seconds(results, kernel.share)
+    figures = _figures(original, kernel.share, rest, costs, prediction.bytes_per_call)
     return Speedup(design=core.design_id, calls=prediction.calls, fallbacks=fallbacks, **figures)
 
 
 def _figures(
-    whole_seconds: float, processor_seconds: float, costs: dict[str, float], moved: float
+    whole_seconds: float, share: float, rest_seconds: float, costs: dict[str, float], moved: float
 ) -> dict[str, float]:
     """The real-valued fields of `Speedup`. `costs` are those that replace the processor's time."""
-    offloaded = sum(costs.values())
+    processor_seconds, offloaded = share * whole_seconds, sum(costs.values())
     figures = {
         **costs,
         "processor_seconds": processor_seconds,
         "bytes_per_call": moved,
         "kernel": processor_seconds / offloaded,
-        "application": whole_seconds / (whole_seconds - processor_seconds + offloaded),
+        "application": whole_seconds / (rest_seconds + offloaded),
     }
     return {name: float(f"{value:.4g}") for name, value in figures.items()}
 
@@ -101,15 +102,10 @@ def _time_on_host(measured: Calls, processor_seconds: float) -> dict[str, float]
     return {"fallback_seconds": fallback, "host_seconds": measured.host_seconds}
 
 
-def application_speedup(kernels: list[KernelSummary], on_card: bool = False) -> float | None:
-    """With every accelerator that gains. If none does, it is that with the one which loses least.
-
-    A card takes the calls of all its kernels, so there the losses count too.
-    """
+def application_speedup(kernels: list[KernelSummary]) -> float | None:
+    """With every accelerator that gains. If none does, it is that with the one which loses least."""
     ratios = [kernel.speedup.application for kernel in kernels if kernel.speedup]
-    saved = sum(1 - 1 / ratio for ratio in ratios if ratio > 1 or on_card)
-    if on_card and ratios and saved < 1:
-        return float(f"{1 / (1 - saved):.4g}")
+    saved = sum(1 - 1 / ratio for ratio in ratios if ratio > 1)
     return float(f"{1 / (1 - saved):.4g}") if 0 < saved < 1 else max(ratios, default=None)
 
 
@@ -126,18 +122,29 @@ def answer(summary: Summary) -> str:
             "the kernel's time is too short to measure." if timed else "there is no design yet."
         )
     technology = next(kernel.technology for kernel in summary.kernels if kernel.speedup)
-    checked_alone = [
-        kernel for kernel in summary.kernels if kernel.speedup and kernel.application_check
-    ]
-    if not summary.application_check and (len(checked_alone) > 1 or "numerics" in summary.stages):
+    if not _is_checked(summary):
         return (
             "Not known: the application has not passed its check with all kernels in their formats."
         )
-    verdict = "Yes" if ratio >= _WORTHWHILE else "No"
+    verdict = "Yes" if ratio >= WORTHWHILE else "No"
+    if summary.card and summary.outlook:
+        return f"{verdict}: on {summary.card.board}, the whole application is predicted to {times(ratio)}."
     falls_back = any(kernel.speedup and kernel.speedup.fallbacks for kernel in summary.kernels)
     counted = "transfers and fallbacks" if falls_back else "transfers"
     place = f"on {technology}" if summary.card else f"in {technology}"
     return f"{verdict}: {place}, with {counted}, the application would {times(ratio)}."
+
+
+def shown_outlook(summary: Summary) -> Outlook | None:
+    """A report opens with it only if it has a verdict."""
+    return summary.outlook if _is_checked(summary) else None
+
+
+def _is_checked(summary: Summary) -> bool:
+    """Whether the application's results were right with all its kernels at once."""
+    alone = [kernel for kernel in summary.kernels if kernel.speedup and kernel.application_check]
+    needs_more = len(alone) > 1 or "numerics" in summary.stages
+    return summary.application_check is not None or not needs_more
 
 
 def times(ratio: float) -> str:

@@ -10,7 +10,10 @@ const MEASURES = {
   latency: (point) => point.latency_ns * 1e-9,
   area: (point) => point.area + point.ram_cost,
   energy: (point) => point.energy_nj && point.energy_nj * 1e-9,
+  share: (point) => point.card_share,
+  speedup: (point) => point.speedup,
 };
+const FORMATS = { share: ".2~p", speedup: ".3~r" };
 
 function element(tag, ...children) {
   const made = document.createElement(tag);
@@ -38,6 +41,10 @@ async function show(panel, point, unit) {
     element("p", element("b", "Directives: "), element("code", point.settings)),
     element("p", element("b", "Limited by: "), point.limit || "nothing that the tool reports"),
   ];
+  if (point.speedup) {
+    const share = (100 * point.card_share).toPrecision(2);
+    parts.push(element("p", `Predicted speed-up of the application: ${point.speedup.toPrecision(3)}, on ${share}% of the card.`));
+  }
   if (point.loops) {
     const loops = point.loops.map((loop) => [loop.label, loop.ii ?? "not pipelined", loop.depth, loop.limit]);
     const units = Object.entries(point.units).map(([name, count]) => `${count} × ${name}`);
@@ -52,25 +59,26 @@ async function show(panel, point, unit) {
 for (const section of document.querySelectorAll(".explorer")) {
   const { points, unit } = JSON.parse(section.querySelector("script").textContent);
   const [plot, panel, axes] = [".plot", ".point", "select"].map((name) => section.querySelector(name));
-  const titles = { latency: "Latency of the largest recorded call (s)", area: `Logic area and RAM cost (${unit})`, energy: "Energy of that call (J)" };
+  const titles = { latency: "Latency of the largest recorded call (s)", area: `Logic area and RAM cost (${unit})`, energy: "Energy of that call (J)",
+    share: "Share of the card, in the resource that it uses most", speedup: "Predicted speed-up of the application" };
   const open = (id) => show(panel, points.find((point) => point.id === id), unit);
 
   function draw() {
     const [x, y] = axes.value.split(" ");
     const traces = SERIES.map(([status, name, marker]) => {
       const own = points.filter((point) => point.status === status && MEASURES[x](point) && MEASURES[y](point));
-      own.sort((a, b) => a.latency_ns - b.latency_ns);
-      const steps = status === "pareto" && axes.value === "latency area";
+      own.sort((a, b) => MEASURES[x](a) - MEASURES[x](b));
+      const steps = status === "pareto" && ["latency area", "share speedup"].includes(axes.value);
       return {
         name, marker, mode: steps ? "lines+markers" : "markers", line: { shape: "hv", width: 1.5 },
         x: own.map(MEASURES[x]), y: own.map(MEASURES[y]), customdata: own.map((point) => point.id),
-        hovertemplate: "%{customdata}<br>%{x:.3s}, %{y:.3s}<extra></extra>",
+        hovertemplate: `%{customdata}<br>%{x:${FORMATS[x] ?? ".3s"}}, %{y:${FORMATS[y] ?? ".3s"}}<extra></extra>`,
       };
     });
     const axis = (name) => {
       const values = points.map(MEASURES[name]).filter(Boolean), span = Math.max(...values) / Math.min(...values);
       const dtick = span > 3000 ? 1 : span > 6 ? "D2" : undefined;
-      return { type: "log", title: { text: titles[name] }, tickformat: "~s", dtick, minorloglabels: "complete", automargin: true };
+      return { type: "log", title: { text: titles[name] }, tickformat: FORMATS[name] ?? "~s", dtick, minorloglabels: "complete", automargin: true };
     };
     const layout = { xaxis: axis(x), yaxis: axis(y), margin: { t: 30, r: 10 }, legend: { orientation: "h", y: 1.08 }, hovermode: "closest" };
     Plotly.react(plot, traces, layout, { responsive: true, displaylogo: false, modeBarButtons: [["toImage", "zoom2d", "pan2d", "resetScale2d"]] });
