@@ -23,14 +23,16 @@ class Status(enum.IntFlag):
     PRECISION = 8
     DIVIDE = 16
     TIMEOUT = 32
-    CALLS = 64
-    """Raised by the host alone."""
+    DEPENDENCE = 64
+    """Raised by hardware alone, where it runs a loop's iterations side by side."""
     BUS_ERROR = 128
     OTHER_BUILD = 256
     """These two come from the shell around a core, and the rest from the driver of its card."""
     NO_CARD = 512
     NO_ANSWER = 1024
     NO_MEMORY = 2048
+    CALLS = 4096
+    """Raised by the host alone."""
 
 
 class Port(Record):

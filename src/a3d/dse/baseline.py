@@ -31,7 +31,13 @@ def make_baseline(numerics: Path, technology: Technology, analysis: Path, out: P
     """Analyse the kernel into the folder `analysis`, and schedule it with no directives into `out`."""
     analysis.mkdir()
     interface = Interface.load(numerics / "interface.json")
-    engine.analyse(numerics / "kernel.cpp", interface, numerics / "calls", analysis)
+    engine.analyse(
+        numerics / "kernel.cpp",
+        interface,
+        numerics / "calls",
+        analysis,
+        for_card=technology.board is not None,
+    )
     clock_ns = clocks(technology)[-1]
     try:
         engine.schedule(analysis, Directives(clock_ns=clock_ns), technology, out)

@@ -19,7 +19,20 @@ from a3d.technology.model import Technology
 
 
 def build(kernel: Kernel, directives: Directives, technology: Technology, out: Path) -> Design:
-    """Write the Verilog files and `design.json` to the folder `out`, or raise `Infeasible`."""
+    """Write a design with no parallel loop to the folder `out`, or raise `Infeasible`."""
+    top = f"{kernel.name}_top"  # a C name can be a Verilog keyword
+    design, _ = write_module(kernel, top, directives, technology, out)
+    design.serial_cycles = design.cycles
+    return design
+
+
+def write_module(
+    kernel: Kernel, top: str, directives: Directives, technology: Technology, out: Path
+) -> tuple[Design, Schedule]:
+    """Write the module `top` and its operators to the folder `out`, or raise `Infeasible`.
+
+    The design's cycles are those of the counted call.
+    """
     catalogue = Catalogue(technology, directives.clock_ns)
     scheduled = schedule(kernel, directives, catalogue)
     netlist = bind(scheduled, technology.confines_addresses)
@@ -29,7 +42,6 @@ def build(kernel: Kernel, directives: Directives, technology: Technology, out: P
         for element in netlist.elements()
         if isinstance(element, Instance) and element.net in live
     ]
-    top = f"{kernel.name}_top"  # a C name can be a Verilog keyword
     out.mkdir(parents=True, exist_ok=True)
     (out / f"{top}.v").write_text(module_text(top, netlist, live, directives), encoding="utf-8")
     library = library_files(variants)
@@ -57,8 +69,7 @@ def build(kernel: Kernel, directives: Directives, technology: Technology, out: P
         dsps=dsps,
         confines_addresses=technology.confines_addresses,
     )
-    design.save(out / "design.json")
-    return design
+    return design, scheduled
 
 
 def _register_bits(variant: Implementation) -> int:

@@ -84,6 +84,60 @@ class LoopSchedule(Record):
     """What keeps a pipeline from being faster, in words."""
 
 
+class Module(Record):
+    """The master or the worker of a design with parallel loops."""
+
+    name: str
+    memories: list[Memory]
+    """Those that it has ports for, without the channels."""
+    area: float
+    register_bits: int
+    """With those inside its operators."""
+    dsps: int
+
+
+class Traffic(Record):
+    """What a parallel loop asks of one port of a shared array."""
+
+    requests: float
+    """In one iteration."""
+    strides: list[int | None]
+    """For each pattern of access, the words between those of neighbouring cores, if that is fixed."""
+
+
+class Job(Record):
+    """A parallel loop in the counted call."""
+
+    label: str
+    entries: float
+    iterations: float
+    """Over all entries."""
+    iteration_cycles: float
+    """What a core spends on each, when nothing stalls it."""
+    entry_cycles: float
+    """What it spends once: to begin, to drain its pipeline and to finish."""
+    threads: int
+    unevenness: float
+    """The standard deviation of an iteration's cycles, over their mean."""
+    join_cycles: int
+    """What the master takes to read one core's results."""
+    traffic: list[Traffic]
+
+
+class Parallelism(Record):
+    """The parts of a design with parallel loops. Its top module has one worker, and a card many."""
+
+    master: Module
+    worker: Module
+    shared: list[str]
+    """The arrays that the workers reach through a network. Each has its own of the others."""
+    argument_bits: int
+    result_bits: int
+    has_join: bool
+    """Whether the master reads the results."""
+    jobs: list[Job]
+
+
 class Design(Stored):
     """A scheduled and bound kernel. Its figures are estimates."""
 
@@ -110,3 +164,6 @@ class Design(Stored):
     dsps: int = 0
     confines_addresses: bool = True
     """If not, it may read past the end of a bank and ignore the word, or write there in a call that fails."""
+    serial_cycles: float | None = None
+    """In the counted call, outside the parallel loops. `cycles` serves if there is none."""
+    parallelism: Parallelism | None = None

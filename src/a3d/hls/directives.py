@@ -9,6 +9,7 @@ from a3d.support.records import Record
 MAX_UNROLL = 256
 MAX_BANKS = 64
 MAX_II = 1024
+MAX_THREADS = 256
 
 
 def _power_of_two(count: int) -> int:
@@ -41,6 +42,15 @@ class Directives(Record):
     """Elements in each word of an array that the kernel only reads."""
     alternate: list[str] = []
     """Pipelined nests whose outer code has iterations of its own, so as not to raise the II."""
+    parallel: list[str] = []
+    """Loops whose iterations are dealt out to several cores.
+
+    If the loop just inside one is named too, the two are collapsed into one.
+    """
+    threads: dict[str, Annotated[int, Field(ge=2, le=MAX_THREADS)]] = {}
+    """Iterations of a parallel loop that take turns in one core's pipeline, to hide a recurrence."""
+    replicate: list[str] = []
+    """Arrays that the kernel only reads, of which each core has a copy."""
 
     @property
     def pipelined(self) -> set[str]:

@@ -6,7 +6,7 @@ ANALYSIS = "analysis.json"
 
 
 class LoopInfo(Record):
-    """One labelled loop. Counts are for the largest recorded call."""
+    """One labelled loop. Counts are for the counted call."""
 
     label: str
     parent: str | None
@@ -27,6 +27,11 @@ class LoopInfo(Record):
     """The recurrence-constrained minimum II (RecMII), however slow the clock."""
     strides: dict[str, int | None] = {}
     """By array, the elements that its indices advance per iteration, if that is one constant."""
+    parallel: bool = False
+    """Its iterations were independent in every call. Only an analysis for a card finds out."""
+    collapsible: bool = False
+    """So were those of it and of the loop inside it together."""
+    serial_because: str = ""
 
 
 class ArrayInfo(Record):
@@ -37,7 +42,7 @@ class ArrayInfo(Record):
     depth: int
     bits: int
     reads: int
-    """In the largest recorded call."""
+    """In the counted call."""
     writes: int
     read_only: bool = False
     """No path writes it, so it can be packed."""
@@ -49,6 +54,9 @@ class KernelInfo(Stored):
     top: str
     largest_call: str
     """The recorded call that runs the most operations; estimated cycles refer to it."""
+    recorded_share: float = 1
+    """Its operations over those of the counted call, which is the `production` run's busiest if that
+    was kept, and else the same one."""
     loops: list[LoopInfo]
     """Outer loops come before the loops that they hold."""
     arrays: list[ArrayInfo]

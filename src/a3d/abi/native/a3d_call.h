@@ -6,7 +6,9 @@ namespace a3d {
 // Why a call must run on the original code instead.
 enum Status : uint32_t { OK = 0, INDEX = 1, PATH = 2, OVERFLOW = 4, PRECISION = 8, DIVIDE = 16, TIMEOUT = 32 };
 // Raised by the host alone, once the application has made more calls than its formats were chosen for.
-constexpr uint32_t CALLS = 64;
+constexpr uint32_t CALLS = 1 << 12;
+// Raised by hardware alone, if iterations that it runs side by side may touch the same element.
+constexpr uint32_t DEPENDENCE = 64;
 // Raised by the shell around a core,
 constexpr uint32_t BUS_ERROR = 1 << 7, OTHER_BUILD = 1 << 8;
 // and by the driver of its card.

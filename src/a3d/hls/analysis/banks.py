@@ -28,6 +28,8 @@ def speculable(load: Node, written: Container[Array]) -> bool:
 
     With a senseless index it must not get in another access's way.
     """
+    if load.array.is_remote:
+        return False
     return load.array not in written and static_bank(load) is not None
 
 

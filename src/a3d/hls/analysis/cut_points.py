@@ -51,16 +51,20 @@ class CutPoints:
         return edge not in self.edges and edge.target in self.nest.blocks
 
 
-def find_cut_points(nest: Loop, cfg: ControlFlowGraph, alternate: bool) -> CutPoints:
+def find_cut_points(
+    nest: Loop, cfg: ControlFlowGraph, alternate: bool, threaded: bool = False
+) -> CutPoints:
     """Every back edge, and the exits after loads that may give an inner loop's bounds.
 
     To `alternate`, all outer code that uses a RAM has iterations of its own, and the nest waits for
-    its bounds.
+    its bounds. A nest that is `threaded` has time for them anyway.
     """
     inner_loops = [loop for loop in cfg.loops if loop.header in nest.blocks][1:]
     edges = [edge for _, edge in nest.entries]
     for loop in (nest, *inner_loops):
         edges += [edge for _, edge in loop.latches]
+    if threaded and not alternate:
+        return CutPoints(nest, dict.fromkeys(edges))
     kinds = ACCESSES if alternate else {"load"}
     prologues = []
     for inner in inner_loops:
@@ -75,6 +79,8 @@ def find_cut_points(nest: Loop, cfg: ControlFlowGraph, alternate: bool) -> CutPo
         for _, edge in inner.leaving():
             if edge.target in nest.blocks and _has_any(cuts.span(edge.target), ACCESSES):
                 cuts.edges[edge] = None
+    if threaded:
+        return cuts
     cuts.steering = _steering(cuts, cfg)
     for prologue in prologues:
         taken = {edge for other in cuts.slow for edge in other.edges}

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from a3d.hls.ir.builder import Builder
 from a3d.hls.ir.cfg import Loop
-from a3d.hls.ir.model import Exit, Kernel, Node, Op
+from a3d.hls.ir.model import Exit, Kernel, Node, Op, const
 
 Users = dict[Node, list[Node | Exit]]
 
@@ -26,6 +26,14 @@ class ReductionKind(NamedTuple):
             return build.binary(self.op, a, b)
         less = build.compare(self.op, a, b)
         return build.select(less, b, a) if self.largest else build.select(less, a, b)
+
+    def neutral(self, width: int) -> Node:
+        """The value that the operator leaves every other unchanged with."""
+        if self.op == "slt":
+            sign = 1 << (width - 1)
+            return const(sign if self.largest else sign - 1, width)
+        unsigned_minimum = self.op == "ult" and not self.largest
+        return const(-1 if self.op == "and" or unsigned_minimum else 0, width)
 
 
 def kind_of(node: Node) -> ReductionKind | None:

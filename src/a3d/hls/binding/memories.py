@@ -202,7 +202,7 @@ class Memories:
 
 
 def _shape(array: Array) -> Memory:
-    local = array.kind == "local"
+    local = array.kind != "port"
     return Memory(
         name=array.name,
         local=local,

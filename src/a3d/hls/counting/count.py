@@ -27,6 +27,7 @@ class Counted:
     exits: dict[Exit, int]
     trips: list[tuple[Block, int, int]]
     """A loop's header, a number of iterations, and how many entries ran that many."""
+    failed_probes: set[int]
 
 
 def run_counted(kernel: Kernel, interface: Interface, inputs: Sequence[Path]) -> list[Counted]:
@@ -51,14 +52,18 @@ def run_counted(kernel: Kernel, interface: Interface, inputs: Sequence[Path]) ->
     runs = []
     for outcome, (exits, trips) in zip(outcomes, reports, strict=True):
         lengths = [(headers[loop], iterations, entries) for loop, iterations, entries in trips]
-        runs.append(Counted(outcome, dict(zip(edges, exits, strict=True)), lengths))
+        failed = {probe for probe, failures in enumerate(exits[len(edges) :]) if failures}
+        runs.append(Counted(outcome, dict(zip(edges, exits, strict=False)), lengths, failed))
     return runs
 
 
-def count_branches(kernel: Kernel, interface: Interface, folder: Path) -> str:
-    """Note the counts of the recorded call that runs the most operations, and name it.
+def count_branches(
+    kernel: Kernel, interface: Interface, folder: Path, production: Sequence[Path] = ()
+) -> tuple[str, float]:
+    """Note the counts of the call that runs the most operations. `production` has further inputs.
 
-    All must give their outputs.
+    The recorded calls in `folder` must give their outputs. The largest of them is named, with its
+    share of the operations that were noted.
     """
     calls = list_calls(folder)
     if not calls:
@@ -66,7 +71,8 @@ def count_branches(kernel: Kernel, interface: Interface, folder: Path) -> str:
     for call in calls:
         read_image(call.before, interface)  # says what is wrong with a damaged one
     inputs = [call.before for call in calls]
-    runs = dict(zip(calls, run_counted(kernel, interface, inputs), strict=True))
+    counted = run_counted(kernel, interface, [*inputs, *production])
+    runs = dict(zip(calls, counted, strict=False))
     for call, run in runs.items():
         if status := run.outcome.status:
             raise CheckFailed(
@@ -87,8 +93,9 @@ def count_branches(kernel: Kernel, interface: Interface, folder: Path) -> str:
         )
 
     largest = max(calls, key=lambda call: operations(runs[call]))
-    for edge, count in runs[largest].exits.items():
+    busiest = max((run for run in counted if not run.outcome.status), key=operations)
+    for edge, count in busiest.exits.items():
         edge.count = count
-    for header, iterations, entries in runs[largest].trips:
+    for header, iterations, entries in busiest.trips:
         header.trips[iterations] = entries
-    return largest.name
+    return largest.name, operations(runs[largest]) / operations(busiest)

@@ -46,6 +46,14 @@ _FORMS = {
 }
 
 
+PROBE_BITS = 16
+
+
+def is_probe(node: Node) -> bool:
+    """A check with a status of `PROBE_BITS` ends no call. Its failures are counted by that status."""
+    return node.op == "check" and node.args[1].width == PROBE_BITS
+
+
 def write_program(kernel: Kernel, interface: Interface) -> str:
     """The source text. Exits and loops are numbered in the order of the blocks."""
     writer = _ProgramWriter(kernel, interface)
@@ -53,7 +61,7 @@ def write_program(kernel: Kernel, interface: Interface) -> str:
         'extern "C" __attribute__((visibility("default")))',
         "uint32_t a3d_run(void *const *ports, const uint64_t *, uint64_t *) {",
         "uint32_t status = run(ports);",
-        f"report(exits, {len(writer.exits)}, loops, {len(writer.loops)});",
+        f"report(exits, {writer.counters}, loops, {len(writer.loops)});",
         "return status;",
         "}\n",
     ]
@@ -78,11 +86,14 @@ class _ProgramWriter:
         edges = [edge for block in kernel.blocks for edge in block.exits]
         self.exits = {edge: number for number, edge in enumerate(edges)}
         self.loops = {loop: number for number, loop in enumerate(self.cfg.loops)}
+        probes = [node.args[1].value for node in kernel.operations() if is_probe(node)]
+        self.counters = len(self.exits) + max(probes, default=-1) + 1
+        """One for each exit, and then one for each probe."""
 
     def lines(self) -> list[str]:
         lines = [
             '#include "a3d_counting.h"',
-            f"static uint64_t exits[{len(self.exits)}];",
+            f"static uint64_t exits[{self.counters}];",
             f"static Trips loops[{len(self.loops) + 1}];",
             "static uint32_t run(void *const *ports) {",
         ]
@@ -123,6 +134,8 @@ class _ProgramWriter:
     def _statement(self, node: Node) -> str:
         args = [self._value(arg) for arg in node.args]
         array = node.array
+        if is_probe(node):
+            return f"if ({args[0]}) exits[{len(self.exits) + node.args[1].value}]++;"
         if node.op == "check":
             return f"if ({args[0]} && {args[1]}) return {args[1]};"
         if node.op == "store":

@@ -51,7 +51,9 @@ class Array:
     """Something that holds values. An index past its depth reads anything and writes nothing."""
 
     name: str
-    kind: Literal["port", "scalar", "local", "table", "variable"]
+    kind: Literal["port", "scalar", "local", "table", "variable", "shared", "channel", "register"]
+    """The last three come from `parallel.outline`: a local array that several cores use, a link
+    between a master and its workers, and one value that all threads of a worker see."""
     depth: int
     bits: int
     signed: bool = False
@@ -60,6 +62,17 @@ class Array:
     banks: int = 1
     lanes: int = 1
     """Elements in a word, the first lowest. `depth` and `bits` count whole words."""
+    ports: int = 2
+    """Of each bank."""
+    latency: int = 1
+    """The cycles until an access is done. With more than one, accesses may overtake one another."""
+    volatile: bool = False
+    """Another core may use it at any time, so a pass neither adds nor removes an access."""
+
+    @property
+    def is_remote(self) -> bool:
+        """Whether its RAM lies outside the core, behind a network."""
+        return self.latency > 1
 
     @property
     def most_parts(self) -> int:
@@ -87,6 +100,8 @@ class IndexFacts:
     low_bits: int
     """This many low bits of the index always equal `low_value`."""
     low_value: int
+    once: bool = False
+    """The access is in a parallel loop, and in no loop inside that."""
 
 
 @dataclass(eq=False, slots=True)
@@ -157,6 +172,10 @@ class Block:
     trips: dict[int, float] = field(default_factory=dict)
     """For a loop's header: by number of iterations, how many entries ran that many."""
     unrolled: bool = False
+    flattened: bool = False
+    """It heads a loop that was a nest."""
+    threads: int = 1
+    """Of a pipeline: each iteration continues the work of the one that came so many before it."""
 
     @property
     def count(self) -> float:

@@ -79,7 +79,10 @@ def _fixed_elements(loop: Loop, affine: Affine, taken: dict[Node, Array]) -> lis
     varying = loop.definitions()
     free = (node for node in loop.operations() if node not in taken)
     found: list[list[Node]] = []
-    for accesses in accesses_by_array(free).values():
+    for array, accesses in accesses_by_array(free).items():
+        # Storing an element's own value back would undo what another core or thread has written.
+        if array.is_remote or array.kind in ("channel", "register"):
+            continue
         fixed = not any(node.args[0] in varying for node in accesses)
         written = any(node.op == "store" for node in accesses)
         if not fixed or not written:

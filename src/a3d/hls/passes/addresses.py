@@ -25,4 +25,5 @@ def run(kernel: Kernel, directives: Directives) -> None:
                 stride = affine.stride(node, loop, inside[loop]) if loop else None
                 base, offset = affine.index(node)
                 low = affine.low[node.args[0]]
-                node.address = IndexFacts(base, offset, stride, low.bits, low.value)
+                once = loop is not None and loop.header.label in directives.parallel
+                node.address = IndexFacts(base, offset, stride, low.bits, low.value, once)

@@ -35,7 +35,7 @@ def hoist_invariants(kernel: Kernel, always: Collection[str]) -> None:
                 continue
             for node in block.ops:
                 movable = node.op not in EFFECTS and node.array not in written
-                if movable and varying.isdisjoint(node.args):
+                if movable and not node.array.volatile and varying.isdisjoint(node.args):
                     varying.remove(node)
                     before.ops.append(node)
             block.ops = [node for node in block.ops if node in varying]

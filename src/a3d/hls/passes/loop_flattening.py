@@ -32,7 +32,8 @@ from a3d.hls.passes.variables import promote_variables
 def run(kernel: Kernel, directives: Directives) -> None:
     """Flatten every pipelined loop that holds others."""
     while nest := _next_nest(kernel, directives.pipelined):
-        _Flattener(kernel, nest, nest.header.label in directives.alternating).run()
+        label = nest.header.label
+        _Flattener(kernel, nest, label in directives.alternating, label in directives.threads).run()
         promote_variables(kernel)
         simplify(kernel)
 
@@ -50,11 +51,11 @@ class _Flattener:
     Values cross the cuts in variables, which `promote_variables` then makes parameters of.
     """
 
-    def __init__(self, kernel: Kernel, nest: Loop, alternate: bool) -> None:
+    def __init__(self, kernel: Kernel, nest: Loop, alternate: bool, threaded: bool) -> None:
         self.kernel = kernel
         self.nest = nest
         self.alternate = alternate
-        self.cuts = find_cut_points(nest, ControlFlowGraph(kernel), alternate)
+        self.cuts = find_cut_points(nest, ControlFlowGraph(kernel), alternate, threaded)
         targets = [edge.target for edge in self.cuts.edges if edge.target]
         self.resumed = list(dict.fromkeys([nest.header, *targets]))
         """By state, the block at which an iteration starts."""
@@ -62,7 +63,7 @@ class _Flattener:
         # Port sharing looks for comparisons of the state, and those of one bit fold away.
         least_bits = 2 if alternate else 1
         self.state = Node("param", max((states - 1).bit_length(), least_bits), name="place")
-        self.head = Block("nest", [self.state], label=nest.header.label)
+        self.head = Block("nest", [self.state], label=nest.header.label, flattened=True)
         self.variables = {
             param: Array(param.name, "variable", 1, param.width)
             for block in self.resumed

@@ -19,6 +19,9 @@ GENERAL = (
 )
 """Run once per kernel, with no directives, before branches are counted."""
 
+BEFORE_OUTLINING = ("licm", "accumulators", "store_forwarding")
+"""These take out of a parallel loop what its iterations would otherwise seem to share."""
+
 MEMORY = (
     "loop_unrolling",
     "scalar_replacement",  # unrolling has made indices constant
@@ -42,6 +45,7 @@ DIRECTED = (
     "loop_flattening",
     "if_conversion",
     "port_sharing",
+    "thread_interleaving",
     "reduction_reassociation",
     "scalar_promotion",
 )

@@ -13,7 +13,7 @@ from a3d.hls.analysis.reductions import ReductionKind, kind_of
 from a3d.hls.directives import Directives
 from a3d.hls.ir.builder import Builder
 from a3d.hls.ir.edit import become, restart
-from a3d.hls.ir.model import Block, Kernel, Node, const
+from a3d.hls.ir.model import Block, Kernel, Node
 from a3d.hls.passes.simplify import simplify
 
 
@@ -74,7 +74,7 @@ def _updates(
 def _regroup(block: Block, total: Node, kind: ReductionKind, partials: dict[Node, bool]) -> None:
     """Make each partial total `total op gathered`, where `gathered` does not depend on it."""
     build = Builder(block)
-    gathered = {total: _neutral(kind, total.width)}
+    gathered = {total: kind.neutral(total.width)}
     for node in restart(block):
         if node in partials:
             build.line = node.line
@@ -91,12 +91,3 @@ def _regroup(block: Block, total: Node, kind: ReductionKind, partials: dict[Node
                     gathered[node] = kind.apply(build, gathered[earlier], term)
             become(node, kind.apply(build, total, gathered[node]))
         block.ops.append(node)
-
-
-def _neutral(kind: ReductionKind, width: int) -> Node:
-    """The value that an operator leaves every other unchanged with."""
-    if kind.op == "slt":
-        sign = 1 << (width - 1)
-        return const(sign if kind.largest else sign - 1, width)
-    unsigned_minimum = kind.op == "ult" and not kind.largest
-    return const(-1 if kind.op == "and" or unsigned_minimum else 0, width)

@@ -55,7 +55,9 @@ def candidates(loop: Loop) -> list[tuple[dict[Node, Node], list[Node]]]:
     """
     varying = loop.definitions()
     found = []
-    for accesses in accesses_by_array(loop.operations()).values():
+    for array, accesses in accesses_by_array(loop.operations()).items():
+        if array.is_remote:  # as in `accumulators.py`
+            continue
         firsts: dict[Node, Node] = {}
         fixed = {}
         for node in accesses:

@@ -36,7 +36,7 @@ def forward_memory(kernel: Kernel) -> None:
         unread: _Known = {}
         overwritten = set()
         for node in block.ops:
-            if node.op not in ACCESSES:
+            if node.op not in ACCESSES or node.array.volatile:
                 continue
             key = (node.array, affine.index(node))
             if node.op == "load" and key in known:

@@ -13,7 +13,7 @@ A block that is no pipeline takes the same steps with no II, and never fails.
 
 import contextlib
 
-from a3d.hls.analysis.banks import PORTS, port_groups
+from a3d.hls.analysis.banks import port_groups
 from a3d.hls.design import Infeasible
 from a3d.hls.directives import MAX_II
 from a3d.hls.ir.model import ACCESSES, Block
@@ -131,6 +131,7 @@ def start_search(
     least, _ = search.bound
     if search.ii and search.ii < search.recurrence_ii == least:
         updated = {task.node.array for task in search.recurrences.tasks if task.role == "store"}
+        updated = {array for array in updated if not array.is_remote}
         if updated:
             with contextlib.suppress(Infeasible):  # comparing addresses may miss the clock
                 graph = Graph(block, wiring, pipelined=True, forwarding=updated)
@@ -147,8 +148,9 @@ def _port_bounds(graph: Graph) -> list[tuple[int, str]]:
     bounds = []
     for array, accesses in graph.accesses().items():
         groups = len(port_groups(task.node for task in accesses))
-        reason = f"{array.name} needs {groups} accesses to a bank, which has {PORTS} ports"
-        bounds.append((-(-groups // PORTS), reason))
+        ports = "1 port" if array.ports == 1 else f"{array.ports} ports"
+        reason = f"{array.name} needs {groups} accesses to a bank, which has {ports}"
+        bounds.append((-(-groups // array.ports), reason))
     return bounds
 
 

@@ -6,7 +6,7 @@ In a pipeline, cycles that are II apart coincide, since different iterations are
 from collections import defaultdict
 from collections.abc import Mapping
 
-from a3d.hls.analysis.banks import PORTS, different_banks
+from a3d.hls.analysis.banks import different_banks
 from a3d.hls.ir.model import Array
 from a3d.hls.scheduling.allocation import FunctionalUnit
 from a3d.hls.scheduling.tasks import Task
@@ -45,7 +45,7 @@ class Reservations:
         ii = self.ii or 1
         group = self._groups.get(task)
         partners = {other for other in group or () if other in self.port and other is not task}
-        for port in range(PORTS):
+        for port in range(task.node.array.ports):
             present = self._present(task, cycle, port)
             if group and present.keys() != partners:
                 continue

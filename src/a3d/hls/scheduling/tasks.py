@@ -16,7 +16,7 @@ from itertools import combinations
 from typing import Literal
 
 from a3d.hls.analysis.banks import speculable
-from a3d.hls.analysis.dependence import dependence_distance, may_alias
+from a3d.hls.analysis.dependence import address, dependence_distance, may_alias
 from a3d.hls.ir.model import ACCESSES, Array, Block, Exit, Node, Op
 from a3d.hls.operators.model import Operation
 from a3d.hls.scheduling.bits import Bits
@@ -137,10 +137,23 @@ class Graph:
                     continue
                 if may_alias(a.node, b.node):
                     _depend(a, b, 0)
-                elif self.pipelined and (distance := dependence_distance(a.node, b.node)):
-                    _depend(a, b, distance)
-                if self.pipelined and (distance := dependence_distance(b.node, a.node)):
-                    _depend(b, a, distance)
+                else:
+                    self._add_carried(a, b)
+                self._add_carried(b, a)
+            for task in tasks:
+                if task.role == "store" and array.is_remote:  # it could overtake itself
+                    self._add_carried(task, task)
+
+    def _add_carried(self, first: Task, then: Task) -> None:
+        """The dependence of an access on one of an earlier iteration, if there is any."""
+        a, b = first.node, then.node
+        # The iterations of a parallel loop are independent, but a flattened one takes several steps.
+        in_other_iterations = address(a).once and address(b).once
+        in_other_iterations &= a is b or not self.block.flattened
+        if not self.pipelined or (a.array.is_remote and in_other_iterations):
+            return
+        if distance := dependence_distance(a, b):
+            _depend(first, then, distance * self.block.threads)
 
     def _close_loop(self, back: Exit, wiring: Wiring) -> None:
         """An iteration starts speculatively, and has no effect until it is known to exist."""
@@ -158,6 +171,7 @@ class Graph:
 
 def _depend(first: Task, then: Task, distance: int) -> None:
     bypassed = then.forwarded and first.role == "store"
-    dependence = Dependence(first, then, distance, cycles=0 if bypassed else 1)
+    cycles = first.node.array.latency if first.role in ACCESSES else 1
+    dependence = Dependence(first, then, distance, cycles=0 if bypassed else cycles)
     first.precedes.append(dependence)
     then.follows.append(dependence)

@@ -174,12 +174,16 @@ class Timer:
         delays = (index_ns + test_ns, index_ns + test_ns)
         if task.role == "store":
             data_ns += catalogue.technology.ram_request_ns
-            return Timing((*delays, data_ns), select_ns + test_ns)
+            # A block must not end while one of its stores is still on its way.
+            latency = array.latency if array.is_remote else 0
+            return Timing((*delays, data_ns), select_ns + test_ns, latency)
         choices = array.banks if bank is None else 1
         if bypassed:
             choices *= 2
         output_ns = catalogue.technology.ram_read_ns + catalogue.mux(array.bits, choices).delay_ns
-        return Timing(delays, select_ns + test_ns, latency=1, output_ns=output_ns)
+        if array.is_remote or array.kind == "channel":  # the answer comes from a register
+            output_ns = 0
+        return Timing(delays, select_ns + test_ns, array.latency, output_ns)
 
     def _leave(self, graph: Graph) -> Timing:
         """Into the multiplexers in front of each target's parameters."""

@@ -15,6 +15,7 @@ static const struct {
     {DIVIDE, "a division by zero"},
     {TIMEOUT, "the accelerator reached its limit of cycles"},
     {CALLS, "the run is longer than the formats were chosen for; numerics.longest_run sets that"},
+    {DEPENDENCE, "the iterations of a loop that runs on several cores may depend on one another"},
     {BUS_ERROR, "the board's memory answered with a bus error"},
     {OTHER_BUILD, "the card holds a bitstream from another build"},
     {NO_CARD, "there is no card to run on"},

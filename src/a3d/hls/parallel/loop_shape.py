@@ -1,0 +1,233 @@
+"""The scalar side of a parallel loop: a trip count that is known on entry, and what it may carry.
+
+    for (i = a; i < n; i += 2) {      i is the counter, and the loop runs (n - a + 1) / 2 times
+      p += stride;                    p is another induction variable: p0 + k·stride in iteration k
+      total += f(i, p);               total is a reduction: its terms may be added in any order
+    }
+
+Any other value that passes from one iteration to the next makes the loop serial.
+"""
+
+from dataclasses import dataclass
+
+from a3d.abi.interface import Status
+from a3d.compiler.folding import as_signed
+from a3d.hls.analysis.reductions import ReductionKind, Users, kind_of
+from a3d.hls.ir.builder import Builder, negated
+from a3d.hls.ir.cfg import ControlFlowGraph, Loop
+from a3d.hls.ir.model import COMPARISONS, FALSE, STATUS_BITS, Block, Exit, Node, const
+
+COUNT_BITS = 30
+"""Of a parallel loop's trip count."""
+
+
+class Serial(Exception):
+    """Why a loop's iterations must run in order."""
+
+
+@dataclass(frozen=True)
+class Induction:
+    """A parameter that gains the same in every iteration."""
+
+    first: Node
+    step: Node
+
+
+@dataclass(frozen=True)
+class Reduction:
+    """A parameter that only has terms combined into it."""
+
+    first: Node
+    kind: ReductionKind
+    partials: frozenset[Node]
+    """The values that stand for the total so far, the parameter among them."""
+    following: Node
+    """The one of them that an iteration ends with."""
+
+
+@dataclass(frozen=True)
+class _Test:
+    """The loop goes on while `counter + offset` has not reached the bound, or passed it."""
+
+    counter: Induction
+    offset: int
+    bound: Node
+    signed: bool = False
+    inclusive: bool = False
+    exact: bool = False
+    """It goes on while the two differ."""
+
+
+@dataclass(frozen=True)
+class CountedLoop:
+    """A rotated loop with a preheader, which ends only at its latch."""
+
+    loop: Loop
+    latch: Block
+    back: Exit
+    leave: Exit
+    inductions: dict[Node, Induction]
+    reductions: dict[Node, Reduction]
+    test: _Test
+
+    def trip_count(self, build: Builder) -> Node:
+        """Computed before the loop, with a check that the counter does not wrap round."""
+        test = self.test
+        width = test.bound.width
+        step = as_signed(test.counter.step.value, width)
+        first = build.binary("add", test.counter.first, test.offset)
+        wide = max(width, COUNT_BITS) + 3
+        wraps = FALSE
+        if test.exact:
+            start, end = (first, test.bound) if step > 0 else (test.bound, first)
+            repeats = build.resize(build.binary("sub", end, start), wide)
+        else:
+            # Negation turns a loop that counts down into one that counts up.
+            start, end = (
+                _directed(build, build.resize(each, wide, test.signed), step)
+                for each in (first, test.bound)
+            )
+            gap = build.binary("add", build.binary("sub", end, start), int(test.inclusive))
+            steps = build.binary("udiv", build.binary("add", gap, abs(step) - 1), abs(step))
+            repeats = build.select(build.compare("slt", const(0, wide), gap), steps, const(0, wide))
+            if abs(step) > 1 or test.inclusive:
+                lowest = -(1 << (width - 1)) if test.signed else 0
+                limit = lowest + (1 << width) - 1 if step > 0 else -lowest
+                last = build.binary("add", start, build.binary("mul", repeats, abs(step)))
+                wraps = build.compare("slt", const(limit, wide), last)
+        too_many = build.invert(build.compare("ult", repeats, (1 << COUNT_BITS) - 1))
+        require(build, build.invert(build.binary("or", wraps, too_many)))
+        return build.binary("add", build.resize(repeats, COUNT_BITS), 1)
+
+
+def require(build: Builder, holds: Node) -> None:
+    """A check on which running in parallel depends."""
+    build.emit("check", 0, build.invert(holds), const(Status.DEPENDENCE, STATUS_BITS))
+
+
+def value_at(build: Builder, induction: Induction, iteration: Node) -> Node:
+    """An induction variable in an iteration, of which the first is number 0."""
+    steps = build.resize(iteration, induction.step.width)
+    return build.binary("add", induction.first, build.binary("mul", steps, induction.step))
+
+
+def _directed(build: Builder, value: Node, step: int) -> Node:
+    return value if step > 0 else build.binary("sub", const(0, value.width), value)
+
+
+def counted_loop(loop: Loop, cfg: ControlFlowGraph, users: Users) -> CountedLoop:
+    """The shape of a loop that has a preheader, or else `Serial` is raised."""
+    leaving = loop.leaving()
+    if len(loop.latches) != 1 or [block for block, _ in leaving] != [loop.latches[0][0]]:
+        raise Serial("it can end early")
+    (latch, back), (_, leave) = loop.latches[0], leaving[0]
+    if len(latch.exits) != 2:
+        raise Serial("it can end early")
+    inside = loop.definitions()
+    inductions = find_inductions(loop, inside)
+    test = _test(back.condition, inductions, inside)
+    reductions = {
+        param: _reduction(loop, position, cfg, users, inside)
+        for position, param in enumerate(loop.header.params)
+        if param not in inductions
+    }
+    # The master can work out the last values of these, and of no other.
+    known_after = {*inductions, *back.args}
+    for value in used_after(loop, cfg):
+        if value not in known_after:
+            raise Serial(f"{_name(value)} of its last iteration is used after it")
+    return CountedLoop(loop, latch, back, leave, inductions, reductions, test)
+
+
+def find_inductions(loop: Loop, inside: set[Node]) -> dict[Node, Induction]:
+    """The basic induction variables of a loop with a preheader, which defines the values `inside`."""
+    found = {}
+    (_, entry), (_, back) = loop.entries[0], loop.latches[0]
+    for param, first, following in zip(loop.header.params, entry.args, back.args, strict=True):
+        if len(loop.latches) == 1 and following.op == "add" and param in following.args:
+            a, b = following.args
+            step = b if a is param else a
+            if step not in inside:
+                found[param] = Induction(first, step)
+    return found
+
+
+def _test(stays: Node, inductions: dict[Node, Induction], inside: set[Node]) -> _Test:
+    comparison = negated(stays) or stays
+    is_negated = comparison is not stays
+    for side, tested in enumerate(comparison.args if comparison.op in COMPARISONS else ()):
+        bound, offset = comparison.args[1 - side], 0
+        if tested.op == "add" and tested.args[1].op == "const":
+            tested, offset = tested.args[0], tested.args[1].value
+        counter = inductions.get(tested)
+        if not counter or bound in inside or counter.step.op != "const":
+            continue
+        step = as_signed(counter.step.value, counter.step.width)
+        if comparison.op == "eq":
+            if is_negated and abs(step) == 1:
+                return _Test(counter, offset, bound, exact=True)
+            continue
+        stays_below = (side == 0) != is_negated
+        if stays_below == (step > 0):
+            return _Test(counter, offset, bound, comparison.op == "slt", inclusive=is_negated)
+    raise Serial("its trip count is not known when it starts")
+
+
+def _reduction(
+    loop: Loop, position: int, cfg: ControlFlowGraph, users: Users, inside: set[Node]
+) -> Reduction:
+    """Follow a parameter through branches and inner loops. Each path must keep just one total."""
+    param = loop.header.params[position]
+    carried = Serial(f"each iteration needs {_name(param)} from the one before")
+    inner_edges = {edge for block in loop.blocks for edge in block.exits}
+    inner_edges -= {edge for _, edge in loop.leaving()}
+    partials = {param}
+    worklist = [param]
+    while worklist:
+        value = worklist.pop()
+        for user in users[value]:
+            if isinstance(user, Node):
+                reached = [user] if user in inside else []
+            elif user in inner_edges and user.target:
+                pairs = zip(user.target.params, user.args, strict=True)
+                reached = [each for each, arg in pairs if arg is value]
+                if user.condition is value:
+                    raise carried
+            else:
+                reached = []
+            worklist += [each for each in reached if each not in partials]
+            partials.update(reached)
+
+    kinds = set()
+    for block in loop.blocks:
+        for number, each in enumerate(block.params):
+            passed = [edge.args[number] for _, edge in cfg.incoming[block] if edge in inner_edges]
+            is_another_carried = block is loop.header and each is not param
+            if each in partials and (is_another_carried or not partials.issuperset(passed)):
+                raise carried
+        for node in filter(partials.__contains__, block.ops):
+            fed = [arg in partials for arg in node.args]
+            if node.op == "select" and fed == [False, True, True] and not kind_of(node):
+                continue
+            subtracted = node.op == "sub" and fed[1]
+            if not kind_of(node) or sum(fed) != 1 or subtracted:
+                raise carried
+            kinds.add(kind_of(node))
+    kind = kinds.pop() if len(kinds) == 1 else None
+    if not kind:
+        raise carried
+    first, following = loop.entries[0][1].args[position], loop.latches[0][1].args[position]
+    return Reduction(first, kind, frozenset(partials), following)
+
+
+def used_after(loop: Loop, cfg: ControlFlowGraph) -> list[Node]:
+    """The values that a loop defines and that code outside it reads."""
+    inside = loop.definitions()
+    others = (block for block in cfg.position if block not in loop.blocks)
+    uses = [arg for _, edge in loop.leaving() for arg in edge.args]
+    uses += [use for block in others for use in block.uses()]
+    return [use for use in uses if use in inside]
+
+
+def _name(value: Node) -> str:
+    return value.name or "a value"

@@ -1,0 +1,48 @@
+"""Takes a kernel with parallel loops to the two kernels that the scheduler gets."""
+
+from a3d.hls.design import Infeasible
+from a3d.hls.directives import Directives
+from a3d.hls.ir.cfg import ControlFlowGraph
+from a3d.hls.ir.model import Kernel
+from a3d.hls.parallel.outline import outline
+from a3d.hls.parallel.team import Team, join_label
+from a3d.hls.passes.order import BEFORE_OUTLINING, DIRECTED, run_passes
+from a3d.hls.passes.thread_interleaving import promote_registers
+
+
+def lower_team(kernel: Kernel, directives: Directives) -> Team:
+    """Raises `Infeasible`. Schedule the result with `master_directives` and `worker_directives`."""
+    _refuse_conflicts(kernel, directives)
+    run_passes(BEFORE_OUTLINING, kernel, Directives())
+    team = outline(kernel, directives)
+    if not directives.threads:
+        promote_registers(team.worker)  # early, so that the passes can narrow them
+    run_passes(DIRECTED, team.master, master_directives(directives))
+    run_passes(DIRECTED, team.worker, worker_directives(directives))
+    return team
+
+
+def master_directives(directives: Directives) -> Directives:
+    """It pipelines its joins too."""
+    joins = dict.fromkeys(map(join_label, directives.parallel), "min")
+    return directives.model_copy(update={"pipeline": directives.pipeline | joins, "threads": {}})
+
+
+def worker_directives(directives: Directives) -> Directives:
+    """A loop with threads is a pipeline."""
+    threaded = {label: directives.pipeline.get(label) or "min" for label in directives.threads}
+    return directives.model_copy(update={"pipeline": directives.pipeline | threaded})
+
+
+def _refuse_conflicts(kernel: Kernel, directives: Directives) -> None:
+    unrolled = {label for label, factor in directives.unroll.items() if factor > 1}
+    for loop in ControlFlowGraph(kernel).loops:
+        label = loop.header.label
+        held = [block.label for block in loop.blocks if block.label in directives.parallel]
+        if held and label in unrolled:
+            raise Infeasible(f"{label} cannot be unrolled, since {held[0]} runs in parallel")
+        if held and label not in directives.parallel and label in directives.pipelined:
+            raise Infeasible(f"{label} cannot be pipelined, since {held[0]} runs in parallel")
+        is_collapsed = loop.parent is not None and loop.parent.header.label in directives.parallel
+        if label in directives.threads and (label not in directives.parallel or is_collapsed):
+            raise Infeasible(f"{label} cannot have threads, since no core takes its iterations")

@@ -1,0 +1,219 @@
+"""Loop outlining: moves the parallel loops out of a kernel into a second one, the worker.
+
+    kernel:  A;  for (i...) B;  C;  for (j...) D;
+
+    master:  A;  fork(0, what B uses);  join;  C;  fork(1, what D uses);  join;
+    worker:  switch (job) { case 0: for (this core's i...) B;  case 1: for (this core's j...) D; }
+
+An array that a worker uses is private to it, or replicated in each, or else shared: remote for the
+master too.
+"""
+
+import math
+from dataclasses import replace
+
+from a3d.hls.analysis.dependence import accesses_by_array, written_arrays
+from a3d.hls.analysis.ranges import Ranges
+from a3d.hls.analysis.reductions import find_users
+from a3d.hls.design import Infeasible
+from a3d.hls.directives import Directives
+from a3d.hls.ir.builder import Builder
+from a3d.hls.ir.cfg import ControlFlowGraph, Loop
+from a3d.hls.ir.edit import add_preheaders, preheader, restart, substitute
+from a3d.hls.ir.model import NO_ARRAY, TRUE, Array, Block, Exit, Kernel, Node, const
+from a3d.hls.parallel import master
+from a3d.hls.parallel.independence import ParallelLoop
+from a3d.hls.parallel.loop_shape import Serial
+from a3d.hls.parallel.polynomial import Algebra
+from a3d.hls.parallel.privatisation import check_written_first, private_arrays
+from a3d.hls.parallel.team import (
+    ARGUMENTS,
+    CORE,
+    CORE_BITS,
+    CORES,
+    NETWORK_LATENCY,
+    RESULTS,
+    JobCounts,
+    Team,
+)
+from a3d.hls.parallel.worker import JobBlocks, JobBuilder, plan_grid
+from a3d.hls.passes.simplify import simplify
+from a3d.hls.passes.variables import promote_variables
+
+
+def outline(kernel: Kernel, directives: Directives) -> Team:
+    """The kernel becomes the master. A loop that cannot run in parallel is `Infeasible`."""
+    return _Outliner(kernel, directives).run()
+
+
+class _Outliner:
+    def __init__(self, kernel: Kernel, directives: Directives) -> None:
+        self.kernel, self.directives = kernel, directives
+        self.written = written_arrays(kernel.operations())
+        self.private = self._privatise()
+        self.job_bits = len(self._parallel_loops(ControlFlowGraph(kernel))).bit_length()
+        self.channels = master.Channels.add_to(kernel)
+        self.inputs = {
+            name: Node("input", CORE_BITS, array=Array(name, "scalar", 1, CORE_BITS))
+            for name in (CORE, CORES)
+        }
+        self.jobs: list[tuple[JobBlocks, dict[Node, tuple[int, bool]]]] = []
+        """Each with the master's values that it uses, and the bits and the sign that they need."""
+        self.counts: dict[str, JobCounts] = {}
+
+    def run(self) -> Team:
+        while loops := self._parallel_loops(cfg := add_preheaders(self.kernel)):
+            try:
+                self._outline(loops[0], cfg)
+            except Serial as reason:
+                label = loops[0].header.label
+                raise Infeasible(f"{label} cannot run in parallel: {reason}") from None
+        worker = self._worker()
+        self._share_arrays(worker)
+        simplify(self.kernel)
+        simplify(worker)
+        return Team(self.kernel, worker, self.counts)
+
+    def _parallel_loops(self, cfg: ControlFlowGraph) -> list[Loop]:
+        """Of a collapsed nest, the outer one."""
+        named = [loop for loop in cfg.loops if loop.header.label in self.directives.parallel]
+        outer = [loop for loop in named if loop.parent not in named]
+        for loop in named:
+            around = [each for each in named if each is not loop and loop.header in each.blocks]
+            if around not in ([], [loop.parent]):
+                raise Infeasible(f"{loop.header.label} lies too deep in another parallel loop")
+        return outer
+
+    def _collapsed_with(self, loop: Loop) -> Loop | None:
+        named = (child for child in loop.children if child.header.label in self.directives.parallel)
+        return next(named, None)
+
+    def _privatise(self) -> set[Array]:
+        cfg = ControlFlowGraph(self.kernel)
+        private: set[Array] = set()
+        for outer in self._parallel_loops(cfg):
+            loop = self._collapsed_with(outer) or outer
+            for array in private_arrays(self.kernel, loop, cfg):
+                check_written_first(loop, array)
+                private.add(array)
+        promote_variables(self.kernel)
+        simplify(self.kernel)
+        return private
+
+    def _outline(self, loop: Loop, cfg: ControlFlowGraph) -> None:
+        kernel = self.kernel
+        collapse = self._collapsed_with(loop) is not None
+        parallel = ParallelLoop(
+            loop, collapse, self.private, cfg, find_users(kernel), Algebra(kernel)
+        )
+        self._count(parallel)
+        counts = parallel.add_checks()
+        build = Builder(preheader(loop))
+        grid = counts.inner and plan_grid(build, counts.inner, counts.row, self.channels.cores)
+        ranges = Ranges(kernel)
+
+        shape = parallel.shape
+        arguments = Node("or", 1, (const(0, 1),) * 2)  # filled in once the job's needs are known
+        master.replace_loop(kernel, shape, counts.outer, arguments, self.channels)
+        builder = JobBuilder(shape, counts.outer, self.inputs[CORE], self.inputs[CORES])
+        job = (
+            builder.collapsed(parallel.inner, grid) if parallel.inner and grid else builder.plain()
+        )
+
+        defined = {node for block in job.blocks for node in (*block.params, *block.ops)}
+        defined.update(self.inputs.values())
+        uses = (use for block in job.blocks for use in block.uses())
+        live_in = dict.fromkeys(use for use in uses if use not in defined and use.op != "const")
+        forms = {value: ranges.of(value).form(value.width) for value in live_in}
+        fields = [build.resize(value, bits) for value, (bits, _) in forms.items()]
+        word = build.concatenate([const(len(self.jobs), self.job_bits), *fields])
+        arguments.width, arguments.args = word.width, (word, word)
+        build.block.ops.append(arguments)
+        self.jobs.append((job, forms))
+
+    def _count(self, parallel: ParallelLoop) -> None:
+        shape = parallel.shape
+        body = (parallel.inner or shape).loop
+        counts = self.counts.setdefault(shape.loop.header.label, JobCounts())
+        counts.entries += shape.leave.count
+        counts.iterations += body.header.count
+        counts.has_results |= bool(shape.reductions)
+        if body.children:
+            busiest = max(body.children, key=lambda child: child.header.count)
+            counts.unevenness = _unevenness(busiest.header.trips, body.header.count)
+        for array, accesses in accesses_by_array(body.operations()).items():
+            counts.strides.setdefault(array.name, set()).update(map(parallel.core_stride, accesses))
+
+    def _worker(self) -> Kernel:
+        """Its entry picks the job, which unpacks its arguments."""
+        argument_bits = self.job_bits + max(
+            sum(bits for bits, _ in forms.values()) for _, forms in self.jobs
+        )
+        result_bits = max(sum(each.width for each in job.results) for job, _ in self.jobs)
+        widths = {self.channels.arguments: argument_bits, self.channels.results: result_bits}
+        master.fit_words(self.kernel, widths)
+        word = Node("input", argument_bits, array=Array(ARGUMENTS, "scalar", 1, argument_bits))
+        outputs = [Array(RESULTS, "scalar", 1, result_bits)] if result_bits else []
+        entry = Block("entry")
+        scalars = [word.array, *(node.array for node in self.inputs.values()), *outputs]
+        worker = Kernel(self.kernel.name, [entry], scalars, outputs)
+        dispatch = Builder(entry)
+        asked = dispatch.resize(word, self.job_bits)
+        for number, (job, forms) in enumerate(self.jobs):
+            if number + 1 < len(self.jobs):
+                is_asked = dispatch.compare("eq", asked, number)
+            else:
+                is_asked = (
+                    dispatch.invert(dispatch.compare("ult", asked, number)) if number else TRUE
+                )
+            entry.exits.append(Exit(is_asked, job.start, [], job.start.count))
+            _unpack(job, forms, word, self.job_bits)
+            build = Builder(job.finish)
+            results = build.concatenate(job.results) if job.results else const(0, 1)
+            returned = [build.resize(results, result_bits)] if outputs else []
+            job.finish.exits = [Exit(TRUE, None, returned, job.start.count)]
+            worker.blocks += job.blocks
+            worker.arrays += job.registers
+        return worker
+
+    def _share_arrays(self, worker: Kernel) -> None:
+        """Give the worker its own description of each array that it uses."""
+        used = {node.array for node in worker.operations()}
+        copies = {NO_ARRAY: NO_ARRAY}
+        for array in filter(used.__contains__, self.kernel.arrays):
+            is_replicated = array.name in self.directives.replicate
+            if is_replicated and (array in self.written or array.kind != "port"):
+                raise Infeasible(f"{array.name} cannot be replicated, since the kernel writes it")
+            is_shared = array.kind != "table" and not is_replicated and array not in self.private
+            if is_shared:
+                if array.name in self.directives.interleave:
+                    raise Infeasible(f"the cores share {array.name}, so it has a bank for each")
+                array.latency = NETWORK_LATENCY
+                array.kind = "shared" if array.kind == "local" else array.kind
+            copies[array] = replace(array)
+            worker.arrays.append(copies[array])
+            if is_shared:
+                array.volatile = array in self.written
+                array.ports = 1  # it uses the first worker's way into the network
+        for node in worker.operations():
+            node.array = copies.get(node.array, node.array)
+
+
+def _unpack(job: JobBlocks, forms: dict[Node, tuple[int, bool]], word: Node, low: int) -> None:
+    """Make a job read the fields of the argument word in place of the master's values."""
+    old = restart(job.start)
+    build = Builder(job.start)
+    values = {}
+    for value, (bits, signed) in forms.items():
+        values[value] = build.resize(build.field(word, low, bits), value.width, signed)
+        low += bits
+    job.start.ops += old
+    for block in job.blocks:
+        substitute(block, values)
+
+
+def _unevenness(trips: dict[int, float], iterations: float) -> float:
+    """The coefficient of variation of an inner loop's trip count. It need not be entered at all."""
+    total = sum(length * entries for length, entries in trips.items())
+    squares = sum(length * length * entries for length, entries in trips.items())
+    return math.sqrt(max(squares * iterations / total**2 - 1, 0)) if total else 0

@@ -1,0 +1,233 @@
+"""A run-time dependence test for the arrays that a parallel loop writes.
+
+Iteration k owns one slice of each region that the loop writes, and may touch no other:
+
+    out[base + i * n + j] = in[...]       region   [base, base + count·n)
+                                          slice    [base + k·n, + n)
+
+    before the loop    regions do not wrap round, and either lie apart or are the same
+    at an access       it lies in the iteration's slice: 0 <= j < n
+                       or, for any other load, outside every region that is written
+
+All of it is modulo 2 ** index_bits, as the RAM sees an index, so no overflow can fool it. Checks
+that hold for every input fold away. A call that fails one runs on the original code.
+"""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from itertools import combinations
+
+from a3d.hls.ir.builder import Builder
+from a3d.hls.ir.cfg import ControlFlowGraph, Loop
+from a3d.hls.ir.edit import preheader, restart
+from a3d.hls.ir.model import TRUE, Block, Node, const
+from a3d.hls.parallel.loop_shape import COUNT_BITS, CountedLoop, Serial, find_inductions, require
+from a3d.hls.parallel.polynomial import Algebra, Monomial, Polynomial
+
+
+@dataclass(frozen=True)
+class Index:
+    """An index as `start + k·stride + rest` in iteration k. Only the rest varies in the loop."""
+
+    start: Polynomial
+    stride: Polynomial
+    rest: Polynomial
+
+
+@dataclass(frozen=True)
+class Region:
+    """The slices of all iterations, from where the first one's starts."""
+
+    start: Polynomial
+    stride: Polynomial
+
+    @property
+    def descends(self) -> bool:
+        """Whether each slice lies below the one before."""
+        return all(coefficient < 0 for _, coefficient in self.stride.terms)
+
+    @property
+    def length(self) -> Polynomial:
+        """Of a slice."""
+        return self.stride * -1 if self.descends else self.stride
+
+
+class IndexSplitter:
+    """Splits the indices in one loop."""
+
+    def __init__(self, shape: CountedLoop, cfg: ControlFlowGraph, algebra: Algebra) -> None:
+        self.algebra = algebra
+        self._shape = shape
+        self._inner = [loop for loop in cfg.loops if loop.header in shape.loop.blocks][1:]
+        self._inside = shape.loop.definitions()
+        self._iteration = Node("param", COUNT_BITS)
+        self._given: dict[int, dict[Node, Polynomial]] = {}
+
+    def __call__(self, access: Node) -> Index:
+        bits = access.array.index_bits
+        if bits not in self._given:
+            self._given[bits] = self._inductions(bits)
+        whole = self.algebra.of(access.args[0], bits, self._given[bits])
+        (((iteration,), _),) = self.algebra.factor(self._iteration, bits).terms
+
+        def is_fixed(monomial: Monomial) -> bool:
+            factors = (self.algebra.factors[number] for number in monomial)
+            return self._inside.isdisjoint(factors) and iteration not in monomial
+
+        def others(monomial: Monomial) -> Monomial:
+            return tuple(number for number in monomial if number != iteration)
+
+        linear = whole.where(lambda each: each.count(iteration) == 1 and is_fixed(others(each)))
+        stride = Polynomial.of(((others(each), factor) for each, factor in linear.terms), bits)
+        start = whole.where(is_fixed)
+        rest = whole - start - linear
+        if any(iteration in monomial for monomial, _ in rest.terms):
+            nothing = whole * 0
+            return Index(nothing, nothing, self.algebra.factor(access.args[0], bits))
+        return Index(start, stride, rest)
+
+    def _inductions(self, bits: int) -> dict[Node, Polynomial]:
+        iteration = self.algebra.factor(self._iteration, bits)
+        given = {}
+        for param, induction in self._shape.inductions.items():
+            if param.width >= bits:
+                first, step = (
+                    self.algebra.of(n, bits, {}) for n in (induction.first, induction.step)
+                )
+                given[param] = first + iteration * step
+        return given
+
+    def least_rest(self, index: Index) -> Polynomial:
+        """A guess at the least value of the rest: where the inner loops that count up begin."""
+        least = index.rest * 0
+        for loop in self._inner:
+            for param, induction in find_inductions(loop, loop.definitions()).items():
+                counts_up = 0 < (induction.step.constant or 0) < 1 << (param.width - 1)
+                if counts_up and induction.first not in self._inside and param.width >= least.bits:
+                    first = self.algebra.of(induction.first, least.bits, {})
+                    least += first * self.coefficient(index.rest, param)
+        return least
+
+    def is_in_step(self, values: set[Node]) -> bool:
+        """Whether all cores have the same values at the same time, as long as none has to wait."""
+        counters = {
+            param
+            for loop in self._inner
+            for param, induction in find_inductions(loop, loop.definitions()).items()
+            if self._inside.isdisjoint([induction.first, induction.step])
+        }
+        return counters.issuperset(values & self._inside)
+
+    def coefficient(self, polynomial: Polynomial, node: Node) -> Polynomial:
+        """What a value is multiplied by, in the terms in which nothing else varies."""
+        terms = []
+        for monomial, coefficient in polynomial.terms:
+            varying = [n for n in monomial if self.algebra.factors[n] in self._inside]
+            if [self.algebra.factors[n] for n in varying] == [node]:
+                terms.append((tuple(n for n in monomial if n not in varying), coefficient))
+        return Polynomial.of(terms, polynomial.bits)
+
+
+class Ownership:
+    """The regions of some accesses to one array. Making it raises `Serial` if there can be none."""
+
+    def __init__(self, loop: Loop, accesses: list[Node], split: IndexSplitter) -> None:
+        self._loop, self._array, self._algebra = loop, accesses[0].array, split.algebra
+        self.index_bits = self._array.index_bits
+        self.indices: dict[Node, Index] = {}
+        for node in accesses:
+            index = split(node)
+            least = split.least_rest(index)
+            self.indices[node] = Index(index.start + least, index.stride, index.rest - least)
+        self.region_of: dict[Node, Region] = {}
+        """For the accesses that must lie in their iteration's slice."""
+        self._group_by_start()
+        self.written = list(dict.fromkeys(self.region_of.values()))
+        self._add_translates()
+
+    def _group_by_start(self) -> None:
+        """Accesses that differ from a store by a constant within a slice share its region."""
+        groups: defaultdict[Region, list[Node]] = defaultdict(list)
+        for node, index in self.indices.items():
+            if node.op == "store" and not index.stride.terms:
+                raise Serial(f"its iterations may write the same element of {self._array.name}")
+            groups[Region(index.start - index.start.offset, index.stride)].append(node)
+        for key, members in groups.items():
+            length = key.length.constant
+            while stores := [node for node in members if node.op == "store"]:
+                # In a slice of unknown length, a load just below the stores is taken to be inside.
+                lowest = min(self.indices[n].start.offset for n in (stores if length else members))
+                for node in members:
+                    if not length or 0 <= self.indices[node].start.offset - lowest < length:
+                        self.region_of[node] = Region(key.start + lowest, key.stride)
+                members = [node for node in members if node not in self.region_of]
+
+    def _add_translates(self) -> None:
+        """A load at a fixed distance from a store gets a region too, which spares it a check."""
+        stores = {
+            (index.stride, index.rest): node
+            for node, index in self.indices.items()
+            if node.op == "store"
+        }
+        for node, index in self.indices.items():
+            store = stores.get((index.stride, index.rest))
+            if store and node not in self.region_of:
+                distance = index.start - self.indices[store].start
+                self.region_of[node] = Region(self.region_of[store].start + distance, index.stride)
+
+    def add_checks(self, count: Node, may_coincide: bool) -> None:
+        """`count` is the trip count. Two regions `may_coincide` if an iteration runs in order."""
+        build = Builder(preheader(self._loop))
+        regions = dict.fromkeys(self.region_of.values())
+        spans = {region: self._span(build, region, count) for region in regions}
+        for a, b in combinations(regions, 2):
+            if a in self.written or b in self.written:
+                (a_low, a_size), (b_low, b_size) = spans[a], spans[b]
+                holds = build.binary(
+                    "and",
+                    _outside(build, a_low, b_low, b_size),
+                    _outside(build, b_low, a_low, a_size),
+                )
+                if may_coincide and a.stride == b.stride:
+                    holds = build.binary("or", holds, build.compare("eq", a_low, b_low))
+                require(build, holds)
+        for block in self._loop.blocks:
+            self._check_accesses(block, [spans[region] for region in self.written])
+
+    def _span(self, build: Builder, region: Region, count: Node) -> tuple[Node, Node]:
+        """A region's lowest index and its size, which has one more bit."""
+        bits = self.index_bits
+        wide = bits + COUNT_BITS
+        length = self._algebra.build(build, region.length)
+        size = build.binary("mul", build.resize(length, wide), build.resize(count, wide))
+        require(build, build.compare("ult", build.binary("sub", size, 1), 1 << bits))
+        low = self._algebra.build(build, region.start)
+        if region.descends:
+            low = build.binary("sub", build.binary("add", low, length), build.resize(size, bits))
+        return low, build.resize(size, bits + 1)
+
+    def _check_accesses(self, block: Block, written: list[tuple[Node, Node]]) -> None:
+        build = Builder(block)
+        for node in restart(block):
+            if node in self.indices:
+                build.line = node.line
+                holds = TRUE
+                if region := self.region_of.get(node):
+                    place = self._algebra.build(build, self.place_in_slice(node))
+                    if place is not const(0, place.width):  # no slice is empty
+                        length = self._algebra.build(build, region.length)
+                        holds = build.compare("ult", place, length)
+                else:
+                    holds = build.tree("and", [_outside(build, node.args[0], *s) for s in written])
+                require(build, build.binary("or", build.invert(node.args[1]), holds))
+            block.ops.append(node)
+
+    def place_in_slice(self, access: Node) -> Polynomial:
+        """An index less the start of its iteration's slice."""
+        index = self.indices[access]
+        return index.start - self.region_of[access].start + index.rest
+
+
+def _outside(build: Builder, index: Node, low: Node, size: Node) -> Node:
+    distance = build.resize(build.binary("sub", index, low), size.width)
+    return build.invert(build.compare("ult", distance, size))

@@ -1,0 +1,194 @@
+"""The worker's side of a parallel loop: core c runs iterations c, c + cores, c + 2·cores and so on.
+
+    start:   next = core;  total = 0
+    take:    k = next;  if (k >= count) goto finish;  next = k + cores
+    body:    i = first + k·step;  the loop's body, with its total starting from 0
+             total += what the body added;  goto take
+    finish:  return total
+
+Dealing iterations out in turn evens out their lengths, and puts neighbouring cores on neighbouring
+elements, which lie in different banks. `next` and `total` are arrays of the kind `register`: the
+threads of a core share them, while each thread has its own copy of every other value.
+"""
+
+from dataclasses import dataclass
+
+from a3d.hls.ir.builder import Builder
+from a3d.hls.ir.edit import restart, substitute
+from a3d.hls.ir.model import FALSE, TRUE, Array, Block, Exit, Node, const
+from a3d.hls.parallel.loop_shape import CountedLoop, value_at
+from a3d.hls.parallel.team import CORE_BITS
+
+
+@dataclass(frozen=True)
+class Grid:
+    """The iterations of a collapsed nest, in rows. A row may end in some that do nothing."""
+
+    columns: Node
+    padded: Node
+    row_step: Node
+    column_step: Node
+    """The number of cores, as whole rows and what is left."""
+
+
+@dataclass(frozen=True)
+class JobBlocks:
+    """A job's code. It still reads the master's values, and `finish` has no exit."""
+
+    start: Block
+    finish: Block
+    blocks: list[Block]
+    registers: list[Array]
+    results: list[Node]
+
+
+def plan_grid(build: Builder, columns: Node, row: Node | None, cores: Node) -> Grid:
+    """In the master. Rows are padded to the length of an array's `row`, where that wastes little.
+
+    The cores then stay on consecutive elements from one row into the next.
+    """
+    padded = columns
+    if row:
+        row = build.resize(row, columns.width)
+        slack = build.binary("add", build.binary("lshr", columns, 3), 3)
+        is_near = build.compare("ult", build.binary("sub", row, columns), slack)
+        fits = build.invert(build.compare("ult", row, columns))
+        padded = build.select(build.binary("and", fits, is_near), row, columns)
+    return Grid(columns, padded, *_row_and_column(build, cores, padded))
+
+
+def _row_and_column(build: Builder, position: Node, row: Node) -> tuple[Node, Node]:
+    """A position is small, so the division is narrow."""
+    wide = build.resize(row, max(row.width, CORE_BITS))
+    is_short = build.compare("eq", build.binary("lshr", wide, CORE_BITS), 0)
+    divisor = build.select(is_short, build.resize(wide, CORE_BITS), const(-1, CORE_BITS))
+    return build.binary("udiv", position, divisor), build.binary("urem", position, divisor)
+
+
+class JobBuilder:
+    """Rewires a loop's blocks in place."""
+
+    def __init__(self, shape: CountedLoop, count: Node, core: Node, cores: Node) -> None:
+        self._shape, self._count, self._core, self._cores = shape, count, core, cores
+        header = shape.loop.header
+        self._start = Block(f"start_{header.label}")
+        self._take = Block("take", label=header.label)
+        self._finish = Block(f"finish_{header.label}")
+        self._blocks = [self._start, self._take, *shape.loop.blocks, self._finish]
+        self._registers: list[Array] = []
+        self._values: dict[Node, Node] = {}
+        """What replaces the parameters of the loops."""
+        self._position_bits = max(count.width, CORE_BITS) + 1
+
+    def plain(self) -> JobBlocks:
+        """The job of one loop."""
+        build = Builder(self._take)
+        register = self._register("next", self._core, self._position_bits)
+        position = _load(build, register)
+        more = build.compare("ult", position, build.resize(self._count, position.width))
+        step = build.resize(self._cores, position.width)
+        _store(build, register, build.binary("add", position, step), more)
+        return self._closed(position, more, self._shape.loop.header)
+
+    def collapsed(self, inner: CountedLoop, grid: Grid) -> JobBlocks:
+        """The job of a nest. Its position is a number with two digits, the row and the column."""
+        self._run_once_per_iteration(inner)
+        start = Builder(self._start)
+        first_row, first_column = _row_and_column(start, self._core, grid.padded)
+        column_bits = max(grid.padded.width, CORE_BITS) + 1
+        rows = self._register("next_row", first_row, self._position_bits)
+        columns = self._register("next_column", first_column, column_bits)
+        row_step = start.resize(grid.row_step, rows.bits)
+        column_step = start.resize(grid.column_step, column_bits)
+        wrapped_step = start.binary("sub", column_step, start.resize(grid.padded, column_bits))
+        carried_step = start.binary("add", row_step, 1)
+
+        build = Builder(self._take)
+        row, column = _load(build, rows), _load(build, columns)
+        more = build.compare("ult", row, build.resize(self._count, rows.bits))
+        wrapped = build.binary("add", column, wrapped_step)
+        stays = build.field(wrapped, column_bits - 1, 1)  # it is negative
+        next_column = build.select(stays, build.binary("add", column, column_step), wrapped)
+        same_row, next_row = (build.binary("add", row, by) for by in (row_step, carried_step))
+        _store(build, columns, next_column, more)
+        _store(build, rows, build.select(stays, same_row, next_row), more)
+
+        header = self._shape.loop.header
+        skip = Block("skip_padding")
+        build = Builder(skip)
+        is_real = build.compare("ult", column, build.resize(grid.columns, column_bits))
+        skip.exits = [
+            Exit(is_real, header, [], header.count),
+            Exit(build.invert(is_real), self._take, []),
+        ]
+        self._blocks.append(skip)
+        self._begin_iteration(inner, column)
+        return self._closed(row, more, skip)
+
+    def _run_once_per_iteration(self, inner: CountedLoop) -> None:
+        iterations = inner.loop.header.count
+        repeats = iterations / (inner.leave.count or 1)
+        for block in self._shape.loop.blocks:
+            if block not in inner.loop.blocks:
+                for edge in block.exits:
+                    if edge is not self._shape.leave:
+                        edge.count *= repeats
+        self._shape.back.count += self._shape.leave.count * (repeats - 1)
+        inner.latch.exits = [Exit(TRUE, inner.leave.target, inner.leave.args, iterations)]
+
+    def _begin_iteration(self, shape: CountedLoop, position: Node) -> None:
+        """Make a loop's header an ordinary block, which works its parameters out."""
+        header = shape.loop.header
+        partials = {each for total in self._shape.reductions.values() for each in total.partials}
+        (_, entry), old = shape.loop.entries[0], restart(header)
+        build = Builder(header)
+        for param, first in zip(header.params, entry.args, strict=True):
+            if param in self._shape.reductions:
+                self._values[param] = self._shape.reductions[param].kind.neutral(param.width)
+            elif param in partials:
+                self._values[param] = first
+            else:
+                self._values[param] = value_at(build, shape.inductions[param], position)
+        header.ops += old
+        header.params, header.label, header.trips, entry.args = [], "", {}, []
+
+    def _closed(self, position: Node, more: Node, body: Block) -> JobBlocks:
+        shape = self._shape
+        entries, iterations = shape.leave.count, shape.latch.count
+        self._begin_iteration(shape, position)
+        results = []
+        for param, total in shape.reductions.items():
+            register = self._register(param.name, total.kind.neutral(param.width), param.width)
+            build = Builder(shape.latch)
+            _store(
+                build, register, total.kind.apply(build, _load(build, register), total.following)
+            )
+            results.append(_load(Builder(self._finish), register))
+            for partial in total.partials:
+                partial.known = None  # that was for the whole total
+        self._start.exits = [Exit(TRUE, self._take, [], entries)]
+        self._take.exits = [
+            Exit(more, body, [], iterations),
+            Exit(Builder(self._take).invert(more), self._finish, [], entries),
+        ]
+        shape.latch.exits = [Exit(TRUE, self._take, [], iterations)]
+        # A parameter of the inner loop can start from one of the outer.
+        values = {param: self._values.get(value, value) for param, value in self._values.items()}
+        for block in self._blocks:
+            substitute(block, values)
+        return JobBlocks(self._start, self._finish, self._blocks, self._registers, results)
+
+    def _register(self, name: str, first: Node, bits: int) -> Array:
+        register = Array(name, "register", 1, bits)
+        self._registers.append(register)
+        build = Builder(self._start)
+        _store(build, register, build.resize(first, bits))
+        return register
+
+
+def _load(build: Builder, register: Array) -> Node:
+    return build.emit("load", register.bits, FALSE, TRUE, array=register)
+
+
+def _store(build: Builder, register: Array, value: Node, guard: Node = TRUE) -> None:
+    build.emit("store", 0, FALSE, guard, value, array=register)
