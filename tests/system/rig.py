@@ -92,13 +92,13 @@ def analysed(folder, source, interface, calls):
     return bench
 
 
-def part_of(bench, technology, out, **directives):
+def part_of(bench, technology, out, workers=1, **directives):
     given = Directives(clock_ns=technology.ram_cycle_ns, **directives)
     design = engine.schedule(bench.folder / "analysis", given, technology, out)
     critical_ns = design.clock_ns / technology.margin
-    name, logic = bench.interface.top, estimated_logic(design)
+    name, (logic, worker) = bench.interface.top, estimated_logic(design)
     return Part(
-        name, "id", out, design, bench.interface, bench.info, logic, critical_ns, design.cycles
+        name, "id", out, design, bench.interface, bench.info, logic, critical_ns, design.cycles, worker, workers
     )
 
 

@@ -24,7 +24,7 @@ _COMPILE_RUNTIME = ("-c", "runtime.cpp")
 """It is optimised too, since it holds the loop that evaluates a model."""
 _HEADERS = ("verilated.h", "verilated_dpi.h", "mutex", "random")
 _VERILATOR = (
-    *("verilator", "--cc", "--prefix", "Vbench", "--Mdir", "model"),
+    *("verilator", "--cc", "--Mdir", "model"),
     *("-O3", "--no-timing", "--no-assert"),
     "-fno-ico-change-detect",  # Comparing every input takes longer than the little logic behind them.
     *("--x-assign", "unique", "--x-initial", "unique"),
@@ -33,14 +33,14 @@ _VERILATOR = (
 
 
 def translate(
-    folder: Path, top: str, files: Sequence[str], options: Sequence[str] = ()
+    folder: Path, top: str, files: Sequence[str], options: Sequence[str] = (), name: str = "Vbench"
 ) -> process.Finished:
-    """Turn Verilog files in `folder` into the class `Vbench`.
+    """Turn Verilog files in `folder` into the class `name`.
 
     The caller decides what a failure means.
     """
     return process.run(
-        [*_VERILATOR, *options, "--top-module", top, *files], cwd=folder, check=False
+        [*_VERILATOR, *options, "--prefix", name, "--top-module", top, *files], cwd=folder, check=False
     )
 
 
@@ -71,21 +71,29 @@ def link(
         process.identity("clang++"),
     ]
     runtime = cached("verilator", key, prebuild)
-    model = sorted(path.name for path in folder.glob("model/*.cpp"))
-    fast = [name for name in model if "Slow" not in name]
-    slow = [name for name in model if "Slow" in name]  # these run once, and can be most of the code
-    unit = _includes([driver.name, *fast]) + "#pragma clang optimize off\n" + _includes(slow)
-    (folder / "all.cpp").write_text(unit, encoding="utf-8")
+    # The headers of two classes exclude one another, so each has a unit. The driver joins `Vbench`.
+    classes = sorted(path.name.removesuffix("__pch.h") for path in folder.glob("model/*__pch.h"))
+    for name in classes:
+        unit = _unit(folder, name, [driver.name] if name == "Vbench" else [])
+        (folder / f"{name}_all.cpp").write_text(unit, encoding="utf-8")
     sources: list[str | Path] = [
         "-include-pch",
         runtime / "headers.pch",
-        "all.cpp",
+        *(f"{name}_all.cpp" for name in classes),
         runtime / "runtime.o",
     ]
     search = ["-I.", "-Imodel", f"-I{driver.parent}"]
     command = [*compiler, *search, *flags, *sources, "-o", output.absolute()]
     process.run(command, cwd=folder, what="compiling the simulator", timeout=3600)
     return output
+
+
+def _unit(folder: Path, name: str, first: Sequence[str]) -> str:
+    """All the code of one class."""
+    files = [f"{name}.cpp", *sorted(path.name for path in folder.glob(f"model/{name}_*.cpp"))]
+    fast = [file for file in files if "Slow" not in file]
+    slow = [file for file in files if "Slow" in file]  # these run once, and can be most of the code
+    return _includes([*first, *fast]) + "#pragma clang optimize off\n" + _includes(slow)
 
 
 def _includes(names: Sequence[str]) -> str:

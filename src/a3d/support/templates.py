@@ -16,7 +16,7 @@ def literal(text: str) -> str:
     return f'"{"".join(pieces)}"'
 
 
-def fill(template: Path, values: Mapping[str, object], **filters: Callable[..., str]) -> str:
+def fill(template: Path, values: Mapping[str, object], **filters: Callable[..., object]) -> str:
     """A missing value is an error, and values are escaped in HTML.
 
     A template may include those beside it.

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from a3d.abi.interface import Interface
@@ -26,15 +26,29 @@ class Part:
     interface: Interface
     info: KernelInfo
     logic: Resources
+    """Of a design with parallel loops, its master's."""
     critical_ns: float
     cycles: int
     """Of the core alone, on the largest recorded call."""
+    worker_logic: Resources = field(default_factory=Resources)
+    workers: int = 1
+
+    @property
+    def all_logic(self) -> Resources:
+        """With every worker."""
+        return self.logic + self.worker_logic * self.workers
 
 
-def estimated_logic(design: Design) -> Resources:
-    """What the scheduler expects a core to take."""
+def estimated_logic(design: Design) -> tuple[Resources, Resources]:
+    """What the scheduler expects a core or a master to take, and each worker."""
+    if parts := design.parallelism:
+        master, worker = (
+            Resources(luts=round(module.area), registers=module.register_bits, dsps=module.dsps)
+            for module in (parts.master, parts.worker)
+        )
+        return master, worker
     registers = design.register_bits + design.operator_register_bits
-    return Resources(luts=round(design.area), registers=registers, dsps=design.dsps)
+    return Resources(luts=round(design.area), registers=registers, dsps=design.dsps), Resources()
 
 
 def clock_mhz(board: Board, critical_ns: float) -> int:
@@ -45,7 +59,7 @@ def clock_mhz(board: Board, critical_ns: float) -> int:
 
 def assemble(board: Board, parts: Sequence[Part]) -> System:
     """The system of some designs. `Board.misfit` tells whether it is too large."""
-    tenants = [Tenant(part.design, part.logic, streamed_arrays(part.info)) for part in parts]
+    tenants = [Tenant(part.design, part.all_logic, streamed_arrays(part.info), part.workers) for part in parts]
     allocation = allocate(board, tenants)
     cores = [
         Core(
@@ -54,7 +68,8 @@ def assemble(board: Board, parts: Sequence[Part]) -> System:
             design=part.design,
             interface=part.interface,
             arrays=arrays,
-            logic=part.logic,
+            logic=part.all_logic,
+            workers=part.workers,
             cycles=part.cycles,
         )
         for part, arrays in zip(parts, allocation.arrays, strict=True)

@@ -9,11 +9,11 @@ import math
 from collections.abc import Sequence, Set
 from dataclasses import dataclass
 
-from a3d.hls.design import Design, Memory
+from a3d.hls.design import Design, Infeasible, Memory
 from a3d.hls.kernel_info import KernelInfo
-from a3d.system.model import ArrayPlan, Style
+from a3d.system.model import ArrayPlan, Style, Use
 from a3d.system.shell import cost
-from a3d.system.shell.geometry import CACHE_LINES, Bus
+from a3d.system.shell.geometry import CACHE_LINES, Bus, Network
 from a3d.technology.board import Board
 from a3d.technology.devices import RamShape
 from a3d.technology.resources import Resources
@@ -33,8 +33,26 @@ class Tenant:
 
     design: Design
     logic: Resources
+    """With all its workers."""
     streamed: Set[str]
     """The arrays that it goes through in order."""
+    workers: int = 1
+
+    def use_of(self, memory: Memory) -> Use:
+        """Whose an array is."""
+        parts = self.design.parallelism
+        if not parts or all(each.name != memory.name for each in parts.worker.memories):
+            return "own"
+        if memory.name in parts.shared:
+            return "shared"
+        return "private" if memory.local else "replicated"
+
+    def copies_of(self, memory: Memory) -> int:
+        """Of one that is not shared. The master has its own copy of a replicated array."""
+        parts = self.design.parallelism
+        if not parts or self.use_of(memory) == "own":
+            return 1
+        return self.workers + any(each.name == memory.name for each in parts.master.memories)
 
 
 @dataclass(frozen=True)
@@ -61,6 +79,9 @@ def allocate(board: Board, tenants: Sequence[Tenant]) -> Allocation:
     bus = Bus(board)
     scalar_bits = max(sum(each.bits for each in tenant.design.scalars) for tenant in tenants)
     logic = sum((tenant.logic for tenant in tenants), cost.fixed_cost(bus, scalar_bits))
+    for tenant in tenants:
+        if parts := tenant.design.parallelism:
+            logic += cost.team_cost(bus, parts, tenant.workers)
     memories = {
         (number, memory.name): memory
         for number, tenant in enumerate(tenants)
@@ -68,7 +89,8 @@ def allocate(board: Board, tenants: Sequence[Tenant]) -> Allocation:
         if memory.ports
     }
     by_size = sorted(memories, key=lambda key: -memories[key].depth * memories[key].bits)
-    movable = [key for key in by_size if _cache_saves_room(bus, memories[key])]
+    own = [key for key in by_size if tenants[key[0]].use_of(memories[key]) == "own"]
+    movable = [key for key in own if _cache_saves_room(bus, memories[key])]
     movable.sort(key=lambda key: key[1] not in tenants[key[0]].streamed)
     cached = {key for key in movable if _is_too_large(bus, memories[key])}
 
@@ -76,7 +98,7 @@ def allocate(board: Board, tenants: Sequence[Tenant]) -> Allocation:
         plans: dict[tuple[int, str], ArrayPlan] = {}
         used = logic
         for key in by_size:
-            plans[key] = _best_style(bus, memories[key], key in cached, used)
+            plans[key] = _best_style(bus, tenants[key[0]], memories[key], key in cached, used)
             used += plans[key].resources
         lacks_ram = {"block_rams", "ultra_rams"}.intersection(used.beyond(board.budget))
         next_out = next((key for key in movable if key not in cached), None)
@@ -125,18 +147,60 @@ def _styles(board: Board) -> dict[Style, tuple[RamShape, ...]]:
     return styles
 
 
-def _best_style(bus: Bus, memory: Memory, is_cached: bool, used: Resources) -> ArrayPlan:
+def _best_style(bus: Bus, tenant: Tenant, memory: Memory, is_cached: bool, used: Resources) -> ArrayPlan:
     """The cheapest kind of RAM among those that still have room."""
-    board = bus.board
-    if memory.words <= _TINY_WORDS:
-        return _plan(bus, memory, is_cached, "flip_flops")
+    board, use = bus.board, tenant.use_of(memory)
+    copies = Network(tenant.workers).lanes if use == "shared" else tenant.copies_of(memory)
+
+    def plan_in(style: Style) -> ArrayPlan:
+        if use == "shared":
+            return _shared(bus, memory, tenant.workers, style)
+        one = _plan(bus, memory, is_cached, style)
+        return one.model_copy(update={"use": use, "resources": one.resources * copies})
+
+    if memory.words <= _TINY_WORDS * (copies if use == "shared" else 1):
+        return plan_in("flip_flops")
 
     def preference(plan: ArrayPlan) -> tuple[bool, bool, float]:
         own = "block_rams" if plan.style == "block_ram" else "ultra_rams"
         is_full = own in (used + plan.resources).beyond(board.budget)
-        return is_full, _blocks(plan.resources) > _MOST_BLOCKS, board.price(plan.resources)
+        return is_full, _blocks(plan.resources) > _MOST_BLOCKS * copies, board.price(plan.resources)
 
-    return min((_plan(bus, memory, is_cached, style) for style in _styles(board)), key=preference)
+    return min(map(plan_in, _styles(board)), key=preference)
+
+
+def _shared(bus: Bus, memory: Memory, workers: int, style: Style) -> ArrayPlan:
+    """A bank for each lane of the network."""
+    banks, slot = Network(workers).lanes, slot_bytes(memory.element_bits)
+    if memory.lanes * slot > bus.bytes:
+        raise Infeasible(f"the cores share {memory.name}, so its words cannot be wider than the bus")
+    rows = -(-memory.words // banks)
+    stride_bytes = min(banks * memory.lanes * slot, bus.bytes)
+    storage, _ = _storage(bus.board, style, banks, rows, memory.bits)
+    return ArrayPlan(
+        memory=memory,
+        slot_bytes=slot,
+        line_bytes=None,
+        parts=1,
+        rows=rows,
+        stride_bytes=stride_bytes,
+        style=style,
+        resources=storage + cost.network_cost(bus, memory, workers, 8 * stride_bytes),
+        use="shared",
+    )
+
+
+def _storage(board: Board, style: Style, rams: int, rows: int, bits: int) -> tuple[Resources, int]:
+    """What some equal RAMs take, and how many blocks behind one another make the depth of each."""
+    if style == "flip_flops":
+        held = rams * bits * (rows + 2)  # with both ports' outputs
+        return Resources(registers=held, luts=held), 1
+    counts = [
+        (-(-rows // depth) * -(-bits // width), -(-rows // depth))
+        for depth, width in _styles(board)[style]
+    ]
+    blocks, stacked = min(counts)
+    return Resources(**{f"{style}s": rams * blocks}), stacked
 
 
 def _plan(bus: Bus, memory: Memory, is_cached: bool, style: Style) -> ArrayPlan:
@@ -163,17 +227,7 @@ def _split(bus: Bus, memory: Memory, is_cached: bool, style: Style, parts: int) 
     column = min(memory.lanes, group)  # the elements in a word of one RAM
     rams, bits = row // column, column * memory.element_bits
 
-    stacked = 1
-    if style == "flip_flops":
-        held = rams * bits * (rows + 2)  # with both ports' outputs
-        storage = Resources(registers=held, luts=held)
-    else:
-        counts = [
-            (-(-rows // depth) * -(-bits // width), -(-rows // depth))
-            for depth, width in _styles(bus.board)[style]
-        ]
-        blocks, stacked = min(counts)
-        storage = Resources(**{f"{style}s": rams * blocks})
+    storage, stacked = _storage(bus.board, style, rams, rows, bits)
     layout = cost.RamLayout(memory, parts, group, bus.bytes // (group * slot), stacked)
     logic = cost.banks_cost(bus, layout, is_moved=is_cached or not memory.local)
     if is_cached:

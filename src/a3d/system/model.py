@@ -13,6 +13,9 @@ TOP = "a3d_accelerator"
 RTL = "rtl"
 """The folder of a system's Verilog, beside its record."""
 Style = Literal["flip_flops", "block_ram", "ultra_ram"]
+Use = Literal["own", "shared", "replicated", "private"]
+"""Of a kernel's only core or its master; or else in banks that all its workers reach, copied to each
+worker, or a scratch array in each."""
 
 
 class ArrayPlan(Record):
@@ -30,6 +33,7 @@ class ArrayPlan(Record):
     style: Style
     resources: Resources
     """Of its RAMs and of the logic around them."""
+    use: Use = "own"
 
     @property
     def name(self) -> str:
@@ -99,7 +103,9 @@ class Core(Record):
     interface: Interface
     arrays: list[ArrayPlan]
     logic: Resources
-    """Of the design alone."""
+    """Of the design alone, with all its workers."""
+    workers: int = 1
+    """The cores that run its parallel loops."""
     cycles: int
     """Of the design alone, on the largest recorded call."""
     prediction: Prediction | None = None

@@ -6,8 +6,8 @@ them. Those for six-input LUTs rest on two syntheses.
 
 from dataclasses import dataclass
 
-from a3d.hls.design import Memory
-from a3d.system.shell.geometry import CACHE_LINES, Bus
+from a3d.hls.design import Memory, Parallelism
+from a3d.system.shell.geometry import CACHE_LINES, Bus, Network
 from a3d.technology.resources import Resources
 
 _MUX_LUTS = {4: 0.7, 6: 0.38}
@@ -15,6 +15,11 @@ _MUX_LUTS = {4: 0.7, 6: 0.38}
 _FIXED_LUTS = {4: 1150, 6: 1000}
 """The registers, the sequencer and the DMA's addresses."""
 _FIXED_REGISTERS = 650
+_LINK_LUTS = 130
+_RING_LUTS = 0.6
+"""For each bit of a RAM of 32 words that is made of LUTs."""
+_ARBITER_LUTS = 4
+"""For each lane of a switch, and each lane that it may meet."""
 
 
 @dataclass(frozen=True)
@@ -66,3 +71,33 @@ def cache_cost(bus: Bus, memory: Memory) -> Resources:
     luts = 150 + CACHE_LINES * (1 + 2 * bool(writers) + writers) + len(memory.ports) * per_port
     registers = 2 * CACHE_LINES + len(memory.ports) * (memory.address_bits + memory.bits)
     return Resources(luts=round(luts), registers=registers + writers * memory.bits)
+
+
+def team_cost(bus: Bus, parts: Parallelism, workers: int) -> Resources:
+    """The registers that bring each worker its arguments, and the multiplexer of their results."""
+    luts = 16 + parts.result_bits * _MUX_LUTS[bus.board.device.lut_inputs]
+    registers = 1.1 * (parts.argument_bits + 12) + parts.result_bits / 16
+    return Resources(luts=round(luts), registers=round(registers)) * (workers + 1)
+
+
+def network_cost(bus: Bus, memory: Memory, workers: int, group_bits: int) -> Resources:
+    """The links and switches in front of a shared array, and the DMA's way to its banks."""
+    network = Network(workers)
+    mux = _MUX_LUTS[bus.board.device.lut_inputs]
+    luts = registers = 0.0
+    for port in memory.ports:
+        word = memory.bits * (port.reads + port.writes)
+        link_bits = memory.address_bits + 1 + word
+        luts += workers * (_LINK_LUTS + _RING_LUTS * link_bits)
+        registers += workers * (link_bits + 90 + 6 * network.round_trip)
+        address = memory.address_bits
+        for radix in network.radices:
+            address = max(address - radix // 2, 1)
+            switching = (address + 1 + word) * (radix - 1) * mux
+            luts += network.lanes * (switching + _ARBITER_LUTS * radix + address * (radix - 1) / 6)
+            registers += network.lanes * (address + word + 8)
+    is_written = any(port.writes for port in memory.ports)
+    # The DMA takes over each bank's second port, and picks among the banks of a written array.
+    luts += network.lanes * (memory.address_bits / 2 + is_written * memory.bits * (0.5 + mux))
+    luts += bus.bits * mux + is_written * group_bits * _RING_LUTS
+    return Resources(luts=round(luts), registers=round(registers) + 3 * group_bits)

@@ -44,3 +44,26 @@ class Bus:
     def latency_cycles(self, clock_mhz: float) -> int:
         """From a read address to its first data."""
         return round(self.board.memory.latency_ns * clock_mhz / 1e3)
+
+
+@dataclass(frozen=True)
+class Network:
+    """The butterfly between some workers and the banks of an array that they share."""
+
+    workers: int
+
+    @property
+    def lanes(self) -> int:
+        """Its inputs, and the banks: a power of two."""
+        return max(2, 1 << (self.workers - 1).bit_length())
+
+    @property
+    def radices(self) -> list[int]:
+        """Of the switches of each stage."""
+        bits = self.lanes.bit_length() - 1
+        return [4] * (bits // 2) + [2] * (bits % 2)
+
+    @property
+    def round_trip(self) -> int:
+        """The cycles from a request until its sender knows whether it was served."""
+        return 2 * len(self.radices) + 1

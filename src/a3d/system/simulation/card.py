@@ -15,9 +15,13 @@ from a3d.support.errors import CheckFailed
 from a3d.system.driver import tables
 from a3d.system.model import TOP, System
 from a3d.system.shell.geometry import Bus
+from a3d.system.shell.wiring import wire
+from a3d.system.simulation.tiles import write_wrappers
 
 NATIVE = Path(__file__).parent / "native"
 SIMULATOR = "simulator.so"
+_MANY_LANES = ("--unroll-count", "4", "-fno-dfg")
+"""Keep the networks' loops, and do not join the lanes of a vector into one huge expression."""
 
 
 class Traffic(NamedTuple):
@@ -66,10 +70,21 @@ class SimulatedCard:
 def verilate_system(system: System, rtl: Path, scratch: Path, options: Sequence[str] = ()) -> None:
     """Translate the Verilog in `rtl`, and describe the board to the memory's model."""
     files = sorted(Path(shutil.copy(file, scratch)).name for file in rtl.glob("*.v"))
-    finished = verilate.translate(scratch, TOP, files, options)
-    if finished.status:
-        errors = finished.stderr[max(finished.stderr.find("%Error"), 0) :].splitlines()
-        raise CheckFailed("\n".join([f"Verilator rejects the Verilog in {rtl}:", *errors[:12]]))
+
+    def translate(top: str, sources: Sequence[str], flags: Sequence[str], name: str) -> None:
+        finished = verilate.translate(scratch, top, sources, flags, name)
+        if finished.status:
+            errors = finished.stderr[max(finished.stderr.find("%Error"), 0) :].splitlines()
+            raise CheckFailed("\n".join([f"Verilator rejects the Verilog in {rtl}:", *errors[:12]]))
+
+    teams = [core.team for core in wire(system) if core.team]
+    write_wrappers(teams, scratch)
+    for team in teams:
+        alone = f"{team.tile}_alone"
+        translate(alone, [*files, f"{alone}.sv"], (), f"V{team.tile}")
+    proxies = {f"{team.tile}.v": f"{team.tile}_proxy.sv" for team in teams}
+    flags = [*options, *(_MANY_LANES if teams else ())]
+    translate(TOP, [proxies.get(file, file) for file in files], flags, "Vbench")
     bus = Bus(system.board)
     (scratch / "board.h").write_text(
         f"constexpr uint64_t BEAT = {bus.bytes}, LATENCY = {bus.latency_cycles(system.clock_mhz)};\n"

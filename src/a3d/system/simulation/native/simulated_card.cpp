@@ -1,6 +1,7 @@
 // The Verilated accelerator with the board's memory, as a library that exports a3d_simulator.
 #include "memory.h"
 #include "simulator.h"
+#include "tiles.h"
 
 namespace {
 
