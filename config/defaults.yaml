@@ -122,6 +122,8 @@ dse:
   max_area: 110000.0
   # The most dual-port RAMs that one array is spread over, and the most elements in one of its words.
   max_banks: 16
+  # With a target, the most cores that run a parallel loop. With 1, a generated space has no such loop.
+  max_cores: 256
   # `grid` runs every point, `adaptive` runs those that an optimiser picks, and `auto` decides by `grid_points`.
   search: auto
   # The largest space that `auto` runs in full.

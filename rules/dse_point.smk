@@ -40,7 +40,8 @@ rule dse_point:
     params:
         depends_on(
             "dse_point",
-            settings=["dse.ram_bank_cost", "dse.ram_port_cost", "dse.ram_bit_cost", "hls.seconds", *MAPPING],
+            settings=["dse.ram_bank_cost", "dse.ram_port_cost", "dse.ram_bit_cost", "dse.max_cores"]
+            + ["hls.seconds", *MAPPING],
             backend=True,
         ),
     group:

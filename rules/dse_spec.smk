@@ -14,7 +14,7 @@ rule dse_spec:
     params:
         depends_on(
             "dse_spec",
-            settings=["dse.space", "dse.points", "dse.max_area", "dse.max_banks", *MAPPING],
+            settings=["dse.space", "dse.points", "dse.max_area", "dse.max_banks", "dse.max_cores", *MAPPING],
             backend=True,
             prompts=[*AGENTS, "space_enumerator"],
         ),

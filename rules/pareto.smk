@@ -57,7 +57,7 @@ rule full_synthesis:
         depends_on(
             "full_synthesis",
             stage="pareto",
-            settings=["technology", "target.board"],
+            settings=["technology", "target.board", "dse.max_cores"],
             tools=["yosys"],
             backend=True,
         ),

@@ -11,7 +11,12 @@ rule system:
     log:
         "{workload}/system.log",
     params:
-        depends_on("system", per_kernel=False, settings=["target.board"], tools=["clang++", "verilator"]),
+        depends_on(
+            "system",
+            per_kernel=False,
+            settings=["target.board", "dse.max_cores"],
+            tools=["clang++", "verilator"],
+        ),
     resources:
         **needs("system", gigabytes=8, minutes=180),
     conda:

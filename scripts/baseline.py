@@ -9,3 +9,8 @@ with running() as job:
         synthesise_baseline(job)
     else:
         job.backend.make_baseline(job.hls_kernel)
+    if job.backend.board:
+        from a3d.flow.demand import demand_of
+        from a3d.system.timing import DEMAND
+
+        demand_of(job.results, job.slug).save(job.hls_kernel.analysed / DEMAND)

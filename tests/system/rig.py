@@ -98,7 +98,17 @@ def part_of(bench, technology, out, workers=1, **directives):
     critical_ns = design.clock_ns / technology.margin
     name, (logic, worker) = bench.interface.top, estimated_logic(design)
     return Part(
-        name, "id", out, design, bench.interface, bench.info, logic, critical_ns, design.cycles, worker, workers
+        name,
+        "id",
+        out,
+        design,
+        bench.interface,
+        bench.info,
+        logic,
+        critical_ns,
+        design.cycles,
+        worker,
+        workers,
     )
 
 

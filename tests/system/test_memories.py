@@ -110,7 +110,10 @@ def test_kernels_share_the_budget_by_what_they_gain(spin):
         )
 
     def chosen(calls, options):
-        demands = {kernel: Demand(count, 1, 1, {}) for kernel, count in calls.items()}
+        demands = {
+            kernel: Demand(calls=count, mean_work=1, most_work=1, elements={})
+            for kernel, count in calls.items()
+        }
         system = choose_system(load_board("ulx3s"), options, demands)
         return [core.design_id for core in system.cores]
 
@@ -126,7 +129,12 @@ def test_the_time_model_follows_the_simulation_of_caches(pair, mix):
     pair.take_traffic()
     rig.statuses(pair, mix, slice(4, 5))
     elements = {name: values.size for name, values in mix.images[4].items()}
-    demand = Demand(1, 3000 / 40_003, 1, elements | {"scratch": elements["sums"]})
+    demand = Demand(
+        calls=1,
+        mean_work=3000 / 40_003,
+        most_work=1,
+        elements=elements | {"scratch": elements["sums"]},
+    )
     predicted = predict(pair.system, pair.system.cores[0], mix.info, demand).cycles_per_call
     assert 0.7 < predicted / pair.take_traffic().cycles < 1.4
 

@@ -62,8 +62,12 @@ class Builtin(Backend):
 
     def measure(self, kernel: KernelFolders, design: Path, simulated: Path, out: Path) -> None:
         from a3d.dse import verify
+        from a3d.dse.on_board import Setting
 
-        verify.measure(design, simulated, kernel.numerics, kernel.info(), self.technology, out)
+        setting = None
+        if self.board:
+            setting = Setting.of(self.board, kernel.analysed, self.dse.max_cores)
+        verify.measure(design, simulated, kernel.numerics, setting, self.technology, out)
 
     def hardware(self, kernel: KernelFolders, design: Path, simulated: Path) -> Hardware:
         record = Design.load(design / "design.json")

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from a3d.dse.baseline import unit_area
 from a3d.dse.limits import describe_limit
-from a3d.dse.on_board import board_figures
+from a3d.dse.on_board import Setting, board_figures
 from a3d.dse.point import RESULT, Figures, Point, PointResult
 from a3d.dse.rams import count_rams
 from a3d.dse.settings import DseSettings
@@ -24,7 +24,7 @@ def estimate(
     info = KernelInfo.load(analysis / ANALYSIS)
     try:
         design = engine.schedule(analysis, point.directives, technology, out)
-        figures = estimated_figures(design, info, technology, settings)
+        figures = estimated_figures(design, analysis, technology, settings)
     except Infeasible as infeasible:
         for file in [*out.glob("*.v"), *out.glob("design.json")]:  # It was made, and does not fit.
             file.unlink()
@@ -44,13 +44,12 @@ def estimate(
 
 
 def estimated_figures(
-    design: Design, info: KernelInfo, technology: Technology, settings: DseSettings
+    design: Design, analysis: Path, technology: Technology, settings: DseSettings
 ) -> Figures:
     """The scheduler's. A design that does not fit its board is `Infeasible`."""
     if board := technology.board:
         critical_ns = design.clock_ns / technology.margin
-        return board_figures(
-            board, design, info, estimated_logic(design), critical_ns, design.cycles
-        )
+        setting = Setting.of(board, analysis, settings.max_cores)
+        return board_figures(setting, design, estimated_logic(design), critical_ns, design.cycles)
     rams = count_rams(design, unit_area(technology), settings)
     return Figures(cycles=design.cycles, clock_ns=design.clock_ns, area=design.area, rams=rams)

@@ -30,7 +30,7 @@ from a3d.support.yamlfile import suggestion
 
 Choice = dict[tuple[str, str], Value]
 """Values by directive and target."""
-_FACTORS = ("UNROLL", *OF_ARRAYS)
+_FACTORS = ("UNROLL", "THREADS", *OF_ARRAYS)
 """Several dimensions may set these for one target."""
 
 
@@ -49,12 +49,15 @@ class _TargetChecker:
 
         # Any target can be named. A pattern matches only those that the directive suits.
         arrays, loops = self.analysis.arrays, self.analysis.loops
-        if kind in OF_ARRAYS:
+        if kind in (*OF_ARRAYS, "REPLICATE"):
             what, known = "array", [array.name for array in arrays]
-            suited = [array.name for array in arrays if kind != "PACK" or array.read_only]
+            suited = [array.name for array in arrays if kind == "INTERLEAVE" or array.read_only]
         else:
             what, known = "loop", [loop.label for loop in loops]
-            suited = [loop.label for loop in loops if loop.innermost]
+            on_cores = kind in ("PARALLEL", "THREADS")
+            suited = [
+                loop.label for loop in loops if (loop.parallel if on_cores else loop.innermost)
+            ]
 
         if "*" in pattern:
             found = fnmatch.filter(suited, pattern)
@@ -83,6 +86,9 @@ def _choice(dimension: Dimension, variant: CompoundValue, names: _TargetChecker)
         ("INTERLEAVE", variant.interleave),
         ("PACK", variant.pack),
         ("UNROLL", variant.unroll),
+        ("THREADS", variant.threads),
+        ("PARALLEL", dict.fromkeys(variant.parallel, True)),
+        ("REPLICATE", dict.fromkeys(variant.replicate, True)),
     ):
         for pattern, factor in factors.items():
             for name in names.match(kind, pattern):
@@ -130,6 +136,9 @@ def _point(choices: tuple[Choice, ...], max_banks: int) -> Point:
         interleave=by_target("INTERLEAVE", 1),
         pack=by_target("PACK", 1),
         alternate=list(by_target("ALTERNATE")),
+        parallel=list(by_target("PARALLEL")),
+        threads=by_target("THREADS"),
+        replicate=list(by_target("REPLICATE")),
     )
     return Point(directives=directives)
 

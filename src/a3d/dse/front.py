@@ -76,6 +76,7 @@ def _corrected(
             clock_ns=guess.clock_ns * time,
             area=guess.area * area,
             rams=guess.rams,
+            call_ns=guess.call_ns and guess.call_ns * time,
         )
         for name, guess in estimates.items()
     }

@@ -37,7 +37,8 @@ class Measurement(Stored):
     """It is false only for an external tool's design."""
     obtained: str = "cycles simulated; clock and area synthesised"
     logic: Resources | None = None
-    """On a board, what the core takes without its shell."""
+    """On a board, what the core takes without its shell. Of a design with parallel loops, its master."""
+    worker_logic: Resources = Resources()
     critical_ns: float = 0
     """Its longest path there, with no margin."""
 

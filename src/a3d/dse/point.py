@@ -32,6 +32,9 @@ class Point(Stored):
         words += [f"alternate:{loop}" for loop in given.alternate]
         words += [f"banks:{array}={banks}" for array, banks in sorted(given.interleave.items())]
         words += [f"pack:{array}={lanes}" for array, lanes in sorted(given.pack.items())]
+        words += [f"parallel:{loop}" for loop in given.parallel]
+        words += [f"threads:{loop}={count}" for loop, count in sorted(given.threads.items())]
+        words += [f"replicate:{array}" for array in given.replicate]
         return " ".join(words)
 
 
@@ -54,6 +57,10 @@ class Figures(Record):
     rams: Rams = Rams()
     resources: Resources | None = None
     """On a board, all that it takes with its shell. `area` is then the LUTs among those."""
+    workers: int = 1
+    """On a board, the cores that run its parallel loops. `cycles` are always those with one."""
+    call_ns: float | None = None
+    """On a board, the predicted time of a mean call of the run that it is for, with the link."""
 
     @property
     def cost(self) -> float:
@@ -62,12 +69,14 @@ class Figures(Record):
 
     @property
     def latency_ns(self) -> float:
-        """The time that the largest recorded call takes."""
-        return self.cycles * self.clock_ns
+        """The time that designs are ranked by. Without a board, that of the largest recorded call."""
+        return self.cycles * self.clock_ns if self.call_ns is None else self.call_ns
 
     def flat(self) -> dict[str, Any]:
         """The figures as a report names and rounds them."""
-        own = self.model_dump(exclude={"rams", "resources"}) | {"latency_ns": self.latency_ns}
+        own = self.model_dump(exclude={"rams", "resources", "call_ns"}) | {
+            "latency_ns": self.latency_ns
+        }
         return {name: round(value, 2) for name, value in own.items()} | {
             f"ram_{name}": n for name, n in self.rams
         }

@@ -10,12 +10,12 @@ from typing import Literal
 
 from a3d.dse.baseline import clocks, unit_area
 from a3d.dse.estimate import estimated_figures
+from a3d.dse.parallel_plans import parallel_plans
 from a3d.dse.settings import DseSettings
 from a3d.dse.space import CompoundValue, Dimension, Kind, Space, usable_banks
 from a3d.hls import engine
 from a3d.hls.design import Design, Infeasible
 from a3d.hls.directives import MAX_II
-from a3d.hls.kernel_info import ANALYSIS, KernelInfo
 from a3d.hls.plans import DirectivePlan, ladder
 from a3d.technology.model import Technology
 
@@ -39,6 +39,8 @@ class Options:
     """Whether the goal changes the design."""
     unroll: list[str] = field(default_factory=list)
     """Hot loops to unroll, for a tool that cannot pipeline them."""
+    parallel: list[DirectivePlan] = field(default_factory=list)
+    """Ways to run its loops on many cores, the fastest first."""
 
 
 def survey(analysis: Path, technology: Technology, settings: DseSettings) -> Options:
@@ -58,7 +60,7 @@ def survey(analysis: Path, technology: Technology, settings: DseSettings) -> Opt
         if design is None or design.area > settings.max_area * unit_area(technology):
             return False
         try:
-            estimated_figures(design, KernelInfo.load(analysis / ANALYSIS), technology, settings)
+            estimated_figures(design, analysis, technology, settings)
         except Infeasible:
             return False
         return True
@@ -83,18 +85,28 @@ def survey(analysis: Path, technology: Technology, settings: DseSettings) -> Opt
 
     periods = clocks(technology)
     # On a board the first try is at its fastest clock, which the kernel may not meet at all.
+    banks = usable_banks(settings.max_banks)
+    parallel: list[DirectivePlan] = []
     for middle in periods if technology.board else [periods[_middle(periods)]]:
-        if plans := ladder(analysis, usable_banks(settings.max_banks), technology, middle):
+        if technology.board and settings.max_cores > 1:
+            plans = ladder(analysis, banks, technology, middle, rungs=1)
+            parallel = (
+                parallel_plans(analysis, plans[0], technology, settings, middle) if plans else []
+            )
+        # Where cores can be repeated, that gains far more than making one of them larger.
+        if parallel or (plans := ladder(analysis, banks, technology, middle)):
             break
     plans[1:] = itertools.takewhile(fits, plans[1:])
     for start, period in enumerate(periods):
         if design := trial(plans[0] if plans else DirectivePlan({}, {}, []), "area", period):
-            forms = [form for plan in plans[1:][-1:] + plans[:1] for form in alternating(plan)]
+            ends = [] if parallel else plans[1:][-1:] + plans[:1]
+            forms = [form for plan in ends for form in alternating(plan)]
             return Options(
                 periods[start:],
                 plans,
                 max((loop.ii or 1 for loop in design.loops), default=1),
                 forms,
+                parallel=parallel,
             )
     return Options(periods[-1:], [], 1)
 
@@ -112,6 +124,9 @@ def _at_least_ii(plan: DirectivePlan) -> CompoundValue:
         pack=plan.pack,
         flatten=list(plan.flatten),
         alternate=list(plan.alternate),
+        parallel=list(plan.parallel),
+        threads=plan.threads,
+        replicate=list(plan.replicate),
     )
 
 
@@ -120,7 +135,9 @@ def _pipelines(options: Options) -> tuple[list[CompoundValue], list[CompoundValu
     if not options.plans:
         return [], []
     plain = options.plans[0]
-    least = [_at_least_ii(plan) for plan in reversed(options.plans)]
+    least = [_at_least_ii(plan) for plan in (*options.parallel, *reversed(options.plans))]
+    if options.parallel:
+        return least, []
     first = max(2 * plain.ii, options.safe_ii)
     return least, [
         CompoundValue(value=first << n, unroll=plain.unroll)
@@ -139,7 +156,7 @@ def propose(name: str, options: Options, limit: int) -> Space:
     alternating = [_at_least_ii(plan) for plan in options.alternating]
     middle = _middle(options.clocks)
     periods = [CompoundValue(value=period) for period in options.clocks]
-    unpipelined = [CompoundValue(value=None)] if least else []
+    unpipelined = [CompoundValue(value=None)] if least and not options.parallel else []
     goals = (
         [CompoundValue(value="latency"), CompoundValue(value="area")] if options.both_goals else []
     )

@@ -23,7 +23,7 @@ _KERNELS_KEPT = 64
 class _LoweredKernel:
     """A kernel after the engine's front end."""
 
-    kernel: Kernel
+    modules: list[tuple[Kernel, Directives]]
     digest: str
 
 
@@ -46,9 +46,11 @@ class Screen:
         except Infeasible as infeasible:
             return Screening(reason=infeasible.reason)
         for loop, least, cause in bounds:
-            if isinstance(ii := asked[loop], int) and ii < least:
+            if isinstance(ii := asked.get(loop), int) and ii < least:
                 return Screening(reason=f"{loop} cannot have an II of {ii}: {cause}")
-        gone = given.unroll.keys() - {block.label for block in shape.kernel.blocks}
+        gone = given.unroll.keys() - {
+            block.label for kernel, _ in shape.modules for block in kernel.blocks
+        }
         intervals = [f"{loop}={ii}" for loop, ii in asked.items() if loop not in gone]
         return Screening(
             identity=digest([shape.digest, given.goal, repr(given.clock_ns), *intervals])
@@ -57,13 +59,21 @@ class Screen:
     def _lower(self, key: str) -> _LoweredKernel | Screening:
         """A refusal is returned, since the cache would not keep an exception."""
         try:
-            kernel = engine.lower(self._analysis, Directives.model_validate_json(key))
+            modules = engine.lower_modules(self._analysis, Directives.model_validate_json(key))
         except Infeasible as infeasible:
             return Screening(reason=infeasible.reason)
-        return _LoweredKernel(kernel, digest([StoredKernel.of(kernel).model_dump_json()]))
+        stored = [StoredKernel.of(kernel).model_dump_json() for kernel, _ in modules]
+        threads = sorted(modules[-1][1].threads.items())  # The stored form has no lags.
+        return _LoweredKernel(modules, digest([*stored, repr(threads)]))
 
     def _least(self, key: str, clock_ns: float) -> list[tuple[str, int, str]]:
-        directives = Directives.model_validate_json(key).model_copy(update={"clock_ns": clock_ns})
         shape = self._shape(key)
         assert isinstance(shape, _LoweredKernel)
-        return least_intervals(shape.kernel, directives, Catalogue(self._technology, clock_ns))
+        catalogue = Catalogue(self._technology, clock_ns)
+        return [
+            bound
+            for kernel, directives in shape.modules
+            for bound in least_intervals(
+                kernel, directives.model_copy(update={"clock_ns": clock_ns}), catalogue
+            )
+        ]

@@ -6,6 +6,7 @@ from typing import Literal
 from pydantic import Field
 
 from a3d.hls.directives import MAX_BANKS
+from a3d.hls.parallel.team import MAX_CORES
 from a3d.support.records import Record
 
 MAX_POINTS = 10_000
@@ -23,6 +24,8 @@ class DseSettings(Record):
     is 7.7 mm2 in osu018, which takes minutes to synthesise."""
     max_banks: int = Field(default=16, ge=1, le=MAX_BANKS)
     """The most dual-port RAMs that one array is spread over, and the most elements in one of its words."""
+    max_cores: int = Field(default=MAX_CORES, ge=1, le=MAX_CORES)
+    """With a target, the most cores that run a parallel loop. With 1, a generated space has no such loop."""
     search: Literal["auto", "grid", "adaptive"] = "auto"
     """`grid` runs every point, `adaptive` runs those that an optimiser picks, and `auto` decides by `grid_points`."""
     grid_points: int = Field(default=200, ge=1)

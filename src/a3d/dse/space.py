@@ -14,7 +14,7 @@ from pydantic import (
     model_validator,
 )
 
-from a3d.hls.directives import MAX_BANKS, MAX_II, MAX_UNROLL
+from a3d.hls.directives import MAX_BANKS, MAX_II, MAX_THREADS, MAX_UNROLL
 from a3d.support.errors import A3dError
 from a3d.support.records import Record
 from a3d.support.validation import explain
@@ -83,6 +83,12 @@ class CompoundValue(Record):
     """Outer loops to join with the pipelined loop inside them."""
     alternate: list[str] = []
     """The same, with their own code in iterations of its own."""
+    parallel: list[str] = []
+    """Loops to run on many cores. One that lies just inside another is collapsed with it."""
+    threads: dict[str, Annotated[int, Field(ge=2, le=MAX_THREADS)]] = {}
+    """By parallel loop, the iterations that take turns in each core's pipeline."""
+    replicate: list[str] = []
+    """Arrays of which each core has a copy."""
 
     @field_validator("interleave", "pack")
     @classmethod

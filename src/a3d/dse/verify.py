@@ -4,7 +4,7 @@ from pathlib import Path
 
 from a3d.abi.interface import Interface
 from a3d.dse.measurement import COSIMULATION, SYNTHESIS, Cosimulation, Measurement
-from a3d.dse.on_board import OBTAINED, board_figures
+from a3d.dse.on_board import OBTAINED, Setting, board_figures
 from a3d.dse.point import RESULT, Figures, PointResult
 from a3d.hls.design import Design, Infeasible
 from a3d.hls.kernel_info import KernelInfo
@@ -12,6 +12,7 @@ from a3d.rtl import simulate
 from a3d.rtl.synthesise import map_core, synthesise
 from a3d.support.process import ToolTimedOut
 from a3d.technology.model import Technology
+from a3d.technology.resources import Resources
 
 
 def build_simulator(folder: Path, numerics: Path, out: Path) -> Path:
@@ -33,19 +34,19 @@ def measure(
     folder: Path,
     simulated: Path,
     numerics: Path,
-    info: KernelInfo,
+    setting: Setting | None,
     technology: Technology,
     out: Path,
 ) -> None:
-    """Synthesise the design in `folder` in full.
+    """Synthesise the design in `folder` in full. With a board, `setting` says what it is for.
 
     One that takes too long, or does not fit its board, is left off the front with that reason.
     """
     simulation = Cosimulation.load(simulated / COSIMULATION)
     try:
-        if technology.board:
+        if setting:
             cycles = simulation.cycles[simulation.largest_call]
-            measurement = _on_board(folder, cycles, info, technology)
+            measurement = _on_board(folder, cycles, setting, technology)
         else:
             measurement = _alone(folder, simulation, numerics, technology)
     except ToolTimedOut:
@@ -72,14 +73,17 @@ def _alone(
     return Measurement(figures=figures, energy_nj=mapped.energy_nj)
 
 
-def _on_board(folder: Path, cycles: int, info: KernelInfo, technology: Technology) -> Measurement:
-    assert technology.board
+def _on_board(folder: Path, cycles: int, setting: Setting, technology: Technology) -> Measurement:
     design = Design.load(folder / "design.json")
-    core = map_core(design, folder, technology)
-    critical_ns = round(core.delay_ns + technology.register_ns, 2)
+    parts = design.parallelism
+    modules = [parts.master.name, parts.worker.name] if parts else [design.top]
+    mapped = [map_core(design, folder, technology, module) for module in modules]
+    critical_ns = round(max(each.delay_ns for each in mapped) + technology.register_ns, 2)
+    logic = mapped[0].resources, mapped[1].resources if parts else Resources()
     return Measurement(
-        figures=board_figures(technology.board, design, info, core.resources, critical_ns, cycles),
+        figures=board_figures(setting, design, logic, critical_ns, cycles),
         obtained=OBTAINED,
-        logic=core.resources,
+        logic=logic[0],
+        worker_logic=logic[1],
         critical_ns=critical_ns,
     )

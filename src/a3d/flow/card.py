@@ -15,6 +15,7 @@ from a3d.system.selection import choose_system
 from a3d.system.shell.generate import write_rtl
 from a3d.system.simulation.card import SIMULATOR, build_simulator, connect
 from a3d.system.simulation.check import check_core
+from a3d.system.sizing import sizes
 
 
 def make_system(results: Results, kernels: Sequence[str], wanted: Sequence[str], out: Path) -> None:
@@ -31,7 +32,13 @@ def make_system(results: Results, kernels: Sequence[str], wanted: Sequence[str],
             f"there is no verified design `{name}`. {results.folder / 'pareto.csv'} lists them."
         )
 
-    system = choose_system(board, options, {slug: demand_of(results, slug) for slug in kernels})
+    demands = {slug: demand_of(results, slug) for slug in kernels}
+    most = results.plan.config.dse.max_cores
+    sized = [
+        [size for part in each for size in sizes(board, part, demands[part.kernel], most)]
+        for each in options
+    ]
+    system = choose_system(board, sized, demands)
     folders = [parts[core.kernel, core.design_id].folder for core in system.cores]
     system = write_rtl(system, folders, out / RTL)
     simulator = build_simulator(system, out / RTL, out / SIMULATOR)
@@ -76,6 +83,7 @@ def parts_of(results: Results, kernel: str, wanted: Sequence[str]) -> list[Part]
                 logic=measured.logic,
                 critical_ns=measured.critical_ns,
                 cycles=measured.figures.cycles,
+                worker_logic=measured.worker_logic,
             )
             parts.append(part)
     if not parts:

@@ -57,6 +57,9 @@ class DirectivePlan:
     """Loops that are pipelined with their own code in iterations of its own."""
     around: tuple[str, ...] = ()
     """The loops just around the pipelines."""
+    parallel: tuple[str, ...] = ()
+    threads: dict[str, int] = field(default_factory=dict)
+    replicate: tuple[str, ...] = ()
 
     def directives(self, goal: Literal["area", "latency"], clock_ns: float) -> Directives:
         """With the least II, and without the flattening."""
@@ -68,11 +71,14 @@ class DirectivePlan:
             interleave=self.interleave,
             pack=self.pack,
             alternate=list(self.alternate),
+            parallel=list(self.parallel),
+            threads=self.threads,
+            replicate=list(self.replicate),
         )
 
 
 def ladder(
-    analysed: Path, max_banks: int, technology: Technology, clock_ns: float
+    analysed: Path, max_banks: int, technology: Technology, clock_ns: float, rungs: float = math.inf
 ) -> list[DirectivePlan]:
     """Plans from the plain pipeline upwards, each with more banks or further unrolling.
 
@@ -95,7 +101,7 @@ def ladder(
         if not faster:
             break
         plans.append(min(faster, key=lambda plan: plan.cycles * math.sqrt(plan.operations)))
-        candidates = search.steps(plans[-1])
+        candidates = search.steps(plans[-1]) if len(plans) < rungs else []
     return [search.flattened(search.packed(plan)) for plan in plans]
 
 

@@ -30,11 +30,11 @@ class Synthesis(Stored):
     """How many of the call's cycles were simulated for it."""
 
 
-def map_core(design: Design, folder: Path, technology: Technology) -> Mapped:
-    """Map the Verilog files in `folder` to a board's device."""
+def map_core(design: Design, folder: Path, technology: Technology, top: str) -> Mapped:
+    """Map one module of the Verilog files in `folder` to a board's device."""
     with tempfile.TemporaryDirectory() as name:
         files = copy_sources(design, folder, Path(name))
-        return yosys.map_to_board(technology, Path(name), files, design.top, [design.top])[0]
+        return yosys.map_to_board(technology, Path(name), files, top, [top])[0]
 
 
 def synthesise(

@@ -40,7 +40,9 @@ def translate(
     The caller decides what a failure means.
     """
     return process.run(
-        [*_VERILATOR, *options, "--prefix", name, "--top-module", top, *files], cwd=folder, check=False
+        [*_VERILATOR, *options, "--prefix", name, "--top-module", top, *files],
+        cwd=folder,
+        check=False,
     )
 
 

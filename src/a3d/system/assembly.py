@@ -59,7 +59,10 @@ def clock_mhz(board: Board, critical_ns: float) -> int:
 
 def assemble(board: Board, parts: Sequence[Part]) -> System:
     """The system of some designs. `Board.misfit` tells whether it is too large."""
-    tenants = [Tenant(part.design, part.all_logic, streamed_arrays(part.info), part.workers) for part in parts]
+    tenants = [
+        Tenant(part.design, part.all_logic, streamed_arrays(part.info), part.workers)
+        for part in parts
+    ]
     allocation = allocate(board, tenants)
     cores = [
         Core(

@@ -147,7 +147,9 @@ def _styles(board: Board) -> dict[Style, tuple[RamShape, ...]]:
     return styles
 
 
-def _best_style(bus: Bus, tenant: Tenant, memory: Memory, is_cached: bool, used: Resources) -> ArrayPlan:
+def _best_style(
+    bus: Bus, tenant: Tenant, memory: Memory, is_cached: bool, used: Resources
+) -> ArrayPlan:
     """The cheapest kind of RAM among those that still have room."""
     board, use = bus.board, tenant.use_of(memory)
     copies = Network(tenant.workers).lanes if use == "shared" else tenant.copies_of(memory)
@@ -156,7 +158,9 @@ def _best_style(bus: Bus, tenant: Tenant, memory: Memory, is_cached: bool, used:
         if use == "shared":
             return _shared(bus, memory, tenant.workers, style)
         one = _plan(bus, memory, is_cached, style)
-        return one.model_copy(update={"use": use, "resources": one.resources * copies})
+        return one.model_copy(
+            update={"use": use, "copies": copies, "resources": one.resources * copies}
+        )
 
     if memory.words <= _TINY_WORDS * (copies if use == "shared" else 1):
         return plan_in("flip_flops")
@@ -173,7 +177,9 @@ def _shared(bus: Bus, memory: Memory, workers: int, style: Style) -> ArrayPlan:
     """A bank for each lane of the network."""
     banks, slot = Network(workers).lanes, slot_bytes(memory.element_bits)
     if memory.lanes * slot > bus.bytes:
-        raise Infeasible(f"the cores share {memory.name}, so its words cannot be wider than the bus")
+        raise Infeasible(
+            f"the cores share {memory.name}, so its words cannot be wider than the bus"
+        )
     rows = -(-memory.words // banks)
     stride_bytes = min(banks * memory.lanes * slot, bus.bytes)
     storage, _ = _storage(bus.board, style, banks, rows, memory.bits)
@@ -187,6 +193,7 @@ def _shared(bus: Bus, memory: Memory, workers: int, style: Style) -> ArrayPlan:
         style=style,
         resources=storage + cost.network_cost(bus, memory, workers, 8 * stride_bytes),
         use="shared",
+        copies=banks,
     )
 
 

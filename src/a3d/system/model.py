@@ -34,6 +34,8 @@ class ArrayPlan(Record):
     resources: Resources
     """Of its RAMs and of the logic around them."""
     use: Use = "own"
+    copies: int = 1
+    """Of its RAMs: one for each worker, or for each lane of a network."""
 
     @property
     def name(self) -> str:

@@ -30,7 +30,7 @@ def choose_system(
         is_too_large = bool(board.misfit(system.resources))
         return (1 + excess if is_too_large else 0), system.seconds
 
-    chosen = [min(parts, key=lambda part: board.price(part.logic)) for parts in options]
+    chosen = [min(parts, key=lambda part: board.price(part.all_logic)) for parts in options]
     best = predicted(chosen)
     while True:
         exchanges = [

@@ -2,32 +2,33 @@
 
     a call = launch + transfers over the link + (DMA in + core + cache stalls + DMA out) / clock
 
-The core's cycles are those simulated on a recorded call, scaled by the arithmetic that the run's
-calls do. The rest comes from the board's figures and the sizes of the arrays.
+The core's cycles are its schedule's for the run's busiest call, if that was kept, and otherwise those
+simulated on a recorded call. They are scaled by the arithmetic that the run's calls do.
+The rest comes from the board's figures and the sizes of the arrays.
 """
 
-from collections.abc import Mapping
-from dataclasses import dataclass
 from typing import NamedTuple
 
 from a3d.hls.kernel_info import KernelInfo
+from a3d.support.records import Stored
 from a3d.system.model import ArrayPlan, Breakdown, Core, Prediction, System
+from a3d.system.parallel_time import job_cycles
 from a3d.system.shell import header
 from a3d.system.shell.geometry import CACHE_LINES, Bus
 
+DEMAND = "demand.json"
 _JOB_CYCLES = 7
 """What the DMA spends on a job besides the memory's latency and the data."""
 
 
-@dataclass(frozen=True)
-class Demand:
+class Demand(Stored):
     """What a run asks of one kernel."""
 
     calls: int
     mean_work: float
     """The arithmetic of a call, over that of the largest recorded one."""
     most_work: float
-    elements: Mapping[str, float]
+    elements: dict[str, float]
     """By port, those in use in a mean call."""
 
 
@@ -94,8 +95,10 @@ class _CallModel:
     def cycles(self, work: float) -> float:
         """From a start to its done, for a call with this much work."""
         core = self._core
+        if self._info.recorded_share < 1:  # The counts are those of the run's busiest call.
+            work /= self._demand.most_work
         header_jobs = 3 if header.results(core) else 2  # with the receipt's
-        cycles = core.cycles * work + header_jobs * self._job_cycles
+        cycles = self._core_cycles(work) + header_jobs * self._job_cycles
         cycles += header.header_bytes(self._system) / self._rate
         for array in core.arrays:
             # What is written goes out again.
@@ -108,11 +111,20 @@ class _CallModel:
                 cycles += trips * self._transfer(array, self.bytes_of(array))
         return cycles
 
+    def _core_cycles(self, work: float) -> float:
+        design = self._core.design
+        is_simulated = self._info.recorded_share == 1 and not design.parallelism
+        if is_simulated or design.serial_cycles is None:
+            return self._core.cycles * work
+        jobs = design.parallelism.jobs if design.parallelism else []
+        in_parallel = sum(job_cycles(job, self._core.workers, work) for job in jobs)
+        return design.serial_cycles * work + in_parallel
+
     def _transfer(self, array: ArrayPlan, size: float) -> float:
         return self._job_cycles + size / min(self._rate, array.stride_bytes)
 
     def _reads(self, array: ArrayPlan) -> int:
-        """In the largest recorded call."""
+        """In the counted call."""
         return sum(each.reads for each in self._info.arrays if each.name == array.name)
 
     def _misses(self, array: ArrayPlan, line_bytes: int, work: float) -> float:

@@ -44,11 +44,13 @@ class ParetoDesign(Record):
 
     id: str
     cycles: int
-    """For the largest recorded call. It is simulated if `cosim` is `passed`."""
+    """For the largest recorded call, on one core. It is simulated if `cosim` is `passed`."""
+    workers: int = 1
+    """With a target, the cores that run its parallel loops."""
     clock_ns: float
     """The shortest period that the synthesised design meets, or an external tool's estimate of that."""
     latency_ns: float
-    """Cycles times clock."""
+    """Cycles times clock. With a target, the predicted time of a mean call, with all cores and the link."""
     area: float
     """In the kernel's `area_unit`: synthesised without RAMs, or from an external tool's report.
 

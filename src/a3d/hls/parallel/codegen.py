@@ -144,7 +144,7 @@ def _straight_run(header: Block, cfg: ControlFlowGraph) -> list[Block]:
 
 
 def _traffic(blocks: list[Block], counts: JobCounts, schedule: Schedule) -> list[Traffic]:
-    """A guarded access is counted as if its guard always held."""
+    """A schedule does not say how often a guard holds, so the counts from before it set a limit."""
     requests: defaultdict[tuple[Array, int], float] = defaultdict(float)
     for block in blocks:
         for task, port in schedule.blocks[block].reservations.port.items():
@@ -152,6 +152,7 @@ def _traffic(blocks: list[Block], counts: JobCounts, schedule: Schedule) -> list
                 requests[task.node.array, port] += block.count / (counts.iterations or 1)
     traffic = []
     for (array, _), count in requests.items():
+        count = min(count, counts.accesses[array.name] / (counts.iterations or 1))
         elements = counts.strides.get(array.name, {None})
         words = {each if each is None else -(-abs(each) // array.lanes) for each in elements}
         traffic.append(Traffic(requests=count, strides=sorted(words, key=str)))

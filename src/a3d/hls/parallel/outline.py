@@ -141,6 +141,10 @@ class _Outliner:
         if body.children:
             busiest = max(body.children, key=lambda child: child.header.count)
             counts.unevenness = _unevenness(busiest.header.trips, body.header.count)
+        for block in shape.loop.blocks:
+            repeats = block.count if block in body.blocks else body.header.count
+            for array, accesses in accesses_by_array(block.ops).items():
+                counts.accesses[array.name] += round(repeats * len(accesses))
         for array, accesses in accesses_by_array(body.operations()).items():
             counts.strides.setdefault(array.name, set()).update(map(parallel.core_stride, accesses))
 

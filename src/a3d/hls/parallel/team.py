@@ -4,6 +4,7 @@ The master runs the serial code. At a parallel loop it stores the loop's argumen
 every worker, polls until all are done, and reads the totals of each.
 """
 
+from collections import Counter
 from dataclasses import dataclass, field
 
 from a3d.hls.ir.model import Kernel
@@ -34,6 +35,8 @@ class JobCounts:
     has_results: bool = False
     unevenness: float = 0
     """The standard deviation of an iteration's work, over its mean."""
+    accesses: Counter[str] = field(default_factory=Counter)
+    """By array, over all iterations."""
     strides: dict[str, set[int | None]] = field(default_factory=dict)
     """By array, how far apart the elements lie that neighbouring cores want at once."""
 

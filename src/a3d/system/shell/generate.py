@@ -1,23 +1,19 @@
 """Writes a system's Verilog: the cores with a clock enable, their memories, and the bus shell."""
 
-import itertools
 import tempfile
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
-from typing import get_args
 
-from a3d.hls.design import RamPort, Scalar
+from a3d.hls.parallel import team as channels
 from a3d.rtl.sources import copy_sources
 from a3d.support.cache import digest
 from a3d.support.errors import A3dError
 from a3d.support.templates import fill
-from a3d.system.model import TOP, ArrayPlan, Core, Style, System
+from a3d.system.model import TOP, System
 from a3d.system.shell import header
 from a3d.system.shell.clock_enable import with_clock_enable
 from a3d.system.shell.geometry import CACHE_LINES, Bus
 from a3d.system.shell.wiring import FIRST_ARRAY_CLIENT, wire
-from a3d.hls.parallel import team as channels
 
 VERILOG = Path(__file__).parent / "verilog"
 CORES = "a3d_cores"

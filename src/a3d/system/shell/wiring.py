@@ -167,7 +167,12 @@ class WiredTeam:
     @property
     def tile_inputs(self) -> list[TilePort]:
         """Without the clock."""
-        ports = [("rst", 1), ("start", 1), ("core", CORE_BITS), ("offered", self.parts.argument_bits)]
+        ports = [
+            ("rst", 1),
+            ("start", 1),
+            ("core", CORE_BITS),
+            ("offered", self.parts.argument_bits),
+        ]
         for array in self.replicated:
             widths = {"put": 1, "position": 32, "beat": 8 * array.plan.stride_bytes}
             ports += [(f"{array.stem}_{name}", bits) for name, bits in widths.items()]
@@ -249,7 +254,9 @@ def _wired(core: Core, stem: str, clients: Iterator[int]) -> WiredCore:
             name=f"a3d_team_{stem}",
             tile=f"a3d_tile_{stem}",
             worker_arrays=[each for each in of_workers if each.memory.ports],
-            master_arrays=[each for each in arrays if each.plan.use == "shared" and each.memory.ports],
+            master_arrays=[
+                each for each in arrays if each.plan.use == "shared" and each.memory.ports
+            ],
         )
     scalars = [slot for slot in slots if isinstance(slot, Scalar)]
     return WiredCore(core, stem, scalars, arrays, team)

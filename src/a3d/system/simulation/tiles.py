@@ -20,7 +20,9 @@ def write_wrappers(teams: list[WiredTeam], scratch: Path) -> None:
         for form in ("alone", "proxy"):
             text = fill(_NATIVE / f"tile_{form}.sv.j2", {"team": team}, words=_words)
             (scratch / f"{team.tile}_{form}.sv").write_text(text, encoding="utf-8")
-    (scratch / "tiles.h").write_text(fill(_NATIVE / "tiles.h.j2", {"teams": teams}, words=_words), encoding="utf-8")
+    (scratch / "tiles.h").write_text(
+        fill(_NATIVE / "tiles.h.j2", {"teams": teams}, words=_words), encoding="utf-8"
+    )
 
 
 def _words(ports: list[TilePort]) -> int:

@@ -1,0 +1,63 @@
+"""The cycles that a parallel loop takes on a card with some number of workers.
+
+    an entry = fork + the slowest worker's iterations * the cycles of one + drain + join
+
+An iteration takes what its schedule says, or what its busiest network needs if that is more.
+"""
+
+import math
+
+from a3d.hls.design import Job
+from a3d.system.shell.geometry import Network
+
+_FORK_CYCLES = 9
+"""From the master's store to the workers, and from the last of them back."""
+_EVEN = 0.15
+"""Iterations that vary by less than this begin and end together in the threads of a core."""
+_WINDOW_LOSS = 0.85
+"""A core stalls for one late answer even while its network has room."""
+
+
+def job_cycles(job: Job, workers: int, work: float) -> float:
+    """Over all entries, in a call that does `work` times what the counted call does."""
+    if not job.entries:
+        return 0
+    entries = job.entries * min(work, 1)
+    count = job.iterations * work / entries
+    active = max(1, min(workers, round(count)))
+    iteration = job.iteration_cycles
+    for traffic in job.traffic:
+        slowest = min(throughput(stride, active, workers) for stride in traffic.strides)
+        iteration = max(iteration, traffic.requests / slowest)
+    once = _FORK_CYCLES + job.entry_cycles + job.join_cycles * (workers - 1)
+    return entries * (once + _slowest_share(job, count, active) * iteration)
+
+
+def _slowest_share(job: Job, count: float, workers: int) -> float:
+    """The time of the worker that ends last, in mean iterations."""
+    share: float = math.ceil(count / workers)
+    # The greatest of n normal values lies about sqrt(2 ln n) deviations above their mean.
+    outlier = 0.85 * math.sqrt(2 * math.log(workers)) * job.unevenness
+    if job.unevenness < _EVEN:
+        return math.ceil(share / job.threads) * job.threads + outlier * math.sqrt(share)
+    # The last iteration of a core keeps one thread busy while the others idle.
+    tail = (job.threads - 1) * (0.5 + job.unevenness)
+    return max(share + tail + outlier * math.sqrt(share), job.threads * (1 + outlier))
+
+
+def throughput(stride: int | None, active: int, workers: int) -> float:
+    """The requests that each worker gets served in a cycle, if neighbours' words are `stride` apart.
+
+    An irregular pattern is taken to be random. For that, Patel's analysis of delta networks gives
+    what each stage of switches lets through.
+    """
+    network = Network(workers)
+    if active == 1 or stride == 0:
+        return 1
+    if stride is not None:
+        banks = network.lanes // math.gcd(stride, network.lanes)
+        return min(1, banks / active)
+    load = active / network.lanes
+    for radix in network.radices:
+        load = 1 - (1 - load / radix) ** radix
+    return _WINDOW_LOSS * load * network.lanes / active
