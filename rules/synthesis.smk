@@ -21,6 +21,7 @@ rule baseline:
             "baseline",
             stage="synthesis",
             settings=[*MAPPING, *HLS_TOOL],
+            production=True,
             tools=["clang++", "yosys"],
             backend=True,
             prompts=[*AGENTS, "synthesiser", "arbiter"],
