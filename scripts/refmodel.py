@@ -6,6 +6,7 @@ from pathlib import Path
 from a3d.abi.interface import Interface
 from a3d.dse.verify import build_simulator
 from a3d.flow.frame import running
+from a3d.hls.design import Design
 from a3d.verification import systemc
 from a3d.verification.refmodel.lockstep import cosimulate
 from a3d.verification.refmodel.model import ModelledKernel, write_model
@@ -24,5 +25,7 @@ with running() as job, tempfile.TemporaryDirectory(dir=job.out) as scratch:
         simulator = (
             simulator if simulator.exists() else build_simulator(folder, numerics, Path(scratch))
         )
-        models.cycles[design.id] = cosimulate(out, name, simulator, interface, numerics / "calls")
+        is_timed = not Design.load(folder / "design.json").parallelism
+        calls = numerics / "calls"
+        models.cycles[design.id] = cosimulate(out, name, simulator, interface, calls, is_timed)
     models.save(job.out / MODELS)

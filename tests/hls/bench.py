@@ -58,9 +58,9 @@ class Bench:
                 write_image(folder / f"calls/{number:06}.in", interface, image)
                 write_image(folder / f"calls/{number:06}.out", interface, outcome.image)
 
-    def analyse(self):
+    def analyse(self, for_card=False):
         return engine.analyse(
-            self.source, self.interface, self.folder / "calls", self.folder / "analysis"
+            self.source, self.interface, self.folder / "calls", self.folder / "analysis", for_card
         )
 
     def lower(self, **directives):

@@ -85,10 +85,10 @@ def spin_bench(folder):
     return analysed(folder, SPIN, Interface(top="spin", ports=ports), calls)
 
 
-def analysed(folder, source, interface, calls):
+def analysed(folder, source, interface, calls, for_card=False):
     folder.mkdir()
     bench = Bench(folder, source, interface, calls)
-    bench.info = bench.analyse()
+    bench.info = bench.analyse(for_card)
     return bench
 
 

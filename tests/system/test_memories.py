@@ -5,7 +5,7 @@ import random
 import pytest
 from system import rig
 
-from a3d.dse.on_board import board_figures
+from a3d.dse.on_board import Setting, board_figures
 from a3d.hls.design import Design, Infeasible, Memory, RamPort
 from a3d.hls.directives import Directives
 from a3d.hls.kernel_info import KernelInfo
@@ -87,18 +87,20 @@ def test_the_rams_hold_what_they_must(seed):
     assert board.name == "ulx3s" or not board.misfit(allocation.resources)
 
 
+def figures_on(board, made):
+    setting = Setting(board, NOTHING, Demand(calls=1, mean_work=1, most_work=1, elements={}), 1)
+    return board_figures(setting, made, (Resources(), Resources()), 4, 1)
+
+
 def test_a_design_that_does_not_fit_is_infeasible():
     many = design(*(array(f"a{n}", 2000, bits=64) for n in range(20)))
     with pytest.raises(Infeasible, match="160 block RAMs, where ulx3s allows 157"):
-        board_figures(load_board("ulx3s"), many, NOTHING, Resources(), 10, 1)
+        figures_on(load_board("ulx3s"), many)
 
 
 def test_rams_count_in_the_ranking():
     board = load_board("u250")
-    small, large = (
-        board_figures(board, design(array("a", depth)), NOTHING, Resources(), 4, 1)
-        for depth in (1000, 100_000)
-    )
+    small, large = (figures_on(board, design(array("a", depth))) for depth in (1000, 100_000))
     assert large.cost - large.area > 10 * (small.cost - small.area) > 0
 
 

@@ -15,7 +15,8 @@ from a3d.compiler.folding import as_signed
 from a3d.hls.analysis.reductions import ReductionKind, Users, kind_of
 from a3d.hls.ir.builder import Builder, negated
 from a3d.hls.ir.cfg import ControlFlowGraph, Loop
-from a3d.hls.ir.model import COMPARISONS, FALSE, STATUS_BITS, Block, Exit, Node, const
+from a3d.hls.ir.edit import add_preheaders, preheader, substitute
+from a3d.hls.ir.model import COMPARISONS, FALSE, STATUS_BITS, Block, Exit, Kernel, Node, const
 
 COUNT_BITS = 30
 """Of a parallel loop's trip count."""
@@ -139,8 +140,25 @@ def counted_loop(loop: Loop, cfg: ControlFlowGraph, users: Users) -> CountedLoop
     return CountedLoop(loop, latch, back, leave, inductions, reductions, test)
 
 
+def with_preheaders(kernel: Kernel) -> ControlFlowGraph:
+    """As `add_preheaders`, but a loop's first values are not hidden behind a new block's parameters."""
+    cfg = add_preheaders(kernel)
+    values: dict[Node, Node] = {}
+    for loop in cfg.loops:
+        block = preheader(loop)
+        if len(cfg.incoming[block]) == 1:
+            ((_, edge),) = cfg.incoming[block]
+            values |= {
+                p: values.get(arg, arg) for p, arg in zip(block.params, edge.args, strict=True)
+            }
+            block.params, edge.args = [], []
+    for block in kernel.blocks:
+        substitute(block, values)
+    return cfg
+
+
 def find_inductions(loop: Loop, inside: set[Node]) -> dict[Node, Induction]:
-    """The basic induction variables of a loop with a preheader, which defines the values `inside`."""
+    """The induction variables of a loop with a preheader, which defines the values `inside`."""
     found = {}
     (_, entry), (_, back) = loop.entries[0], loop.latches[0]
     for param, first, following in zip(loop.header.params, entry.args, back.args, strict=True):
@@ -149,17 +167,32 @@ def find_inductions(loop: Loop, inside: set[Node]) -> dict[Node, Induction]:
             step = b if a is param else a
             if step not in inside:
                 found[param] = Induction(first, step)
+    # LLVM keeps `i - step` as a second parameter, which is passed the first one's old value.
+    for param, first, following in zip(loop.header.params, entry.args, back.args, strict=True):
+        leader, ahead = _base_and_offset(following)
+        if len(loop.latches) == 1 and leader in found and found[leader].step.op == "const":
+            (base, offset), (own_base, own) = map(_base_and_offset, (found[leader].first, first))
+            gap = offset + ahead - found[leader].step.value - own
+            if base is own_base and gap % (1 << param.width) == 0:
+                found[param] = Induction(first, found[leader].step)
     return found
+
+
+def _base_and_offset(value: Node) -> tuple[Node, int]:
+    """A value as another one plus a constant."""
+    if value.op == "const":
+        return const(0, value.width), value.value
+    if value.op == "add" and value.args[1].op == "const":
+        return value.args[0], value.args[1].value
+    return value, 0
 
 
 def _test(stays: Node, inductions: dict[Node, Induction], inside: set[Node]) -> _Test:
     comparison = negated(stays) or stays
     is_negated = comparison is not stays
     for side, tested in enumerate(comparison.args if comparison.op in COMPARISONS else ()):
-        bound, offset = comparison.args[1 - side], 0
-        if tested.op == "add" and tested.args[1].op == "const":
-            tested, offset = tested.args[0], tested.args[1].value
-        counter = inductions.get(tested)
+        bound, (base, offset) = comparison.args[1 - side], _base_and_offset(tested)
+        counter = inductions.get(base)
         if not counter or bound in inside or counter.step.op != "const":
             continue
         step = as_signed(counter.step.value, counter.step.width)

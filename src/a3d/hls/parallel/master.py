@@ -111,9 +111,9 @@ def _join(shape: CountedLoop, after: Block, channels: Channels) -> tuple[Block, 
     join = Block("join", [core, *totals], label=join_label(shape.loop.header.label))
     build = Builder(join)
     index = build.resize(core, channels.results.index_bits)
-    word = build.emit(
-        "load", sum(each.width for each in totals), index, TRUE, array=channels.results
-    )
+    bits = sum(each.width for each in totals)
+    channels.results.bits = max(channels.results.bits, bits)
+    word = build.emit("load", bits, index, TRUE, array=channels.results)
     last = {}
     low = 0
     for total, reduction in zip(totals, shape.reductions.values(), strict=True):

@@ -19,11 +19,11 @@ from a3d.hls.design import Infeasible
 from a3d.hls.directives import Directives
 from a3d.hls.ir.builder import Builder
 from a3d.hls.ir.cfg import ControlFlowGraph, Loop
-from a3d.hls.ir.edit import add_preheaders, preheader, restart, substitute
+from a3d.hls.ir.edit import preheader, restart, substitute
 from a3d.hls.ir.model import NO_ARRAY, TRUE, Array, Block, Exit, Kernel, Node, const
 from a3d.hls.parallel import master
 from a3d.hls.parallel.independence import ParallelLoop
-from a3d.hls.parallel.loop_shape import Serial
+from a3d.hls.parallel.loop_shape import Serial, with_preheaders
 from a3d.hls.parallel.polynomial import Algebra
 from a3d.hls.parallel.privatisation import check_written_first, private_arrays
 from a3d.hls.parallel.team import (
@@ -51,6 +51,7 @@ class _Outliner:
         self.kernel, self.directives = kernel, directives
         self.written = written_arrays(kernel.operations())
         self.private = self._privatise()
+        self._mark_shared()
         self.job_bits = len(self._parallel_loops(ControlFlowGraph(kernel))).bit_length()
         self.channels = master.Channels.add_to(kernel)
         self.inputs = {
@@ -62,7 +63,7 @@ class _Outliner:
         self.counts: dict[str, JobCounts] = {}
 
     def run(self) -> Team:
-        while loops := self._parallel_loops(cfg := add_preheaders(self.kernel)):
+        while loops := self._parallel_loops(cfg := with_preheaders(self.kernel)):
             try:
                 self._outline(loops[0], cfg)
             except Serial as reason:
@@ -99,6 +100,13 @@ class _Outliner:
         promote_variables(self.kernel)
         simplify(self.kernel)
         return private
+
+    def _mark_shared(self) -> None:
+        """An analysis takes the stores that it sees to be all that a `local` array gets."""
+        for loop in self._parallel_loops(ControlFlowGraph(self.kernel)):
+            for array in accesses_by_array(loop.operations()):
+                if array.kind == "local" and array not in self.private:
+                    array.kind = "shared"
 
     def _outline(self, loop: Loop, cfg: ControlFlowGraph) -> None:
         kernel = self.kernel
@@ -193,7 +201,6 @@ class _Outliner:
                 if array.name in self.directives.interleave:
                     raise Infeasible(f"the cores share {array.name}, so it has a bank for each")
                 array.latency = NETWORK_LATENCY
-                array.kind = "shared" if array.kind == "local" else array.kind
             copies[array] = replace(array)
             worker.arrays.append(copies[array])
             if is_shared:

@@ -98,6 +98,9 @@ class Algebra:
     ) -> Polynomial:
         if node in given:
             return given[node]
+        is_mask = node.op == "and" and (node.args[1].value + 1) % (1 << bits) == 0
+        if is_mask and nesting:  # it keeps every bit that matters
+            return self.of(node.args[0], bits, given, nesting - 1)
         if node.op == "mul" and nesting:
             a, b = (self.of(arg, bits, given, nesting - 1) for arg in node.args)
             if len(a.terms) * len(b.terms) <= _MAX_TERMS:

@@ -12,11 +12,10 @@ from a3d.hls.analysis.reductions import find_users
 from a3d.hls.counting.count import run_counted
 from a3d.hls.counting.program import PROBE_BITS
 from a3d.hls.ir.cfg import Loop
-from a3d.hls.ir.edit import add_preheaders
 from a3d.hls.ir.model import Kernel, Node, const
 from a3d.hls.kernel_info import LoopInfo
 from a3d.hls.parallel.independence import ParallelLoop
-from a3d.hls.parallel.loop_shape import Serial
+from a3d.hls.parallel.loop_shape import Serial, with_preheaders
 from a3d.hls.parallel.polynomial import Algebra
 from a3d.hls.parallel.privatisation import check_written_first, private_arrays
 from a3d.hls.passes.variables import promote_variables
@@ -31,7 +30,7 @@ def mark_parallel_loops(
     kernel: Kernel, loops: list[LoopInfo], interface: Interface, inputs: Sequence[Path]
 ) -> None:
     """Fill in the records `loops`. The kernel is left full of probes."""
-    cfg = add_preheaders(kernel)
+    cfg = with_preheaders(kernel)
     users, algebra = find_users(kernel), Algebra(kernel)
     busy = {loop.header.label for loop in cfg.loops if _work_per_entry(loop) >= LEAST_WORK}
     reasons: dict[_Candidate, str] = {}

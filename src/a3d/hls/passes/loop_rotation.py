@@ -38,6 +38,11 @@ def run(kernel: Kernel, directives: Directives) -> None:
 def _starts_with_test(loop: Loop) -> bool:
     header = loop.header
     leaving = {block for block, _ in loop.leaving()}
-    cheap = len(header.ops) <= _MAX_TEST and not any(node.op in _COSTLY for node in header.ops)
+    # What is the same in every iteration is not computed twice: the copy in front serves the loop.
+    varying = set(header.params)
+    for node in header.ops:
+        if node.op == "load" or not varying.isdisjoint(node.args):
+            varying.add(node)
+    cheap = len(header.ops) <= _MAX_TEST and not any(node.op in _COSTLY for node in varying)
     ends_with_test = any(latch in leaving for latch, _ in loop.latches) and len(loop.latches) == 1
     return header in leaving and cheap and not ends_with_test and header not in header.successors

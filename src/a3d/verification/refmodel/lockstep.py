@@ -15,9 +15,14 @@ from a3d.verification.refmodel.model import NATIVE
 
 
 def cosimulate(
-    model: Path, name: str, simulator: Path, interface: Interface, calls: Path
+    model: Path,
+    name: str,
+    simulator: Path,
+    interface: Interface,
+    calls: Path,
+    is_timed: bool = True,
 ) -> dict[str, int]:
-    """Require equal ports, status and cycles on every recorded call.
+    """Require equal ports and status on every recorded call, and equal cycles if the model `is_timed`.
 
     `model` is the folder of the class `name`.
     """
@@ -45,7 +50,7 @@ def cosimulate(
             wrong = difference(
                 read_image(simulated, interface), read_image(modelled, interface), interface
             )
-            if ending[:2] != ending[2:]:
+            if ending[0] != ending[2] or (is_timed and ending[1] != ending[3]):
                 wrong = "it ends with status {} after {} cycles, and the Verilog with {} after {}".format(
                     *ending
                 )
@@ -53,7 +58,7 @@ def cosimulate(
                 raise CheckFailed(
                     f"the model {name} differs from its Verilog on call {call.name}: {wrong}"
                 )
-            cycles[call.name] = int(ending[1])
+            cycles[call.name] = int(ending[3])
     return cycles
 
 

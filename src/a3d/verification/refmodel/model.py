@@ -11,6 +11,7 @@ from a3d.hls import engine
 from a3d.hls.counting import count
 from a3d.hls.counting.program import write_run
 from a3d.hls.design import Design
+from a3d.hls.directives import Directives
 from a3d.hls.operators.catalogue import Catalogue
 from a3d.hls.scheduling.schedule import schedule
 from a3d.numerics.formats import RECORD, Formats
@@ -39,10 +40,12 @@ def write_model(subject: ModelledKernel, folder: Path, clock_ns: float, out: Pat
         Interface.load(subject.numerics / "interface.json"),
     )
     formats, name = Formats.load(subject.numerics / RECORD), f"{interface.top}_{folder.name}"
-    kernel = engine.lower(subject.analysis, design.directives)
-    placed = schedule(
-        kernel, design.directives, Catalogue(subject.technology, design.directives.clock_ns)
-    ).blocks
+    # The model runs parallel loops in order, which gives their results but not their cycles.
+    directives = design.directives
+    if design.parallelism:
+        directives = Directives(goal=directives.goal, clock_ns=directives.clock_ns)
+    kernel = engine.lower(subject.analysis, directives)
+    placed = schedule(kernel, directives, Catalogue(subject.technology, directives.clock_ns)).blocks
     costs = [
         placed[block].depth if way in placed[block].graph.exits else placed[block].ii
         for block in kernel.blocks

@@ -29,6 +29,7 @@ class WorkOrder(Stored):
     out: Path
     counters: Path
     """Where the coverage counters go."""
+    is_parallel: bool = False
     directed: list[list[Fill]] | None = None
     faults: list[str] | None = None
     export: Path | None = None

@@ -1,6 +1,6 @@
 """The fuzzer's corpus: the calls that added to the coverage of the C++ or the Verilog."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from a3d.support.errors import CheckFailed
 from a3d.verification.coverage.accelerator.calls import GeneratedCall
@@ -62,6 +62,8 @@ class CallSearch:
         self.simulated += 1
         self.cycles += ran.cycles
         self._work += seen.work
+        if ran.status and not seen.status:  # Only a parallel design can refuse what the C++ takes.
+            seen = replace(seen, status=ran.status)
         test = Test(call, seen, ran.cycles)
         if keep or self.comparison.rig.novelties > before or self.is_new(seen):
             self.tests.append(test)

@@ -97,6 +97,7 @@ class Campaign:
             rig=rig,
             out=self.out,
             counters=self.scratch / "counters",
+            is_parallel=self.design.parallelism is not None,
             directed=directed,
             faults=faults,
             export=export,

@@ -31,6 +31,7 @@ def carry_out(order: WorkOrder) -> WorkResult:
         ObservedKernel(order.reference, Ports(interface)),
         Rig(order.rig, Ports(interface)),
         recorded,
+        order.is_parallel,
     )
     search, suite, calls, reply = CallSearch(comparison), Suite(), [], WorkResult()
     if order.directed is not None or order.faults is not None or order.export:
