@@ -57,6 +57,8 @@ numerics:
   fallback_rate: 0.001
   # Up to this many groups that no recorded call used stay IEEE. If there are more, their code falls back.
   unreached_groups: 4
+  # If the recorded calls run more statements on reals than this, arithmetic stays exact.
+  most_statements: 10000000000.0
   # Scales the work spent on removing single bits from the formats. At 0 none is removed.
   effort: 1.0
 

@@ -181,3 +181,22 @@ def test_only_comparisons_of_steady_values_may_drift(
     kernel = loaded(tmp_path, f"{START} {EACH} s += x[i]; {more}", f"in x[], {port}")
     sites = [site("ACCUMULATE", "s", term), site("ASSIGN", "a", a), site("DECIDE", "", decision)]
     assert compared_groups(kernel, DataFlowGraph(sites), sum_loops(kernel)) == compared
+
+
+@pytest.mark.ci
+def test_a_sum_beside_a_decision_on_an_elementary_function_is_order_free(tmp_path):
+    body = f"""
+        {START}
+        {EACH} {{
+          p_t p = one_t(1.0);
+          {ROUNDS} p = p * e_t(a3d::exp(x[i]));
+          if (p > goal) s += p;
+        }}
+        total = s;
+    """
+    call = {"x": uniform(1, length=1000), "goal": 1.1}
+    prepared = prepare(tmp_path, "in x[], in goal, out total", body, [call])
+    formats = prepared.choose(has_target=True)
+    assert formats.groups["p_t"].running_error and formats.reordered == {"s_t"}
+    assert not prepared.offload(x=uniform(2, length=700), goal=0.5)
+    assert not prepared.offload(x=uniform(2, length=700), goal=100)

@@ -19,6 +19,7 @@ from a3d.extraction.prepare.kernel import SOURCE, PreparedKernel
 from a3d.flow.context import Context
 from a3d.numerics import stage, verify
 from a3d.numerics.formats import Formats
+from a3d.numerics.progress import announce
 from a3d.numerics.settings import NumericsSettings
 from a3d.support.errors import A3dError
 from a3d.verification.offload.check import Checker
@@ -62,6 +63,7 @@ class FormatSearch:
                 has_target=job.config.target.board is not None,
             )
             _set_production_calls_apart(job.out)
+            announce("checking the whole application")
             return formats
 
         stated = job.located().workload.tolerance
@@ -116,6 +118,7 @@ def _with_production(job: Context, prepared: Path, checker: Checker, folder: Pat
     numbers = [surveyed.busiest, *for_ranges] if is_affordable else []
     most_bytes = int(job.config.extract.max_snapshot_mb * 2**20)
     command = job.results.plan.production
+    announce("rehearsing the production run")
     rehearsal = rehearse(checker.hooks, command, prepared, numbers, most_bytes, folder)
     rehearsal.wanted_calls = not is_exact
     for entry in [*prepared.iterdir(), *prepared.glob("calls/*")]:

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from a3d.application.build import PROGRESS
 from a3d.flow.plan import BUILDS
+from a3d.numerics import progress as numerics
 from a3d.system.litex.progress import route_phase
 
 _BUILT = re.compile(rb"\[ *(\d+)(?:%|/(\d+))\]")
@@ -114,6 +115,10 @@ class Progress:
     def _describe(self, job: _RunningJob) -> str:
         if job.rule == "route":
             return f"{job.title}, {route_phase(self._out / job.wildcards['workload'] / 'route')}"
+        if job.rule == "numerics":
+            kernels = self._out / job.wildcards.get("workload", "") / "kernels"
+            activity = numerics.latest(kernels / job.wildcards.get("kernel", "") / "numerics.log")
+            return f"{job.title}, {activity}" if activity else job.title
         share = self._share_done(job)
         if not 0.02 < share < 1:
             return job.title

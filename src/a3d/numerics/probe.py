@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 
 from a3d.abi import library
 from a3d.abi.image import Image
-from a3d.abi.interface import Port
+from a3d.abi.interface import Port, Status
 from a3d.extraction.prepare.kernel import SOURCE, PreparedKernel, Sample
 from a3d.numerics.expression import Expression
 from a3d.numerics.flow import Site, StatementKind
@@ -114,6 +114,8 @@ class Probe:
         self._library.a3d_probe_sites.restype = ctypes.c_char_p
         self.sites = list(self._histograms())
         """Every statement on reals, reached or not."""
+        self.ran_out = False
+        """Whether the latest call passed its limit on work."""
 
     def observe(self, name: str, before: Image, work_limit: int = 2**63) -> Observation | None:
         """Run a call as the application would, unless it fails a guard or passes the limit."""
@@ -123,7 +125,9 @@ class Probe:
         pointers = (ctypes.c_void_p * len(addresses))(*addresses)
         table = self._library.a3d_probe_prepare(ctypes.c_uint64(work_limit))
         sum_table = self._library.a3d_probe_sums()
-        if self._library.a3d_run(pointers, None, None):
+        status = self._library.a3d_run(pointers, None, None)
+        self.ran_out = status == Status.TIMEOUT
+        if status:
             return None
 
         after, terms, written = dict(before), {}, {}

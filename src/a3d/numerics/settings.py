@@ -28,5 +28,7 @@ class NumericsSettings(Record):
     """The share of calls like the recorded ones that each guard on a near tie or a tiny value may stop."""
     unreached_groups: int = Field(default=4, ge=0)
     """Up to this many groups that no recorded call used stay IEEE. If there are more, their code falls back."""
+    most_statements: float = Field(default=1e10, ge=1, le=1e18)
+    """If the recorded calls run more statements on reals than this, arithmetic stays exact."""
     effort: float = Field(default=1, ge=0, le=1e6)
     """Scales the work spent on removing single bits from the formats. At 0 none is removed."""

@@ -19,6 +19,7 @@ from a3d.numerics.flow import DataFlowGraph
 from a3d.numerics.formats import HEADER, RECORD, Format, Formats, Price
 from a3d.numerics.goal import AccuracyGoal
 from a3d.numerics.probe import Observation, Probe
+from a3d.numerics.progress import announce
 from a3d.numerics.running_error import approximate_groups, with_running_errors
 from a3d.numerics.settings import NumericsSettings
 from a3d.numerics.sums import drift
@@ -58,7 +59,8 @@ def run(
         scratch = Path(name)
         verify.replay(kernel, scratch)
         may_reorder = has_target and settings.long_sum and not tolerance.exact
-        maker = _FolderMaker(kernel, tolerance, scratch, sum_loops(kernel) if may_reorder else [])
+        sums = sum_loops(kernel) if may_reorder else []
+        maker = _FolderMaker(kernel, tolerance, settings, scratch, sums)
         if tolerance.exact or not kernel.groups:
             folders = maker.all_ieee("arithmetic is exact")
         elif settings.mode == "exact":
@@ -66,7 +68,7 @@ def run(
         elif kernel.uses_bits:
             folders = maker.all_ieee("the kernel uses the bits of a real number")
         else:
-            folders = maker.narrow(settings, priced=price is not None)
+            folders = maker.narrow(priced=price is not None)
         prices = _prices(folders, price) if price and len(folders) > 1 else {}
         best = next(iter(prices or folders))  # Both have their best choice first.
         shutil.rmtree(out / "calls", ignore_errors=True)
@@ -81,10 +83,15 @@ class _FolderMaker:
     """Makes a complete and checked `numerics` folder for each choice of formats."""
 
     def __init__(
-        self, kernel: PreparedKernel, tolerance: Tolerance, scratch: Path, sums: list[SumLoop]
+        self,
+        kernel: PreparedKernel,
+        tolerance: Tolerance,
+        settings: NumericsSettings,
+        scratch: Path,
+        sums: list[SumLoop],
     ) -> None:
         self.kernel, self.tolerance, self.scratch = kernel, tolerance, scratch
-        self.sums = sums
+        self.settings, self.sums = settings, sums
 
     @functools.cached_property
     def _probe(self) -> Probe:
@@ -93,8 +100,17 @@ class _FolderMaker:
 
     @functools.cached_property
     def _recorded(self) -> list[Observation]:
-        observed = (self._probe.observe(call.name, call.before) for call in self.kernel.calls)
-        return [call for call in observed if call]
+        """The calls that the probe could run to their end."""
+        observed: list[Observation] = []
+        left = int(self.settings.most_statements)
+        for call in self.kernel.calls:
+            announce(f"measuring call {call.name}")
+            if seen := self._probe.observe(call.name, call.before, left):
+                observed.append(seen)
+                left -= seen.work
+            elif self._probe.ran_out:
+                break
+        return observed
 
     def all_ieee(self, reason: str, plan: SumPlanner | None = None) -> dict[str, Path]:
         """The choice that keeps the application's types, all for one reason.
@@ -111,6 +127,7 @@ class _FolderMaker:
             evidence = self._evidence(with_unseen=False)
         if plan and (reordered := self._order_free("IEEE", formats, plan)):
             return {"IEEE": reordered}
+        announce("trying IEEE")
         folder = self._build(formats, evidence)
         fallbacks = Formats.load(folder / RECORD).fallbacks
         if len(fallbacks) == len(self.kernel.calls):
@@ -123,14 +140,19 @@ class _FolderMaker:
             )
         return {"IEEE": folder}
 
-    def narrow(self, settings: NumericsSettings, priced: bool) -> dict[str, Path]:
+    def narrow(self, priced: bool) -> dict[str, Path]:
         """The choices that pass, the likeliest first. Unless they are `priced`, that one alone."""
-        if len(self._recorded) < len(self.kernel.calls):
+        settings = self.settings
+        is_measured = len(self._recorded) == len(self.kernel.calls)
+        if not is_measured and self._probe.ran_out:
+            return self.all_ieee("the recorded calls are longer than numerics.most_statements")
+        if not is_measured:
             return self.all_ieee("a recorded call converts a value that no integer holds")
         if settings.non_finite == "stop":
             verify.require_finite(self.kernel, self._recorded)
         work = max(call.work for call in self._recorded)
         goal = AccuracyGoal.of(self.kernel, self.tolerance, settings, work)
+        announce("searching for formats")
         choices = candidates(self.kernel, self._recorded, goal, settings)
         narrow = {name: formats for name, formats in choices.items() if rounding_groups(formats)}
         plan = SumPlanner(
@@ -169,6 +191,7 @@ class _FolderMaker:
         return None
 
     def _tried(self, name: str, formats: Formats) -> Path | None:
+        announce(f"trying {name}")
         try:
             folder = self._build(formats, self._evidence(True, formats.reordered))
         except CheckFailed as failure:
@@ -245,6 +268,7 @@ def _prices(folders: dict[str, Path], price: Pricer) -> dict[str, Price]:
     """By rising product of area and cycles. A refusal is for the next stage to report."""
     prices = {}
     for name, folder in folders.items():
+        announce(f"pricing {name}")
         try:
             prices[name] = price(folder)
         except A3dError as failure:

@@ -14,18 +14,24 @@ from a3d.abi.image import Image
 from a3d.extraction.prepare.kernel import PreparedKernel
 from a3d.numerics.formats import widened
 from a3d.numerics.probe import Observation, Probe
+from a3d.numerics.progress import announce
 
 _JITTERS = (2.0**-8, 2.0**-15)
 _SCALES = (1, 3, 1 / 7, 1 / 50, 1e-3, 1e-6)
+_MOST_TRIALS = 48
 _UNSEEN_WORK = 200_000_000
+"""In statements on reals. The probe runs some 50 million in a second."""
+_WORK_FOR_SCALES = 2 * _UNSEEN_WORK
+"""More is spent so that each scale is tried once."""
 
 
 def unseen(probe: Probe, recorded: list[Observation]) -> Iterator[Observation]:
     """Calls for the final check. The first rescale all ports together, the rest one or two."""
     random = np.random.default_rng(1)
     names = list(probe.kernel.reals)
-    sources = _rotation(recorded, _UNSEEN_WORK, least=len(_SCALES), most=48)
+    sources = _rotation(recorded)
     for number, source in enumerate(sources):
+        announce(f"checking altered call {number + 1} of {len(sources)}")
         if number < len(_SCALES):
             scales = dict.fromkeys(names, _SCALES[number])
         else:
@@ -42,14 +48,23 @@ def unseen(probe: Probe, recorded: list[Observation]) -> Iterator[Observation]:
             yield call
 
 
-def _rotation(calls: list[Observation], work: int, least: int, most: int) -> list[Observation]:
+def _rotation(calls: list[Observation]) -> list[Observation]:
     """The calls that do anything, last first and in turn, as many times as the work allows."""
     busy = [call for call in reversed(calls) if call.work]
     if not busy:
         return []
-    affordable = work // max(map(_cost, busy))
-    count = min(max(affordable, least), most)
-    return list(itertools.islice(itertools.cycle(busy), count))
+    affordable = _UNSEEN_WORK // max(map(_cost, busy))
+    count = min(max(affordable, len(_SCALES)), _MOST_TRIALS)
+
+    # The first is tried whatever it costs. A later one that is too long leaves its turn to the next.
+    chosen: list[Observation] = []
+    left = _WORK_FOR_SCALES
+    for call in itertools.islice(itertools.cycle(busy), count * len(busy)):
+        is_short = _cost(call) <= _UNSEEN_WORK // _MOST_TRIALS
+        if not chosen or is_short or _cost(call) <= left:
+            chosen.append(call)
+            left -= _cost(call)
+    return chosen[:count]
 
 
 def _cost(call: Observation) -> int:

@@ -16,6 +16,7 @@ from a3d.extraction.prepare.kernel import SOURCE, PreparedKernel, Sample
 from a3d.numerics import convert
 from a3d.numerics.formats import HEADER, RECORD, Formats
 from a3d.numerics.probe import Observation
+from a3d.numerics.progress import announce
 from a3d.support.errors import A3dError, CheckFailed
 
 _LAST_PLACE_NOISE = {"float32": 1e-4, "float64": 1e-9}
@@ -36,6 +37,7 @@ class Evidence:
 
 def replay(kernel: PreparedKernel, scratch: Path) -> None:
     """Require the recorded outputs exactly of the prepared kernel, which a user may have edited."""
+    announce("replaying the recorded calls")
     library = convert.prepared_library(kernel.folder, scratch)
     for call in kernel.calls:
         outcome = _run(library, kernel.interface, call.before, scratch)
@@ -100,7 +102,10 @@ def install(
             )
         return verdict.error
 
-    recorded = {call.name: error(call) for call in evidence.recorded}
+    recorded = {}
+    for call in evidence.recorded:
+        announce(f"checking call {call.name}")
+        recorded[call.name] = error(call)
     fallbacks = {name: each for name, each in recorded.items() if isinstance(each, str)}
     errors = [each for each in recorded.values() if not isinstance(each, str)]
     stopped = [isinstance(error(call), str) for call in evidence.unseen()]
@@ -151,6 +156,7 @@ def write_calls(kernel: PreparedKernel, formats: Formats, out: Path, scratch: Pa
     folder.mkdir()
     for call in kernel.calls:
         if call.name not in formats.fallbacks:
+            announce(f"storing call {call.name}")
             before = formats.hardware_image(kernel.interface, call.before)
             outcome = _run(scratch / convert.FORMATTED, hardware, before, scratch)
             write_image(folder / f"{call.name}.in", hardware, before)
