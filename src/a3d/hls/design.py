@@ -23,6 +23,8 @@ class RamPort(Record):
     port: int
     reads: bool
     writes: bool
+    adds: bool = False
+    """A worker's port with `_add`, which says that a write adds to the word."""
 
 
 class Memory(Record):
@@ -103,6 +105,8 @@ class Traffic(Record):
     """In one iteration."""
     strides: list[int | None]
     """For each pattern of access, the words between those of neighbouring cores, if that is fixed."""
+    summed_words: int = 0
+    """If the requests are additions, the size of their array."""
 
 
 class Job(Record):
@@ -131,6 +135,8 @@ class Parallelism(Record):
     worker: Module
     shared: list[str]
     """The arrays that the workers reach through a network. Each has its own of the others."""
+    summed: list[str]
+    """Those of them that the workers add to. Port 1 of their RAMs only writes the sums back."""
     argument_bits: int
     result_bits: int
     has_join: bool

@@ -156,7 +156,7 @@ def _best_style(
 
     def plan_in(style: Style) -> ArrayPlan:
         if use == "shared":
-            return _shared(bus, memory, tenant.workers, style)
+            return _shared(bus, memory, tenant, style)
         one = _plan(bus, memory, is_cached, style)
         return one.model_copy(
             update={"use": use, "copies": copies, "resources": one.resources * copies}
@@ -173,8 +173,10 @@ def _best_style(
     return min(map(plan_in, _styles(board)), key=preference)
 
 
-def _shared(bus: Bus, memory: Memory, workers: int, style: Style) -> ArrayPlan:
+def _shared(bus: Bus, memory: Memory, tenant: Tenant, style: Style) -> ArrayPlan:
     """A bank for each lane of the network."""
+    parts, workers = tenant.design.parallelism, tenant.workers
+    is_summed = parts is not None and memory.name in parts.summed
     banks, slot = Network(workers).lanes, slot_bytes(memory.element_bits)
     if memory.lanes * slot > bus.bytes:
         raise Infeasible(
@@ -191,7 +193,7 @@ def _shared(bus: Bus, memory: Memory, workers: int, style: Style) -> ArrayPlan:
         rows=rows,
         stride_bytes=stride_bytes,
         style=style,
-        resources=storage + cost.network_cost(bus, memory, workers, 8 * stride_bytes),
+        resources=storage + cost.network_cost(bus, memory, workers, 8 * stride_bytes, is_summed),
         use="shared",
         copies=banks,
     )

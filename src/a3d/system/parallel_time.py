@@ -12,6 +12,8 @@ from a3d.system.shell.geometry import Network
 
 _FORK_CYCLES = 9
 """From the master's store to the workers, and from the last of them back."""
+_ADDITION_CYCLES = 8
+"""Twice those of the adder, for the terms that happen to want one word."""
 _EVEN = 0.15
 """Iterations that vary by less than this begin and end together in the threads of a core."""
 _WINDOW_LOSS = 0.85
@@ -28,6 +30,8 @@ def job_cycles(job: Job, workers: int, work: float) -> float:
     iteration = job.iteration_cycles
     for traffic in job.traffic:
         slowest = min(throughput(stride, active, workers) for stride in traffic.strides)
+        if traffic.summed_words:  # A bank takes another term for a word only every few cycles.
+            slowest = min(slowest, traffic.summed_words / _ADDITION_CYCLES / active)
         iteration = max(iteration, traffic.requests / slowest)
     once = _FORK_CYCLES + job.entry_cycles + job.join_cycles * (workers - 1)
     return entries * (once + _slowest_share(job, count, active) * iteration)

@@ -11,7 +11,7 @@ SOURCE = """#include "a3d_kernel.h"
 using a3d::at;
 extern "C" void kinds(const int &n, const int &side, const int &shift, const int &filled, const uint8_t weights[64],
                       const uint16_t from[ROOM], const int16_t start[ROOM], int grid[ROOM], int out[ROOM],
-                      int64_t &total, int &least, int &last) {
+                      int64_t &total, int &least, int &last, int16_t bins[40], float &drift) {
   static int between[ROOM], scratch[40];
   a3d::require(n >= 0 && n < ROOM && side < 50, a3d::INDEX);
   int64_t sum = total;
@@ -42,6 +42,24 @@ extern "C" void kinds(const int &n, const int &side, const int &shift, const int
   }
   PREFIX: for (int k = 1; k < n; k++) out[k] += out[k - 1] >> 3;
   SCATTER: for (int k = 0; k < n; k++) between[at(from[k], n)] ^= k;
+  int e = 7, tallied = 0;
+  PAIRS: for (int a = 0; a < n; a++)
+    OTHERS: for (int k = start[a]; k < start[a + 1]; k++) {
+      int b = from[at(k, n)];
+      bins[at(a & 31, 40)] += b, bins[at(b & 7, 40)] -= k;
+      if (side & 1 || (shift == 3000 && k == 9)) e = out[k] * b;
+      tallied ^= e + k;
+    }
+  bins[39] += bins[3] + tallied;
+  float in_order = drift, best = -1;
+  ORDERED: for (int a = 0; a < n; a++) {
+    uint32_t bits = out[a];
+    CHURN: for (int k = 0; k < 9; k++) bits = (bits * 69069 + k) ^ (bits >> 7);
+    float term = bits >> (a & 15);
+    in_order += term;
+    if (term > best) best = term, last = a;
+  }
+  drift = in_order;
   SEARCH: for (int k = 0; k < n; k++) {
     if (between[k] == 123456789) break;
     out[k] ^= between[k];
@@ -49,10 +67,13 @@ extern "C" void kinds(const int &n, const int &side, const int &shift, const int
 }
 """.replace("ROOM", str(ROOM))
 
-PIPELINES = dict.fromkeys(["MAP", "ROW", "Y", "FILL", "USE", "SCATTER"], "min")
-PLAIN = {"parallel": ["MAP", "GATHER", "Y", "X", "PRIVATE"], "pipeline": PIPELINES}
+PIPELINES = dict.fromkeys(["MAP", "ROW", "Y", "FILL", "USE", "SCATTER", "OTHERS"], "min")
+PLAIN = {
+    "parallel": ["MAP", "GATHER", "Y", "X", "PRIVATE", "PAIRS", "ORDERED"],
+    "pipeline": PIPELINES,
+}
 THREADED = PLAIN | {
-    "threads": {"GATHER": 7, "PRIVATE": 3},
+    "threads": {"GATHER": 7, "PRIVATE": 3, "PAIRS": 30},
     "replicate": ["weights", "start"],
     "pack": {"from": 2},
     "goal": "latency",
@@ -74,6 +95,8 @@ def call(seed, n, side, shift=2500, filled=40):
         "total": np.array([2**40]),
         "least": np.array([5000]),
         "last": np.array([0]),
+        "bins": random.integers(-99, 99, 40),
+        "drift": np.array([0.3]),
     }
 
 
@@ -86,6 +109,8 @@ def bench_of(folder):
         *(port(name, "int32", "inout", ROOM) for name in ("grid", "out")),
         port("total", "int64", "inout"),
         *(port(name, "int32", "inout") for name in ("least", "last")),
+        port("bins", "int16", "inout", 40),
+        port("drift", "float32", "inout"),
     ]
     past_the_end = call(5, 300, 9)
     past_the_end["from"][150] = 300
@@ -94,5 +119,9 @@ def bench_of(folder):
     return analysed(folder, SOURCE, Interface(top="kinds", ports=ports), calls, for_card=True)
 
 
-DEPENDENT_CALLS = [call(6, 100, 20, shift=7), call(7, 100, 20, filled=39)]
-"""The two grids overlap; and an iteration reads scratch that only the first one wrote."""
+DEPENDENT_CALLS = [
+    call(6, 100, 20, shift=7),
+    call(7, 100, 20, filled=39),
+    call(8, 100, 20, shift=3000),
+]
+"""The two grids overlap; iterations read scratch that only the first wrote; and they read another's `e`."""

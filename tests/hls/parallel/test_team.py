@@ -28,12 +28,8 @@ def technology_of(board):
 
 def test_the_analysis_tells_parallel_loops_from_serial_ones(bench):
     found = {loop.label: loop for loop in bench.info.loops}
-    assert {label for label, loop in found.items() if loop.parallel} == {
-        "MAP",
-        "GATHER",
-        "Y",
-        "PRIVATE",
-    }
+    parallel = {label for label, loop in found.items() if loop.parallel}
+    assert parallel == set(loops.PLAIN["parallel"]) - {"X"}
     assert [label for label, loop in found.items() if loop.collapsible] == ["Y"]
     assert "end early" in found["SEARCH"].serial_because
     assert "same element of between" in found["SCATTER"].serial_because
@@ -67,7 +63,7 @@ def test_workers_on_a_card_are_right_or_say_why_not(bench, board, workers, direc
         write_image(path, bench.interface, image)
     inputs = [*dependent, bench.inputs[0]]
     outcomes = run_library(card.library("kinds"), bench.interface, inputs, env=card.environment)
-    assert [outcome.status for outcome in outcomes] == [Status.DEPENDENCE, Status.DEPENDENCE, 0]
+    assert [outcome.status for outcome in outcomes] == [Status.DEPENDENCE] * 3 + [0]
 
     card.take_traffic()
     rig.statuses(card, bench, slice(1))

@@ -34,6 +34,7 @@ class _BoundPort:
     data: MuxInputs = field(default_factory=MuxInputs)
     enables: list[When] = field(default_factory=list)
     writes: list[When] = field(default_factory=list)
+    additions: list[When] = field(default_factory=list)
     read: Net | None = None
     forwarding: "_Forwarding | None" = None
 
@@ -73,6 +74,10 @@ class Memories:
         """Put an access on the port with this number, and give the net with a load's result."""
         node = task.node
         array = node.array
+        if array.accumulates:
+            array = next(
+                a for a in self._kernel.arrays if a.name == array.name and not a.accumulates
+            )
         facts = address(node)
         index, (guard,) = operands[:2]
         bank_bits = array.banks.bit_length() - 1
@@ -91,6 +96,8 @@ class Memories:
             port.addresses.offer(word, chosen)
             if node.op == "store":
                 port.writes.append(chosen)
+                if node.array.accumulates:
+                    port.additions.append(chosen)
                 port.data.offer(operands[2], chosen)
                 continue
             if not port.read:
@@ -142,7 +149,11 @@ class Memories:
         enabled: dict[int, When] = {}
         for number, port in ports.items():
             ram_port = RamPort(
-                bank=bank, port=number, reads=bool(port.read), writes=bool(port.data)
+                bank=bank,
+                port=number,
+                reads=bool(port.read),
+                writes=bool(port.data),
+                adds=bool(port.additions),
             )
             memory.ports.append(ram_port)
             signals[number], enabled[number] = self._drive_port(memory, ram_port, port, section)
@@ -163,6 +174,8 @@ class Memories:
         widths = {"en": 1, "addr": memory.address_bits}
         if port.data:
             widths |= {"we": 1, "wdata": memory.bits}
+        if port.additions:
+            widths["add"] = 1
         nets = {name: netlist.port(f"{prefix}_{name}", n, "output") for name, n in widths.items()}
         if port.read:
             netlist.ports.append(port.read)
@@ -180,6 +193,8 @@ class Memories:
         if port.data:
             section.add(AnyOf(nets["we"], port.writes if port.read else [(ONE,)]))
             section.add(Select(nets["wdata"], port.data))
+        if port.additions:
+            section.add(AnyOf(nets["add"], port.additions))
         return nets, enabled
 
     def _forward(

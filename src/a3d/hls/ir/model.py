@@ -68,6 +68,8 @@ class Array:
     """The cycles until an access is done. With more than one, accesses may overtake one another."""
     volatile: bool = False
     """Another core may use it at any time, so a pass neither adds nor removes an access."""
+    accumulates: bool = False
+    """A store adds its value to the element of the other array with this name."""
 
     @property
     def is_remote(self) -> bool:

@@ -40,7 +40,8 @@ def build_team(team: Team, directives: Directives, technology: Technology, out: 
     parallelism = Parallelism(
         master=_module(master),
         worker=_module(worker),
-        shared=[array.name for array in team.worker.arrays if array.is_remote],
+        shared=list(dict.fromkeys(array.name for array in team.worker.arrays if array.is_remote)),
+        summed=[each.name for each in worker.memories if any(port.adds for port in each.ports)],
         argument_bits=bits[names.ARGUMENTS],
         result_bits=bits[names.RESULTS],
         has_join=has_results,
@@ -95,6 +96,9 @@ def _joined(memories: list[Memory]) -> list[Memory]:
             both = ports.setdefault((port.bank, port.port), port.model_copy())
             both.reads |= port.reads
             both.writes |= port.writes
+            if port.adds:  # The top module reads the word, and writes the sum through port 1.
+                both.reads, both.adds = True, False
+                ports[0, 1] = RamPort(bank=0, port=1, reads=False, writes=True)
         joined.append(forms[0].model_copy(update={"ports": [ports[key] for key in sorted(ports)]}))
     return joined
 
@@ -155,5 +159,6 @@ def _traffic(blocks: list[Block], counts: JobCounts, schedule: Schedule) -> list
         count = min(count, counts.accesses[array.name] / (counts.iterations or 1))
         elements = counts.strides.get(array.name, {None})
         words = {each if each is None else -(-abs(each) // array.lanes) for each in elements}
-        traffic.append(Traffic(requests=count, strides=sorted(words, key=str)))
+        summed = array.depth if array.accumulates else 0
+        traffic.append(Traffic(requests=count, strides=sorted(words, key=str), summed_words=summed))
     return traffic

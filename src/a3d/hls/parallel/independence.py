@@ -21,6 +21,7 @@ from a3d.hls.ir.model import Array, Node
 from a3d.hls.parallel.loop_shape import CountedLoop, Serial, counted_loop, used_after
 from a3d.hls.parallel.ownership import IndexSplitter, Ownership
 from a3d.hls.parallel.polynomial import Algebra
+from a3d.hls.parallel.scatter import only_adds
 
 
 @dataclass(frozen=True)
@@ -49,21 +50,33 @@ class ParallelLoop:
         self.inner = self._collapsible(cfg, users) if collapse else None
         self._algebra = algebra
         self._split = IndexSplitter(self.shape, cfg, algebra)
-        self._owners = [
-            Ownership(loop, accesses, self._split)
-            for array, accesses in accesses_by_array(loop.operations()).items()
-            if array not in private and any(node.op == "store" for node in accesses)
-        ]
+        self._owners: list[Ownership] = []
+        self.scattered: dict[Array, list[Node]] = {}
+        """The arrays that it only adds to, at places that an iteration need not own."""
+        for array, accesses in accesses_by_array(loop.operations()).items():
+            if array in private or all(node.op == "load" for node in accesses):
+                continue
+            if not all(map(self._looks_owned, accesses)) and only_adds(loop, accesses, users):
+                self.scattered[array] = accesses
+            else:
+                self._owners.append(Ownership(loop, accesses, self._split))
         self._inner_owners: list[Ownership] = []
         if self.inner:
             self._split = IndexSplitter(self.inner, cfg, algebra)
             self._inner_owners = self._within_rows(self.inner.loop)
+
+    def _looks_owned(self, access: Node) -> bool:
+        """In a short slice of fixed length, an index that varies further is likely to leave it."""
+        index = self._split(access)
+        return bool(index.stride.terms) and not (index.stride.constant and index.rest.terms)
 
     def _collapsible(self, cfg: ControlFlowGraph, users: Users) -> CountedLoop:
         loop = self.shape.loop
         if len(loop.children) != 1:
             raise Serial("it does not hold exactly one loop")
         inner = counted_loop(loop.children[0], cfg, users)
+        if any(shape.copies or shape.tail.params for shape in (self.shape, inner)):
+            raise Serial("it carries more than reductions")
         if not loop.definitions().isdisjoint([inner.test.bound, inner.test.counter.first]):
             raise Serial("the bounds of the loop inside it vary")
         partials = {each for total in self.shape.reductions.values() for each in total.partials}

@@ -5,19 +5,22 @@
       total += f(i, p);               total is a reduction: its terms may be added in any order
     }
 
-Any other value that passes from one iteration to the next makes the loop serial.
+`carried.py` has the other things that may pass from one iteration to the next.
 """
 
 from dataclasses import dataclass
 
 from a3d.abi.interface import Status
 from a3d.compiler.folding import as_signed
-from a3d.hls.analysis.reductions import ReductionKind, Users, kind_of
+from a3d.hls.analysis.reductions import Users
 from a3d.hls.ir.builder import Builder, negated
 from a3d.hls.ir.cfg import ControlFlowGraph, Loop
 from a3d.hls.ir.edit import add_preheaders, preheader, substitute
 from a3d.hls.ir.model import COMPARISONS, FALSE, STATUS_BITS, Block, Exit, Kernel, Node, const
+from a3d.hls.parallel import carried
 
+_LEAST_BODY = 40
+"""The operations of an iteration below which it is no slower than its tail alone."""
 COUNT_BITS = 30
 """Of a parallel loop's trip count."""
 
@@ -32,18 +35,6 @@ class Induction:
 
     first: Node
     step: Node
-
-
-@dataclass(frozen=True)
-class Reduction:
-    """A parameter that only has terms combined into it."""
-
-    first: Node
-    kind: ReductionKind
-    partials: frozenset[Node]
-    """The values that stand for the total so far, the parameter among them."""
-    following: Node
-    """The one of them that an iteration ends with."""
 
 
 @dataclass(frozen=True)
@@ -68,7 +59,9 @@ class CountedLoop:
     back: Exit
     leave: Exit
     inductions: dict[Node, Induction]
-    reductions: dict[Node, Reduction]
+    reductions: dict[Node, carried.Reduction]
+    copies: dict[Node, set[Node]]
+    tail: carried.Tail
     test: _Test
 
     def trip_count(self, build: Builder) -> Node:
@@ -127,17 +120,31 @@ def counted_loop(loop: Loop, cfg: ControlFlowGraph, users: Users) -> CountedLoop
     inside = loop.definitions()
     inductions = find_inductions(loop, inside)
     test = _test(back.condition, inductions, inside)
-    reductions = {
-        param: _reduction(loop, position, cfg, users, inside)
-        for position, param in enumerate(loop.header.params)
-        if param not in inductions
-    }
+    after = used_after(loop, cfg)
+    reductions, copies, in_order = {}, {}, []
+    for param in loop.header.params:
+        if param in inductions:
+            continue
+        if total := carried.reduction(loop, param, cfg, users):
+            reductions[param] = total
+        elif (found := carried.copies(loop, param, users)) and found.isdisjoint(after):
+            copies[param] = found
+        else:
+            in_order.append(param)
+    # A value that only steers a tail, such as the best so far, looks like a mere copy.
+    whole = carried.tail(loop, [*in_order, *copies], cfg) if in_order else None
+    tail = whole or carried.tail(loop, in_order, cfg)
+    work = sum(block.count * len(block.ops) for block in loop.blocks) / (loop.header.count or 1)
+    if not tail or (in_order and work < _LEAST_BODY + len(tail.operations)):
+        raise Serial(f"each iteration needs {_name(in_order[0])} from the one before")
     # The master can work out the last values of these, and of no other.
-    known_after = {*inductions, *back.args}
-    for value in used_after(loop, cfg):
+    known_after = {*inductions, *back.args, *tail.params, *tail.operations}
+    for value in after:
         if value not in known_after:
             raise Serial(f"{_name(value)} of its last iteration is used after it")
-    return CountedLoop(loop, latch, back, leave, inductions, reductions, test)
+    return CountedLoop(
+        loop, latch, back, leave, inductions, reductions, {} if whole else copies, tail, test
+    )
 
 
 def with_preheaders(kernel: Kernel) -> ControlFlowGraph:
@@ -204,53 +211,6 @@ def _test(stays: Node, inductions: dict[Node, Induction], inside: set[Node]) -> 
         if stays_below == (step > 0):
             return _Test(counter, offset, bound, comparison.op == "slt", inclusive=is_negated)
     raise Serial("its trip count is not known when it starts")
-
-
-def _reduction(
-    loop: Loop, position: int, cfg: ControlFlowGraph, users: Users, inside: set[Node]
-) -> Reduction:
-    """Follow a parameter through branches and inner loops. Each path must keep just one total."""
-    param = loop.header.params[position]
-    carried = Serial(f"each iteration needs {_name(param)} from the one before")
-    inner_edges = {edge for block in loop.blocks for edge in block.exits}
-    inner_edges -= {edge for _, edge in loop.leaving()}
-    partials = {param}
-    worklist = [param]
-    while worklist:
-        value = worklist.pop()
-        for user in users[value]:
-            if isinstance(user, Node):
-                reached = [user] if user in inside else []
-            elif user in inner_edges and user.target:
-                pairs = zip(user.target.params, user.args, strict=True)
-                reached = [each for each, arg in pairs if arg is value]
-                if user.condition is value:
-                    raise carried
-            else:
-                reached = []
-            worklist += [each for each in reached if each not in partials]
-            partials.update(reached)
-
-    kinds = set()
-    for block in loop.blocks:
-        for number, each in enumerate(block.params):
-            passed = [edge.args[number] for _, edge in cfg.incoming[block] if edge in inner_edges]
-            is_another_carried = block is loop.header and each is not param
-            if each in partials and (is_another_carried or not partials.issuperset(passed)):
-                raise carried
-        for node in filter(partials.__contains__, block.ops):
-            fed = [arg in partials for arg in node.args]
-            if node.op == "select" and fed == [False, True, True] and not kind_of(node):
-                continue
-            subtracted = node.op == "sub" and fed[1]
-            if not kind_of(node) or sum(fed) != 1 or subtracted:
-                raise carried
-            kinds.add(kind_of(node))
-    kind = kinds.pop() if len(kinds) == 1 else None
-    if not kind:
-        raise carried
-    first, following = loop.entries[0][1].args[position], loop.latches[0][1].args[position]
-    return Reduction(first, kind, frozenset(partials), following)
 
 
 def used_after(loop: Loop, cfg: ControlFlowGraph) -> list[Node]:

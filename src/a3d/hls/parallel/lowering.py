@@ -5,7 +5,7 @@ from a3d.hls.directives import Directives
 from a3d.hls.ir.cfg import ControlFlowGraph
 from a3d.hls.ir.model import Kernel
 from a3d.hls.parallel.outline import outline
-from a3d.hls.parallel.team import Team, join_label
+from a3d.hls.parallel.team import Team, join_label, tail_label
 from a3d.hls.passes.order import BEFORE_OUTLINING, DIRECTED, run_passes
 from a3d.hls.passes.thread_interleaving import promote_registers
 
@@ -23,8 +23,9 @@ def lower_team(kernel: Kernel, directives: Directives) -> Team:
 
 
 def master_directives(directives: Directives) -> Directives:
-    """It pipelines its joins too."""
-    joins = dict.fromkeys(map(join_label, directives.parallel), "min")
+    """It pipelines its joins and its tails too."""
+    own = (name(label) for label in directives.parallel for name in (join_label, tail_label))
+    joins = dict.fromkeys(own, "min")
     return directives.model_copy(update={"pipeline": directives.pipeline | joins, "threads": {}})
 
 

@@ -10,6 +10,8 @@ master too.
 """
 
 import math
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 
 from a3d.hls.analysis.dependence import accesses_by_array, written_arrays
@@ -22,10 +24,13 @@ from a3d.hls.ir.cfg import ControlFlowGraph, Loop
 from a3d.hls.ir.edit import preheader, restart, substitute
 from a3d.hls.ir.model import NO_ARRAY, TRUE, Array, Block, Exit, Kernel, Node, const
 from a3d.hls.parallel import master
+from a3d.hls.parallel.distribution import distribute
 from a3d.hls.parallel.independence import ParallelLoop
-from a3d.hls.parallel.loop_shape import Serial, with_preheaders
+from a3d.hls.parallel.loop_shape import CountedLoop, Serial, counted_loop, with_preheaders
 from a3d.hls.parallel.polynomial import Algebra
 from a3d.hls.parallel.privatisation import check_written_first, private_arrays
+from a3d.hls.parallel.scatter import accumulating_view, send_terms, sum_before_sending
+from a3d.hls.parallel.stale_values import check_stale_reads, restart_from_first
 from a3d.hls.parallel.team import (
     ARGUMENTS,
     CORE,
@@ -46,11 +51,23 @@ def outline(kernel: Kernel, directives: Directives) -> Team:
     return _Outliner(kernel, directives).run()
 
 
+@contextmanager
+def _named(loop: Loop) -> Iterator[None]:
+    label = loop.header.label
+    try:
+        yield
+    except Serial as reason:
+        raise Infeasible(f"{label} cannot run in parallel: {reason}") from None
+
+
 class _Outliner:
     def __init__(self, kernel: Kernel, directives: Directives) -> None:
         self.kernel, self.directives = kernel, directives
-        self.written = written_arrays(kernel.operations())
         self.private = self._privatise()
+        self._distribute()
+        self.written = written_arrays(kernel.operations())
+        self.views: dict[Array, Array] = {}
+        """By array, the one through which loops add to it."""
         self._mark_shared()
         self.job_bits = len(self._parallel_loops(ControlFlowGraph(kernel))).bit_length()
         self.channels = master.Channels.add_to(kernel)
@@ -64,15 +81,16 @@ class _Outliner:
 
     def run(self) -> Team:
         while loops := self._parallel_loops(cfg := with_preheaders(self.kernel)):
-            try:
+            with _named(loops[0]):
                 self._outline(loops[0], cfg)
-            except Serial as reason:
-                label = loops[0].header.label
-                raise Infeasible(f"{label} cannot run in parallel: {reason}") from None
         worker = self._worker()
         self._share_arrays(worker)
         simplify(self.kernel)
         simplify(worker)
+        if self.views:
+            sum_before_sending(worker)
+            promote_variables(worker)
+            simplify(worker)
         return Team(self.kernel, worker, self.counts)
 
     def _parallel_loops(self, cfg: ControlFlowGraph) -> list[Loop]:
@@ -90,9 +108,13 @@ class _Outliner:
         return next(named, None)
 
     def _privatise(self) -> set[Array]:
-        cfg = ControlFlowGraph(self.kernel)
+        cfg = with_preheaders(self.kernel)
         private: set[Array] = set()
-        for outer in self._parallel_loops(cfg):
+        for shape in self._shapes(cfg):
+            outer = shape.loop
+            for param in shape.copies:
+                check_stale_reads(self.kernel, shape, param)
+                restart_from_first(shape, param)
             loop = self._collapsed_with(outer) or outer
             for array in private_arrays(self.kernel, loop, cfg):
                 check_written_first(loop, array)
@@ -100,6 +122,20 @@ class _Outliner:
         promote_variables(self.kernel)
         simplify(self.kernel)
         return private
+
+    def _shapes(self, cfg: ControlFlowGraph) -> list[CountedLoop]:
+        users = find_users(self.kernel)
+        shapes = []
+        for loop in self._parallel_loops(cfg):
+            with _named(loop):
+                shapes.append(counted_loop(loop, cfg, users))
+        return shapes
+
+    def _distribute(self) -> None:
+        """One loop at a time, since each changes the graph."""
+        while found := [s for s in self._shapes(with_preheaders(self.kernel)) if s.tail.params]:
+            distribute(self.kernel, found[0])
+            simplify(self.kernel)
 
     def _mark_shared(self) -> None:
         """An analysis takes the stores that it sees to be all that a `local` array gets."""
@@ -116,6 +152,8 @@ class _Outliner:
         )
         self._count(parallel)
         counts = parallel.add_checks()
+        for array, accesses in parallel.scattered.items():
+            send_terms(accesses, self.views.setdefault(array, accumulating_view(array)))
         build = Builder(preheader(loop))
         grid = counts.inner and plan_grid(build, counts.inner, counts.row, self.channels.cores)
         ranges = Ranges(kernel)
@@ -190,17 +228,24 @@ class _Outliner:
 
     def _share_arrays(self, worker: Kernel) -> None:
         """Give the worker its own description of each array that it uses."""
-        used = {node.array for node in worker.operations()}
+        used = {node.array for node in worker.operations()} | set(self.views)
         copies = {NO_ARRAY: NO_ARRAY}
         for array in filter(used.__contains__, self.kernel.arrays):
             is_replicated = array.name in self.directives.replicate
             if is_replicated and (array in self.written or array.kind != "port"):
                 raise Infeasible(f"{array.name} cannot be replicated, since the kernel writes it")
+            if array.name in self.directives.pack and array in self.written:
+                raise Infeasible(f"{array.name} cannot be packed, since the kernel writes it")
             is_shared = array.kind != "table" and not is_replicated and array not in self.private
             if is_shared:
                 if array.name in self.directives.interleave:
                     raise Infeasible(f"the cores share {array.name}, so it has a bank for each")
                 array.latency = NETWORK_LATENCY
+            if view := self.views.get(array):
+                # The second port of each bank writes the sums back.
+                array.ports = view.ports = 1
+                view.latency = NETWORK_LATENCY
+                worker.arrays.append(view)
             copies[array] = replace(array)
             worker.arrays.append(copies[array])
             if is_shared:

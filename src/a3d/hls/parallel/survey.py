@@ -18,6 +18,7 @@ from a3d.hls.parallel.independence import ParallelLoop
 from a3d.hls.parallel.loop_shape import Serial, with_preheaders
 from a3d.hls.parallel.polynomial import Algebra
 from a3d.hls.parallel.privatisation import check_written_first, private_arrays
+from a3d.hls.parallel.stale_values import check_stale_reads
 from a3d.hls.passes.variables import promote_variables
 
 LEAST_WORK = 2000
@@ -52,6 +53,8 @@ def mark_parallel_loops(
     for candidate, parallel, body, private in plans:
         before = _checks(kernel)
         parallel.add_checks()
+        for param in parallel.shape.copies:
+            check_stale_reads(kernel, parallel.shape, param)
         for array in private:
             check_written_first(body, array)
         for check in _checks(kernel) - before:

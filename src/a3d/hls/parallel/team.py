@@ -51,6 +51,11 @@ class Team:
     """By label."""
 
 
+def tail_label(label: str) -> str:
+    """The name of the master's loop that runs a job's recurrences in order."""
+    return f"{label}_tail"
+
+
 def join_label(label: str) -> str:
     """The name of the master's loop that reads a job's results."""
     return f"{label}_join"

@@ -19,7 +19,7 @@ GENERAL = (
 )
 """Run once per kernel, with no directives, before branches are counted."""
 
-BEFORE_OUTLINING = ("licm", "accumulators", "store_forwarding")
+BEFORE_OUTLINING = ("branch_folding", "licm", "accumulators", "store_forwarding")
 """These take out of a parallel loop what its iterations would otherwise seem to share."""
 
 MEMORY = (

@@ -130,6 +130,8 @@ class Graph:
 
     def _add_memory_dependences(self, forwarding: Container[Array]) -> None:
         for array, tasks in self.accesses().items():
+            if array.accumulates:  # in any order
+                continue
             for task in tasks:
                 task.forwarded = task.role == "load" and array in forwarding
             for a, b in combinations(tasks, 2):

@@ -80,12 +80,17 @@ def team_cost(bus: Bus, parts: Parallelism, workers: int) -> Resources:
     return Resources(luts=round(luts), registers=round(registers)) * (workers + 1)
 
 
-def network_cost(bus: Bus, memory: Memory, workers: int, group_bits: int) -> Resources:
+def network_cost(
+    bus: Bus, memory: Memory, workers: int, group_bits: int, is_summed: bool
+) -> Resources:
     """The links and switches in front of a shared array, and the DMA's way to its banks."""
     network = Network(workers)
     mux = _MUX_LUTS[bus.board.device.lut_inputs]
     luts = registers = 0.0
-    for port in memory.ports:
+    if is_summed:  # an adder at each bank, in place of a second network
+        luts += network.lanes * (memory.bits + memory.address_bits)
+        registers += network.lanes * (4 * memory.bits + 2 * memory.address_bits)
+    for port in memory.ports[:1] if is_summed else memory.ports:
         word = memory.bits * (port.reads + port.writes)
         link_bits = memory.address_bits + 1 + word
         luts += workers * (_LINK_LUTS + _RING_LUTS * link_bits)

@@ -68,12 +68,13 @@ class WiredNetwork:
     address_bits: int
     word_bits: int
     writes: bool
+    adds: bool
     has_master: bool
 
     @property
     def request_bits(self) -> int:
-        """The address, a bit that says that it writes, and the word if any request has one."""
-        return self.address_bits + 1 + (self.word_bits if self.writes else 0)
+        """The address, a bit that says that it writes, and as needed the word and a bit that says to add."""
+        return self.address_bits + 1 + (self.word_bits if self.writes else 0) + self.adds
 
     @property
     def lane_bits(self) -> int:
@@ -85,12 +86,15 @@ class WiredNetwork:
         """The same for an answer."""
         return _whole_words(self.word_bits)
 
-    def request(self, prefix: str, writes: bool) -> str:
+    def request(self, prefix: str, port: RamPort) -> str:
         """An expression of the signals of a core's port."""
         address = f"{self.address_bits}'({prefix}_addr)"
-        if writes:
-            return f"{{{prefix}_wdata, {prefix}_we, {address}}}"
-        return f"{self.request_bits}'({prefix}_addr)"
+        fields = [address]
+        if port.writes:
+            fields += [f"{prefix}_we", f"{prefix}_wdata"]
+        if port.adds:
+            fields.append(f"{prefix}_add")
+        return f"{self.request_bits}'({{{', '.join(reversed(fields))}}})"
 
 
 def _whole_words(bits: int) -> int:
@@ -143,6 +147,7 @@ class WiredTeam:
     def networks_of(self, array: WiredArray) -> list[WiredNetwork]:
         """One for each port of a shared array."""
         memory = array.plan.memory
+        adds = memory.name in self.parts.summed
         is_master_too = any(each.plan is array.plan for each in self.master_arrays)
         return [
             WiredNetwork(
@@ -150,9 +155,10 @@ class WiredTeam:
                 address_bits=max(memory.address_bits, self.lanes.bit_length()),
                 word_bits=memory.bits,
                 writes=port.writes,
+                adds=adds,
                 has_master=is_master_too and port.port == 0,
             )
-            for port in memory.ports
+            for port in (memory.ports[:1] if adds else memory.ports)
         ]
 
     def network(self, array: WiredArray, port: int) -> WiredNetwork:

@@ -20,6 +20,7 @@ module a3d_network #(
     // Here an address is the word's place in its bank, which answers in the next cycle.
     output wire [        LANES-1:0] bank_valid,
     output wire [LANES*REQUEST-1:0] bank_request,
+    input  wire [        LANES-1:0] bank_refuses,  // In the cycle of the request, which then counts as dropped.
     input  wire [   LANES*WORD-1:0] bank_answer
 );
   // A shift register with linear feedback, so that no lane keeps losing in step with its retries.
@@ -27,7 +28,7 @@ module a3d_network #(
   logic [LANES-1:0] bank_served;
   always_ff @(posedge clk) begin
     noise <= rst ? 7'd1 : {noise[5:0], noise[6] ^ noise[5]};
-    bank_served <= bank_valid;
+    bank_served <= bank_valid & ~bank_refuses;
   end
 
   // Boundary 0 is at the cores, and boundary STAGES at the banks.

@@ -15,14 +15,17 @@ module a3d_shared #(
     parameter int REQUEST1 = 64,
     parameter int ANSWER = 32,
     parameter logic [1:0] WRITERS = '1,
+    parameter bit ADDS = 0,  // Port 0's requests have one more bit, which says to add the word. Port 1 has no network.
     localparam int WORD = LANES * BITS,
     localparam int GROUP = BANKS * LANES * SLOT < BUS ? BANKS : BUS / (LANES * SLOT)  // The words that the DMA moves at once.
 ) (
     input wire clk,
+    input wire rst,
 
     input  wire [         BANKS-1:0] valid0,
     input  wire [BANKS*REQUEST0-1:0] request0,
     output wire [  BANKS*ANSWER-1:0] answer0,
+    output wire [         BANKS-1:0] refuses0,
     input  wire [         BANKS-1:0] valid1,
     input  wire [BANKS*REQUEST1-1:0] request1,
     output wire [  BANKS*ANSWER-1:0] answer1,
@@ -59,22 +62,45 @@ module a3d_shared #(
 
   for (genvar b = 0; b < BANKS; b++) begin : bank
     wire [REQUEST0-1:0] asked0 = request0[b*REQUEST0+:REQUEST0];
-    wire [REQUEST1-1:0] asked1 = request1[b*REQUEST1+:REQUEST1];
-    wire [WORD-1:0] dma_word, word0, word1;
+    wire [WORD-1:0] dma_word, word0, word1, data1;
+    wire adds, uses1, writes1;
+    wire [ROW_ADDRESS-1:0] row1;
+    if (ADDS) begin : adder
+      // Read, wait for the RAM, add, and write back. Until then, another addition to that word is refused.
+      logic [2:0] is_open;
+      logic [ROW_ADDRESS-1:0] reading, adding, writing;
+      logic [WORD-1:0] term, waiting_term, old, sum;
+      wire [ROW_ADDRESS-1:0] row = ROW_ADDRESS'(asked0);
+      assign adds = asked0[ADDRESS+1+WORD];
+      assign refuses0[b] = adds && (is_open & {row == writing, row == adding, row == reading}) != 0;
+      always_ff @(posedge clk) begin
+        is_open <= rst ? 3'd0 : {is_open[1:0], valid0[b] && adds && !refuses0[b]};
+        {reading, adding, writing} <= {row, reading, adding};
+        term <= WORD'(asked0 >> (ADDRESS + 1));
+        {waiting_term, old} <= {term, word0};
+        sum <= old + waiting_term;
+      end
+      assign {uses1, writes1, row1, data1} = {is_open[2], 1'b1, writing, sum};
+    end else begin : second_network
+      wire [REQUEST1-1:0] asked1 = request1[b*REQUEST1+:REQUEST1];
+      assign {adds, refuses0[b]} = '0;
+      assign {uses1, writes1} = {valid1[b], WRITERS[1] && asked1[ADDRESS]};
+      assign {row1, data1} = {ROW_ADDRESS'(asked1), WORD'(asked1 >> (ADDRESS + 1))};
+    end
     for (genvar e = 0; e < LANES; e++) begin : element
       assign dma_word[e*BITS+:BITS] = given[(b%GROUP*LANES+e)*SLOT+:BITS];
     end
     a3d_ram #(WORD, ROWS, STYLE) ram (
         .clk,
         .en0  (valid0[b]),
-        .we0  (WRITERS[0] && asked0[ADDRESS]),
+        .we0  (WRITERS[0] && asked0[ADDRESS] && !adds),
         .addr0(ROW_ADDRESS'(asked0)),
         .d0   (WORD'(asked0 >> (ADDRESS + 1))),
         .q0   (word0),
-        .en1  (moves ? group % GROUPS == b / GROUP : valid1[b]),
-        .we1  (moves ? puts : WRITERS[1] && asked1[ADDRESS]),
-        .addr1(moves ? ROW_ADDRESS'(group / GROUPS) : ROW_ADDRESS'(asked1)),
-        .d1   (WRITERS[1] && !puts ? WORD'(asked1 >> (ADDRESS + 1)) : dma_word),
+        .en1  (moves ? group % GROUPS == b / GROUP : uses1),
+        .we1  (moves ? puts : writes1),
+        .addr1(moves ? ROW_ADDRESS'(group / GROUPS) : row1),
+        .d1   ((ADDS || WRITERS[1]) && !puts ? data1 : dma_word),
         .q1   (word1)
     );
     assign answer0[b*ANSWER+:ANSWER] = ANSWER'(word0);
