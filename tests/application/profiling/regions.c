@@ -38,9 +38,28 @@ APART static void experiment(void) {
   chains(CHAINS, 20000);
 }
 
+APART static void checked(int round) {
+  chains(CHAINS, 200);
+  if (round == 3) puts("odd");
+}
+
+APART static int retried(int state) {
+again:
+  if (state == 1) {
+    stir(20000000);
+    return noise[0];
+  }
+  if (state-- > 0) goto again;
+  return 0;
+}
+
 int main(int argc, char **argv) {
   if (!strcmp(argv[1], "march")) march(8000);
   if (!strcmp(argv[1], "experiment")) experiment();
+  if (!strcmp(argv[1], "retried")) {
+    for (int t = 0; t < 40; t++) checked(t);
+    ends[9] = retried(argc);
+  }
   if (!strcmp(argv[1], "logged"))
     for (int t = 0; t < 20; t++) {
       chains(CHAINS, 1000);

@@ -144,6 +144,13 @@ def test_a_loop_that_prints_stays_on_the_host(profiled):
     assert [each.library_call for each in loops] == ["printf"]
 
 
+def test_a_loop_gets_no_credit_for_its_way_out_and_a_rare_print_is_no_obstacle(profiled):
+    _, work = profiled("retried")
+    (loop,) = (each for name, each in work.items() if name.startswith("retried@"))
+    assert loop.share < work["stir"].share / 10
+    assert work["checked"].library_call == ""
+
+
 def test_without_a_target_nothing_is_counted(profiled):
     kernels, work = profiled("logged", card=None)
     assert kernels == ["chain"] and not any(work.values())

@@ -57,7 +57,7 @@ def summary_of(known):
         limit=advice.limit(known),
         remedies=advice.remedies(known),
     )
-    figures = dict.fromkeys(["transfer_seconds", "bytes_per_call", "kernel", "application"], 1)
+    figures = dict.fromkeys(["transfer_seconds", "bytes_per_call", "kernel", "application"], 0)
     gain = Speedup(
         design="b", calls=1, processor_seconds=1, compute_seconds=known.time.card, **figures
     )
@@ -152,8 +152,9 @@ def test_the_picture_is_to_scale_and_names_stay_text():
 def test_the_front_is_speed_up_against_share_of_the_card():
     summary, board = summary_of(facts(host=0.1, card=0.1)), load_board("u250")
 
-    def design(cycles, **used):
-        return Figures(cycles=cycles, clock_ns=5, area=1, resources=Resources(**used))
+    def design(milliseconds, **used):
+        resources, call_ns = Resources(**used), milliseconds * 1e6
+        return Figures(cycles=1, clock_ns=5, area=1, resources=resources, call_ns=call_ns)
 
     designs = {
         "a": design(400, luts=13_800),

@@ -62,7 +62,7 @@ class RegionWork(Record):
     holds: list[str]
     """The slugs of the other candidates that run within it."""
     library_call: str = ""
-    """A function of a library that it calls, and that no accelerator can."""
+    """A function of a library that it often calls, and that no accelerator can."""
 
 
 class Candidate(KernelSite):

@@ -9,6 +9,7 @@ The cycles follow from the counts of the blocks, loop by loop from the inside ou
 As in gprof, a function's counts are divided among its callers by the number of their calls.
 """
 
+import math
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
@@ -36,6 +37,8 @@ _MATH_OPERATIONS = 10
 _WARM = 0.005
 """A unit with this share of the samples is counted, though it has no candidate. Each costs two
 compilations."""
+_USUAL = 0.1
+"""If fewer of a candidate's calls than this use a library, those can fall back."""
 _BUILT_IN = (
     *("llvm.", "mem", "malloc", "calloc", "free", "_Zn", "_Zd", "abs", "labs", "llabs"),
     *("__kmpc_", "omp_", "a3d_", "__a3d"),
@@ -56,14 +59,19 @@ class _Cost:
     """The cycles if no loop is spread."""
     cycles: float = 0
     library_call: str = ""
+    library_calls: float = 0
     inside: dict[_Place, float] = field(default_factory=dict)
     """The functions and loops that run within, each with the part of its work that does."""
+
+    def call_library(self, symbol: str, times: float) -> None:
+        self.library_call = self.library_call or symbol
+        self.library_calls += times
 
     def include(self, place: _Place, other: "_Cost", part: float) -> None:
         self.operations += part * other.operations
         self.one_core += part * other.one_core
         self.cycles += part * other.cycles
-        self.library_call = self.library_call or other.library_call
+        self.call_library(other.library_call, part * other.library_calls)
         for each, share in {place: 1, **other.inside}.items():
             self.inside[each] = min(1, self.inside.get(each, 0) + part * share)
 
@@ -91,22 +99,32 @@ def count_work(app: Application, found: Candidates, tally: SampleCounts, out: Pa
         place = _place(candidate)
         if place[0] not in census or not (cost := costs.of(place)).entries:
             continue
-        # A callee that is reached by a tail call is sampled without its caller.
-        called = sum(
-            part * own.get(routine, 0) for (routine, loop), part in cost.inside.items() if not loop
-        )
-        if called > candidate.share:
-            candidate.share = round(called, 4)
-            candidate.amdahl = round(1 / max(1 - called, 1 / tally.total), 2)
+        least, most = _share_bounds(place, cost, own)
+        if least > candidate.share:
+            candidate.share = round(least, 4)
+            candidate.amdahl = round(1 / max(1 - least, 1 / tally.total), 2)
+        is_usual = cost.library_calls >= _USUAL * cost.entries
         others = (each for each in candidates if each is not candidate)
         candidate.work = RegionWork(
             calls=cost.entries,
-            share=round(max(candidate.work_share, called), 4),
+            share=round(min(max(candidate.work_share, least), most), 4),
             operations=round(cost.operations),
             cycles=round(cost.cycles),
             holds=[each.slug for each in others if _place(each) in cost.inside],
-            library_call=cost.library_call,
+            library_call=cost.library_call if is_usual else "",
         )
+
+
+def _share_bounds(place: _Place, cost: _Cost, own: dict[Routine, float]) -> tuple[float, float]:
+    """What the functions that a candidate runs say about its share, where its own samples mislead.
+
+    A callee that is reached by a tail call is sampled without its caller. A loop is given the
+    samples of all its lines, even of those that lead out of it.
+    """
+    called = {routine: part for (routine, loop), part in cost.inside.items() if not loop}
+    least = sum(own.get(routine, 0) for routine, part in called.items() if math.isclose(part, 1))
+    symbols = {source_function(routine.symbol) for routine in (place[0], *called)}
+    return least, sum(share for routine, share in own.items() if routine.symbol in symbols)
 
 
 def _place(candidate: Candidate) -> _Place:
@@ -191,13 +209,13 @@ class _Costs:
                 for callee in self._callees(routine, it):
                     calls[callee] += counts[label]
                 if it.callee and self._is_in_library(routine, it.callee):
-                    cost.library_call = cost.library_call or it.callee
+                    cost.call_library(it.callee, counts[label])
         for callee, count in calls.items():
             called = self.of((callee, ""))
             # If a team enters an OpenMP region, only the loops inside can be kernels.
             is_region = callee.symbol != source_function(callee.symbol) == routine.symbol
             if is_region and called.entries > count:
-                cost.library_call = cost.library_call or "__kmpc_fork_call"
+                cost.call_library("__kmpc_fork_call", count)
             cost.include((callee, ""), called, min(1, count / max(called.entries, 1)))
         return cost
 

@@ -26,6 +26,7 @@ def card_summary(results: Results, system: System) -> CardSummary:
         CardCore(
             kernel=results.candidates()[core.kernel].name,
             design=core.design_id,
+            workers=core.workers,
             in_board_memory=[array.name for array in core.arrays if array.is_cached],
             simulated_cycles=core.simulated_cycles or 0,
         )
@@ -60,5 +61,6 @@ def card_lines(card: CardSummary) -> list[str]:
     for core in card.cores:
         outside = ", ".join(core.in_board_memory)
         placement = f", with {outside} in the board's memory" if outside else ""
-        lines.append(f"  {core.kernel} is design {core.design}{placement}")
+        cores = "one core" if core.workers == 1 else f"{core.workers} cores"
+        lines.append(f"  {core.kernel} is design {core.design} on {cores}{placement}")
     return lines

@@ -20,14 +20,14 @@ class Gain(NamedTuple):
 def gains_of(
     kernel: KernelSummary, designs: Mapping[str, Figures], outlook: Outlook, board: Board
 ) -> dict[str, Gain]:
-    """By id. The time on the card goes with a design's latency, and all else stays as it is."""
-    if not kernel.speedup:
+    """By id. The host's work and the other kernels' time stay as they are."""
+    if not (own := kernel.speedup):
         return {}
-    seconds, latency = kernel.speedup.compute_seconds, designs[kernel.speedup.design].latency_ns
+    others = outlook.time.total - own.compute_seconds - own.transfer_seconds
     gains = {}
     for name, figures in designs.items():
-        if figures.resources:
-            total = outlook.time.total + seconds * (figures.latency_ns / latency - 1)
+        if figures.resources and figures.call_ns:
+            total = max(others, 0) + own.calls * figures.call_ns / 1e9
             share = max(figures.resources.shares_of(board.resources).values())
             gains[name] = Gain(share, outlook.original_seconds / total)
     return gains

@@ -51,7 +51,7 @@ def outlook_of(
         moved_bytes=sum(gain.calls * gain.bytes_per_call for gain in gains),
         fallbacks=sum(gain.fallbacks or 0 for gain in gains),
         hottest_on_host=_hottest_on_host(results, held),
-        design_limit=_design_limit(held),
+        design_limit=_design_limit(held, system),
         fullest=max(card.resources, key=lambda use: use.share),
     )
     return Outlook(
@@ -74,10 +74,11 @@ def _hottest_on_host(results: Results, kernels: Sequence[KernelSummary]) -> str:
     return next((each.name for each in others if each.own_share), "")
 
 
-def _design_limit(kernels: Sequence[KernelSummary]) -> str:
+def _design_limit(kernels: Sequence[KernelSummary], system: System) -> str:
     """That of the design which takes the most time on the card."""
     timed = [(kernel, kernel.speedup) for kernel in kernels if kernel.speedup]
     kernel, gain = max(timed, key=lambda pair: pair[1].compute_seconds)
     limits = (design.limit for design in kernel.pareto if design.id == gain.design)
-    limit = next(limits, "")
-    return limit and f"in {kernel.name}, {limit}"
+    workers = next(core.workers for core in system.cores if core.kernel == kernel.slug)
+    cores = "one core" if workers == 1 else f"{workers} cores"
+    return "; ".join(filter(None, [f"{kernel.name} runs on {cores}", next(limits, "")]))

@@ -8,6 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, LogLocator, NullFormatter
 
+from a3d.dse.on_board import OBTAINED
 from a3d.dse.point import Figures
 from a3d.flow.report.gains import front_of
 from a3d.flow.report.summary import KernelSummary
@@ -31,22 +32,25 @@ def _draw(explored: Explored, axes: Axes) -> None:
 
 
 def _draw_gains(explored: Explored, axes: Axes) -> None:
-    gains, measurements = explored.gains, explored.measurements
+    gains, measurements, figures = explored.gains, explored.measurements, explored.figures()
 
     def mark(names: Iterable[str], style: str, label: str, **looks: Any) -> None:
         if points := [gains[name] for name in names]:
             axes.plot(*zip(*points, strict=True), style, label=label, **looks)
 
-    measured = {name: gains[name] for name, each in measurements.items() if each.figures}
+    verified = {name for name, each in measurements.items() if each.figures}
+    measured = {name: gain for name, gain in gains.items() if name in verified}
     front = front_of(measured)
     mark((name for name in gains if name not in measurements), ".", "Estimated", color=_GREY)
-    mark(measured.keys() - front, "x", "Verified, off the front", color=_GREY)
-    mark(front, "o-", "Front: simulated, synthesised", color=_GREEN, drawstyle="steps-post")
+    mark(sorted(measured.keys() - front), "x", "Verified, off the front", color=_GREY)
+    mark(front, "o-", "Front, verified", color=_GREEN, drawstyle="steps-post")
     if own := explored.kernel.speedup:
         mark([own.design], "o", "On the card", color=_GREEN, fillstyle="none", markersize=13)
     for name in front:
+        workers = figures[name].workers
+        text = name if workers == 1 else f"{name}, {workers} cores"
         axes.annotate(
-            name, gains[name], xytext=(8, -12), textcoords="offset points", fontsize=8, color=_GREEN
+            text, gains[name], xytext=(8, -12), textcoords="offset points", fontsize=8, color=_GREEN
         )
     axes.axhline(1, color="0.2", linestyle=":", label="One core of this processor")
 
@@ -116,7 +120,10 @@ def _label_axes(kernel: KernelSummary, axes: Axes) -> None:
         axis.set_major_formatter(EngFormatter(unit))
         axis.set_minor_formatter(NullFormatter())
     axes.set_title(kernel.name, parse_math=False)
-    axes.set_xlabel("Latency of the largest recorded call")
+    is_predicted = any(design.obtained == OBTAINED for design in kernel.pareto)
+    axes.set_xlabel(
+        "Predicted time of a mean call" if is_predicted else "Latency of the largest recorded call"
+    )
     size = "Logic area plus RAM cost" if kernel.backend == "builtin" else "Area"
     axes.set_ylabel(f"{size} ({kernel.area_unit}, {kernel.technology})", parse_math=False)
     axes.margins(0.15)

@@ -216,6 +216,8 @@ class CardCore(Record):
 
     kernel: str
     design: str
+    workers: int = 1
+    """The cores that run its parallel loops."""
     in_board_memory: list[str]
     """The arrays that are behind a cache. The chip holds the others whole."""
     simulated_cycles: int

@@ -13,11 +13,11 @@ _RAMS = ("ram_bits", "ram_banks", "ram_ports", "ram_cost")
 _PARETO = (
     "kernel", "id", "cycles", "clock_ns", "latency_ns",
     "area_um2", "area", "area_unit", "technology", *_RAMS, "energy_nj", "edp_nj_us",
-    "cosim", "obtained", "settings", "limit", "top", "verilog", "backend", "resources",
+    "cosim", "obtained", "settings", "limit", "top", "verilog", "backend", "resources", "workers",
 )  # fmt: skip
 _POINTS = (
     "kernel", "id", "status", "cycles", "clock_ns", "latency_ns", "area", *_RAMS,
-    "obtained", "settings", "limit", "reason", "cosim",
+    "obtained", "settings", "limit", "reason", "cosim", "workers",
 )  # fmt: skip
 
 

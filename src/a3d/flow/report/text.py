@@ -39,19 +39,21 @@ def _kernel(kernel: KernelSummary) -> list[str]:
     if kernel.pareto:
         counts, area = kernel.points, f"area ({kernel.area_unit})"
         width = max(12, len(area))
+        has_cores = any(each.workers > 1 for each in kernel.pareto)
         lines += [
             f"  {counts.enumerated} points, {counts.run} run, {counts.feasible} feasible, {counts.verified} verified; "
             f"on the front in {kernel.technology}:",
             f"  {'design':8} {'cycles':>12} {'clock (ns)':>11} {'latency (us)':>13} {area:>{width}} {'RAM cost':>10}"
-            "  limit",
+            f"{'  cores' if has_cores else ''}  limit",
         ]
     for each in kernel.pareto:
         note = "; ".join(
             filter(None, ["" if each.cosim == "passed" else "NOT SIMULATED", each.limit])
         )
+        cores = f" {each.workers:6}" if has_cores else ""
         lines.append(
             f"  {each.id:8} {each.cycles:12,} {each.clock_ns:11.2f} {each.latency_ns / 1e3:13,.2f}"
-            f" {each.area:{width},.0f} {each.ram_cost:10,.0f}  {note}".rstrip()
+            f" {each.area:{width},.0f} {each.ram_cost:10,.0f}{cores}  {note}".rstrip()
         )
     if tested := kernel.coverage:
         caught = (

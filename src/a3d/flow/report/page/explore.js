@@ -43,7 +43,7 @@ async function show(panel, point, unit) {
   ];
   if (point.speedup) {
     const share = (100 * point.card_share).toPrecision(2);
-    parts.push(element("p", `Predicted speed-up of the application: ${point.speedup.toPrecision(3)}, on ${share}% of the card.`));
+    parts.push(element("p", `Predicted speed-up of the application: ${point.speedup.toPrecision(3)}, with ${point.workers} ${point.workers > 1 ? "cores" : "core"} on ${share}% of the card.`));
   }
   if (point.loops) {
     const loops = point.loops.map((loop) => [loop.label, loop.ii ?? "not pipelined", loop.depth, loop.limit]);
@@ -57,9 +57,10 @@ async function show(panel, point, unit) {
 }
 
 for (const section of document.querySelectorAll(".explorer")) {
-  const { points, unit } = JSON.parse(section.querySelector("script").textContent);
+  const { points, unit, on_card } = JSON.parse(section.querySelector("script").textContent);
   const [plot, panel, axes] = [".plot", ".point", "select"].map((name) => section.querySelector(name));
-  const titles = { latency: "Latency of the largest recorded call (s)", area: `Logic area and RAM cost (${unit})`, energy: "Energy of that call (J)",
+  const latency = on_card ? "Predicted time of a mean call, with the link (s)" : "Latency of the largest recorded call (s)";
+  const titles = { latency, area: `Logic area and RAM cost (${unit})`, energy: "Energy of that call (J)",
     share: "Share of the card, in the resource that it uses most", speedup: "Predicted speed-up of the application" };
   const open = (id) => show(panel, points.find((point) => point.id === id), unit);
 
