@@ -1,5 +1,6 @@
 """Builds that were written for another machine's compilers and CMake."""
 
+import json
 import shutil
 import sys
 from pathlib import Path
@@ -60,6 +61,17 @@ def test_the_preloaded_library_may_lie_in_a_folder_with_a_space(tmp_path, monkey
     env = compilers.install(tmp_path, "", 1)
     finished = process.run(["bash", "-c", "/opt/gone/bin/gcc --version"], env=env)
     assert "clang version" in finished.stdout and not finished.stderr
+
+
+def test_a_stand_in_that_waits_long_for_a_tool_prints_no_traceback(tmp_path):
+    env = compilers.install(tmp_path, "", 1)
+    slow = tmp_path / "slow-clang"
+    slow.write_text('#!/bin/sh\ncase "$*" in *empty.o) sleep 0.7;; *) exit 1;; esac\n')
+    slow.chmod(0o755)
+    setup = tmp_path / "compilers/setup.json"
+    setup.write_text(json.dumps({**json.loads(setup.read_text()), "clang": str(slow)}))
+    finished = process.run(["bash", "-c", "cc -E -fipa-pta -"], env=env, check=False)
+    assert (finished.status, finished.stderr) == (1, "")
 
 
 def test_only_the_options_that_clang_rejects_are_taken_out():

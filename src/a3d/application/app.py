@@ -1,6 +1,5 @@
 """The built application, as later stages see it."""
 
-import json
 import shutil
 import tempfile
 from collections.abc import Mapping, Sequence
@@ -10,6 +9,7 @@ from pathlib import Path
 from a3d.application import extent, files, relink
 from a3d.application.cuda import frontend, toolkit
 from a3d.application.model import COMMANDS, Build, Commands, TranslationUnit
+from a3d.application.overlay import overlay_options
 from a3d.application.settings import ApplicationSettings
 from a3d.application.symbols import SymbolTable
 from a3d.application.variant import BuildVariant, copy_tree
@@ -111,31 +111,8 @@ class Application:
     def emit_ir_with(self, unit: TranslationUnit | str, texts: Mapping[str, str]) -> str:
         """The same as if some files, given by their paths in the source, held other texts."""
         unit = self.unit(unit)
-        with tempfile.TemporaryDirectory() as scratch:
-            # clang's virtual file system keeps the files' own paths in the debug information.
-            roots = []
-            for number, (name, text) in enumerate(texts.items()):
-                Path(scratch, str(number)).write_text(text, encoding="utf-8")
-                roots.append(
-                    {
-                        "type": "file",
-                        "name": str(self.root / name),
-                        "external-contents": f"{scratch}/{number}",
-                    }
-                )
-            overlay = Path(scratch, "overlay.json")
-            overlay.write_text(
-                json.dumps({"version": 0, "use-external-names": False, "roots": roots}),
-                encoding="utf-8",
-            )
-            options = [
-                *_without_precompiled_header(unit.arguments),
-                *PLAIN_IR,
-                "-w",
-                "-ivfsoverlay",
-                str(overlay),
-            ]
-            return _emit(unit, [*options, unit.source])
+        command = [*_without_precompiled_header(unit.arguments), *PLAIN_IR, "-w", unit.source]
+        return _emit(unit, command, {self.root / name: text for name, text in texts.items()})
 
     def preprocessed(self, unit: TranslationUnit) -> str:
         """The unit as far as the preprocessor gets, with line markers and macro definitions."""
@@ -182,12 +159,12 @@ class Application:
         return TranslationUnit(id=unit.id, source=source, directory=directory, arguments=arguments)
 
 
-def _emit(unit: TranslationUnit, command: Sequence[str]) -> str:
+def _emit(unit: TranslationUnit, command: Sequence[str], texts: Mapping[Path, str] = {}) -> str:
     if frontend.is_cuda(command):
-        return frontend.translate(command, Path(unit.directory))
-    return process.run(
-        [*command, "-o", "-"], what=f"compiling {unit.source}", cwd=Path(unit.directory)
-    ).stdout
+        return frontend.translate(command, Path(unit.directory), texts=texts)
+    with tempfile.TemporaryDirectory() as scratch:
+        words = [*command, *overlay_options(texts, Path(scratch)), "-o", "-"]
+        return process.run(words, what=f"compiling {unit.source}", cwd=Path(unit.directory)).stdout
 
 
 def _without_precompiled_header(arguments: Sequence[str]) -> list[str]:

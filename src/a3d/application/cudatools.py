@@ -25,13 +25,15 @@ def _nvcc(folder: Path, words: Sequence[str]) -> int:
         empty_object = ["-x", "assembler", "-Wa,--noexecstack", "-c", os.devnull]
         return wrapper.main([*empty_object, "-o", request.output or "a_dlink.o"])
     if request.module:
-        return _module(wrapper, request)
+        return _module(wrapper, request, request.module)
+    if request.host_text:
+        name = request.output or f"{_only_source(request.words, 'cuda').name}.cpp.ii"
+        return wrapper.main([*request.words, "-E", "-o", name])
     output = ["-o", request.output] if request.output else []
     return wrapper.main([*request.words, *output])
 
 
-def _module(wrapper: Wrapper, request: nvcc.NvccRequest) -> int:
-    words = [word for word in request.words if word != "-c"]
+def _only_source(words: Sequence[str], option: str) -> Path:
     command = CommandLine(words)
     sources = [
         command.options[position][0]
@@ -39,8 +41,14 @@ def _module(wrapper: Wrapper, request: nvcc.NvccRequest) -> int:
         if language == "cuda"
     ]
     if len(sources) != 1:
-        raise A3dError(f"nvcc: --{request.module} takes one CUDA file, not {len(sources)}")
-    output = Path(request.output or f"{Path(sources[0]).stem}.{request.module}")
+        raise A3dError(f"nvcc: --{option} takes one CUDA file, not {len(sources)}")
+    return Path(sources[0])
+
+
+def _module(wrapper: Wrapper, request: nvcc.NvccRequest, suffix: str) -> int:
+    words = [word for word in request.words if word != "-c"]
+    source = _only_source(words, suffix)
+    output = Path(request.output or f"{source.stem}.{suffix}")
     name = digest(
         word.replace(str(wrapper.folder), "") for word in (str(output.absolute()), *words)
     )

@@ -1,6 +1,7 @@
 """Builds find and use the toolkit as they would a real one."""
 
 import re
+from pathlib import Path
 
 import pytest
 from application.projects import SETTINGS
@@ -75,6 +76,25 @@ def test_the_driver_api_loads_an_embedded_module(compiled):
     finished = compiled({"squares.cu": SQUARES, "main.c": DRIVER_USER}, build).run()
     assert finished.stdout == "12 27 1 1"
     assert "a CUDA module that its build did not compile from source" in finished.stderr
+
+
+def test_the_habits_of_older_programs(compiled):
+    source = (Path(__file__).parent / "programs/habits.cu").read_text()
+    nvcc_path = "/usr/local/cuda-8.0/bin/nvcc"
+    app = compiled({"main.cu": source}, f"{nvcc_path} -cuda main.cu && {nvcc_path} -o app main.cu")
+    results = dict(line.split() for line in app.run().stdout.splitlines())
+    assert results == dict.fromkeys(results, "right")
+    assert len(results) == 9
+    assert "int main(" in (app.root / "main.cu.cpp.ii").read_text()
+    assert "another channel format" in app.run("./app mismatch", check=False).stderr
+
+
+def test_a_programs_own_names_and_headers_come_first(compiled):
+    files = {
+        "own/helper_cuda.h": "struct texture { int own = 5; };",
+        "main.cu": '#include <helper_cuda.h>\nint main() { printf("%d", texture().own); }',
+    }
+    assert compiled(files, "nvcc -isystem own -o app main.cu").run().stdout == "5"
 
 
 @pytest.mark.parametrize(

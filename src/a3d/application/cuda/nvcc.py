@@ -64,6 +64,8 @@ class NvccRequest:
     output: str | None = None
     module: str | None = None
     """The suffix of the file, if only device code is wanted."""
+    host_text: bool = False
+    """Whether only the preprocessed host code is wanted."""
     device_link: bool = False
     version: bool = False
     verbose: bool = False
@@ -83,6 +85,8 @@ def read(arguments: Sequence[str]) -> NvccRequest:
             request.words.append(_SWITCHES[name])
         elif name in _MODULES:
             request.module = name
+        elif name == "cuda":
+            request.host_text = True
         elif name in ("dlink", "device-link"):
             request.device_link = True
         elif name in ("V", "version"):

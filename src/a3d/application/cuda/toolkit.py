@@ -19,6 +19,15 @@ FOLDER, RUNTIME = "cuda", "liba3d_cuda.so"
 _NATIVE = Path(__file__).parent / "native"
 HEADERS = _NATIVE / "include"
 _LIBRARIES = ("cuda", "cudart", "cudart_static", "cudadevrt")
+_PARTS_OF_THE_RUNTIME = (
+    *("builtin_types", "channel_descriptor", "common_functions", "cuda_texture_types"),
+    *("device_atomic_functions", "device_double_functions", "device_functions"),
+    *("device_types", "driver_functions", "driver_types"),
+    *("host_defines", "math_functions", "texture_fetch_functions", "texture_types"),
+    *(f"sm_{version}_atomic_functions" for version in (11, 12, 20, 32, 35, 60)),
+    *(f"sm_{version}_intrinsics" for version in (20, 30, 32, 35, 61)),
+)
+"""Headers that programs include by habit, and whose contents cuda_runtime.h has."""
 _TOOLKIT_HEADER = "crt/host_defines.h"
 """Only NVIDIA's own toolkit has this."""
 _ASKS = re.compile(r"nvcc|cuda", re.IGNORECASE)
@@ -37,6 +46,8 @@ def install(build_folder: Path) -> dict[str, str]:
     """Make the toolkit but for the scripts in its bin/, and return the variables that name it."""
     home = build_folder / FOLDER
     shutil.copytree(HEADERS, home / "include")
+    for name in _PARTS_OF_THE_RUNTIME:
+        (home / "include" / f"{name}.h").write_bytes(b"#include <cuda_runtime.h>\n")
     for name in ("bin", "lib64", "nvvm/libdevice"):
         (home / name).mkdir(parents=True)
     # These only have to exist, since every link is offered the runtime.

@@ -4,6 +4,7 @@
 #include <stddef.h>
 
 #include "a3d_cuda_keywords.h"
+#include "a3d_cuda_other_errors.h"
 
 #define A3D_ATTRIBUTES(X)                                                                                              \
   X(MaxThreadsPerBlock, MAX_THREADS_PER_BLOCK, 1, 1024)                                                                \

@@ -18,10 +18,16 @@
 #define __managed__
 #endif
 
+#if defined(__CUDA__) && !defined(__CUDA_ARCH__)
+/* The translator hands the first number to the runtime, which suggests no larger block. */
+#define __launch_bounds__(...) __attribute__((annotate("a3d.bounds", __VA_ARGS__)))
+#else
+#define __launch_bounds__(...)
+#endif
+
 #define __forceinline__ __inline__ __attribute__((always_inline))
 #define __align__(bytes) __attribute__((aligned(bytes)))
 #define __builtin_align__(bytes) __align__(bytes)
-#define __launch_bounds__(...)
 #define __grid_constant__
 #define CUDARTAPI
 #define CUDAAPI

@@ -13,6 +13,7 @@
 
 #pragma clang force_cuda_host_device begin
 #include <assert.h>
+#include <malloc.h> // It declares some of <stdlib.h> again, which must be for the same sides.
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -59,6 +60,10 @@ A3D_REAL_EXTREMES(double, double, float, )
 
 A3D_ANYWHERE unsigned umin(unsigned a, unsigned b) { return min(a, b); }
 A3D_ANYWHERE unsigned umax(unsigned a, unsigned b) { return max(a, b); }
+A3D_ANYWHERE long long llmin(long long a, long long b) { return min(a, b); }
+A3D_ANYWHERE long long llmax(long long a, long long b) { return max(a, b); }
+A3D_ANYWHERE unsigned long long ullmin(unsigned long long a, unsigned long long b) { return min(a, b); }
+A3D_ANYWHERE unsigned long long ullmax(unsigned long long a, unsigned long long b) { return max(a, b); }
 
 #if !__GLIBC_PREREQ(2, 42)
 A3D_ANYWHERE float rsqrtf(float x) { return 1.0f / sqrtf(x); }
@@ -69,6 +74,12 @@ A3D_DEVICE float fdividef(float a, float b) { return a / b; }
 A3D_DEVICE float __fdividef(float a, float b) { return a / b; }
 A3D_DEVICE float __saturatef(float x) { return x >= 1.0f ? 1.0f : x > 0.0f ? x : 0.0f; }
 A3D_DEVICE float __frsqrt_rn(float x) { return float(rsqrt(double(x))); }
+
+#define A3D_TO_INTEGER(name, Integer, T, suffix)                                                                       \
+  A3D_DEVICE Integer name##_rz(T x) { return (Integer)x; }                                                             \
+  A3D_DEVICE Integer name##_rn(T x) { return name##_rz(rint##suffix(x)); }                                             \
+  A3D_DEVICE Integer name##_rd(T x) { return name##_rz(floor##suffix(x)); }                                            \
+  A3D_DEVICE Integer name##_ru(T x) { return name##_rz(ceil##suffix(x)); }
 
 // Of the four ways to round a result, only the usual one is here.
 #define A3D_NEAREST(letter, T, suffix)                                                                                 \
@@ -81,14 +92,17 @@ A3D_DEVICE float __frsqrt_rn(float x) { return float(rsqrt(double(x))); }
   A3D_DEVICE T __fma##suffix##_rn(T a, T b, T c) { return fma##suffix(a, b, c); }                                      \
   A3D_DEVICE T __int2##T##_rn(int x) { return T(x); }                                                                  \
   A3D_DEVICE T __uint2##T##_rn(unsigned x) { return T(x); }                                                            \
-  A3D_DEVICE int __##T##2int_rz(T x) { return int(x); }                                                                 \
-  A3D_DEVICE int __##T##2int_rn(T x) { return __##T##2int_rz(rint##suffix(x)); }                                       \
-  A3D_DEVICE int __##T##2int_rd(T x) { return __##T##2int_rz(floor##suffix(x)); }                                      \
-  A3D_DEVICE int __##T##2int_ru(T x) { return __##T##2int_rz(ceil##suffix(x)); }
+  A3D_DEVICE T __ll2##T##_rn(long long x) { return T(x); }                                                             \
+  A3D_DEVICE T __ull2##T##_rn(unsigned long long x) { return T(x); }                                                   \
+  A3D_TO_INTEGER(__##T##2int, int, T, suffix)                                                                          \
+  A3D_TO_INTEGER(__##T##2uint, unsigned, T, suffix)                                                                    \
+  A3D_TO_INTEGER(__##T##2ll, long long, T, suffix)                                                                     \
+  A3D_TO_INTEGER(__##T##2ull, unsigned long long, T, suffix)
 
 A3D_NEAREST(f, float, f)
 A3D_NEAREST(d, double, )
 #undef A3D_NEAREST
+#undef A3D_TO_INTEGER
 
 A3D_DEVICE float __double2float_rn(double x) { return float(x); }
 A3D_DEVICE int __float_as_int(float x) { return __builtin_bit_cast(int, x); }
@@ -101,20 +115,10 @@ A3D_DEVICE int __double2hiint(double x) { return a3d_cuda_high(x); }
 A3D_DEVICE int __double2loint(double x) { return a3d_cuda_low(x); }
 A3D_DEVICE double __hiloint2double(int high, int low) { return a3d_cuda_join(high, low); }
 
-A3D_DEVICE int __popc(unsigned x) { return __builtin_popcount(x); }
-A3D_DEVICE int __popcll(unsigned long long x) { return __builtin_popcountll(x); }
-A3D_DEVICE int __clz(int x) { return x ? __builtin_clz(x) : 32; }
-A3D_DEVICE int __clzll(long long x) { return x ? __builtin_clzll(x) : 64; }
-A3D_DEVICE int __ffs(int x) { return x ? __builtin_ctz(x) + 1 : 0; }
-A3D_DEVICE int __ffsll(long long x) { return x ? __builtin_ctzll(x) + 1 : 0; }
-A3D_DEVICE unsigned __brev(unsigned x) { return __builtin_bitreverse32(x); }
-A3D_DEVICE unsigned long long __brevll(unsigned long long x) { return __builtin_bitreverse64(x); }
-A3D_DEVICE unsigned __umul24(unsigned a, unsigned b) { return (a & 0xffffff) * (b & 0xffffff); }
-A3D_DEVICE int __mul24(int a, int b) { return unsigned(int(unsigned(a) << 8) >> 8) * (int(unsigned(b) << 8) >> 8); }
-A3D_DEVICE int __mulhi(int a, int b) { return (long long)a * b >> 32; }
-A3D_DEVICE unsigned __umulhi(unsigned a, unsigned b) { return (unsigned long long)a * b >> 32; }
-A3D_DEVICE unsigned __sad(int a, int b, unsigned sum) { return sum + max(a, b) - min(a, b); }
-A3D_DEVICE unsigned __usad(unsigned a, unsigned b, unsigned sum) { return sum + max(a, b) - min(a, b); }
-
 template <class T> A3D_DEVICE T __ldg(const T *address) { return *address; }
+
+// Real time, at the clock rate that the device reports. A kernel that reads it therefore stays off the hardware.
+extern "C" __device__ __attribute__((nothrow)) long long clock64();
+A3D_DEVICE clock_t clock() { return clock64(); }
+
 A3D_DEVICE void __trap() { a3d_cuda_fail("a kernel called __trap"); }

@@ -6,7 +6,9 @@
 #define CUDA_VERSION 12000
 
 #define A3D_ROW(runtime, name, number, text) CUDA_ERROR_##name = number,
-typedef enum cudaError_enum { CUDA_SUCCESS, A3D_ERRORS(A3D_ROW) } CUresult;
+#define A3D_OTHER(name, number) CUDA_ERROR_##name = number,
+typedef enum cudaError_enum { CUDA_SUCCESS, A3D_ERRORS(A3D_ROW) A3D_OTHER_DRIVER_ERRORS(A3D_OTHER) } CUresult;
+#undef A3D_OTHER
 #undef A3D_ROW
 #define A3D_ROW(runtime, name, number, value) CU_DEVICE_ATTRIBUTE_##name = number,
 typedef enum { A3D_ATTRIBUTES(A3D_ROW) } CUdevice_attribute;
@@ -55,6 +57,7 @@ A3D_C CUresult cuDeviceGetCount(int *count);
 A3D_C CUresult cuDeviceGet(CUdevice *device, int number);
 A3D_C CUresult cuDeviceGetName(char *name, int room, CUdevice device);
 A3D_C CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute attribute, CUdevice device);
+A3D_C CUresult cuDeviceComputeCapability(int *major, int *minor, CUdevice device);
 A3D_C CUresult cuDeviceTotalMem(size_t *bytes, CUdevice device);
 A3D_C CUresult cuCtxCreate(CUcontext *context, unsigned flags, CUdevice device);
 A3D_C CUresult cuDevicePrimaryCtxRetain(CUcontext *context, CUdevice device);

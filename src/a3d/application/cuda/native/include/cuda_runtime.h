@@ -53,6 +53,14 @@ template <class T> cudaError_t cudaFuncSetCacheConfig(T *kernel, cudaFuncCache p
 template <class T> cudaError_t cudaFuncSetAttribute(T *kernel, cudaFuncAttribute attribute, int value) {
   return cudaFuncSetAttribute((const void *)kernel, attribute, value);
 }
+template <class T>
+cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int *blocks, T *kernel, int threads, size_t sharedBytes) {
+  return cudaOccupancyMaxActiveBlocksPerMultiprocessor(blocks, (const void *)kernel, threads, sharedBytes);
+}
+template <class T>
+cudaError_t cudaOccupancyMaxPotentialBlockSize(int *blocks, int *threads, T *kernel, size_t sharedBytes = 0, int most = 0) {
+  return a3d_cuda_suggest_block(blocks, threads, (const void *)kernel, sharedBytes, most);
+}
 inline cudaError_t cudaEventCreate(cudaEvent_t *event, unsigned flags) { return cudaEventCreateWithFlags(event, flags); }
 inline cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event) { return cudaStreamWaitEvent(stream, event, 0); }
 inline cudaError_t cudaMemPrefetchAsync(const void *pointer, size_t bytes, int device) {
@@ -62,6 +70,7 @@ inline cudaError_t cudaMemPrefetchAsync(const void *pointer, size_t bytes, int d
 
 #ifdef __CUDA__
 #include "a3d_cuda_atomics.h"
+#include "a3d_cuda_bits.h"
 #include "a3d_cuda_math.h"
 #include "a3d_cuda_warp.h"
 #endif

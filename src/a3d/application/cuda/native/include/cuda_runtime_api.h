@@ -7,7 +7,9 @@
 #define CUDART_VERSION 12000
 
 #define A3D_ROW(name, driver, number, text) cudaError##name = number,
-typedef enum cudaError { cudaSuccess, A3D_ERRORS(A3D_ROW) } cudaError_t;
+#define A3D_OTHER(name, number) cudaError##name = number,
+typedef enum cudaError { cudaSuccess, A3D_ERRORS(A3D_ROW) A3D_OTHER_RUNTIME_ERRORS(A3D_OTHER) } cudaError_t;
+#undef A3D_OTHER
 #undef A3D_ROW
 #define A3D_ROW(name, driver, number, value) cudaDevAttr##name = number,
 enum cudaDeviceAttr { A3D_ATTRIBUTES(A3D_ROW) };
@@ -21,12 +23,19 @@ enum cudaComputeMode {
 };
 enum cudaFuncCache { cudaFuncCachePreferNone, cudaFuncCachePreferShared, cudaFuncCachePreferL1, cudaFuncCachePreferEqual };
 enum cudaFuncAttribute { cudaFuncAttributeMaxDynamicSharedMemorySize = 8, cudaFuncAttributePreferredSharedMemoryCarveout };
+enum cudaSharedMemConfig { cudaSharedMemBankSizeDefault, cudaSharedMemBankSizeFourByte, cudaSharedMemBankSizeEightByte };
+enum cudaLimit { cudaLimitStackSize, cudaLimitPrintfFifoSize, cudaLimitMallocHeapSize };
+enum cudaMemoryAdvise {
+  cudaMemAdviseSetReadMostly = 1, cudaMemAdviseUnsetReadMostly, cudaMemAdviseSetPreferredLocation,
+  cudaMemAdviseUnsetPreferredLocation, cudaMemAdviseSetAccessedBy, cudaMemAdviseUnsetAccessedBy
+};
 
 /* Flags that make no difference here. */
 enum { cudaHostAllocDefault = 0, cudaHostAllocPortable = 1, cudaHostAllocMapped = 2, cudaHostAllocWriteCombined = 4 };
 enum { cudaHostRegisterDefault = 0, cudaHostRegisterPortable = 1, cudaHostRegisterMapped = 2 };
 enum { cudaEventDefault = 0, cudaEventBlockingSync = 1, cudaEventDisableTiming = 2 };
 enum { cudaStreamDefault = 0, cudaStreamNonBlocking = 1, cudaMemAttachGlobal = 1, cudaMemAttachHost = 2 };
+enum { cudaDeviceScheduleSpin = 1, cudaDeviceScheduleYield = 2, cudaDeviceBlockingSync = 4 };
 enum { cudaDeviceScheduleAuto = 0, cudaDeviceScheduleBlockingSync = 4, cudaDeviceMapHost = 8, cudaCpuDeviceId = -1 };
 
 typedef struct CUstream_st *cudaStream_t;
@@ -55,6 +64,7 @@ A3D_C cudaError_t cudaRuntimeGetVersion(int *version);
 A3D_C cudaError_t cudaGetDeviceCount(int *count);
 A3D_C cudaError_t cudaGetDevice(int *device);
 A3D_C cudaError_t cudaSetDevice(int device);
+A3D_C cudaError_t cudaChooseDevice(int *device, const cudaDeviceProp *wanted);
 A3D_C cudaError_t cudaGetDeviceProperties(cudaDeviceProp *properties, int device);
 A3D_C cudaError_t cudaDeviceGetAttribute(int *value, enum cudaDeviceAttr attribute, int device);
 
@@ -71,6 +81,7 @@ A3D_C cudaError_t cudaFreeHost(void *pointer);
 A3D_C cudaError_t cudaMemGetInfo(size_t *available, size_t *total);
 A3D_C cudaError_t cudaMemset(void *to, int byte, size_t bytes);
 A3D_C cudaError_t cudaMemsetAsync(void *to, int byte, size_t bytes, A3D_STREAM);
+A3D_C cudaError_t cudaMemset2D(void *to, size_t pitch, int byte, size_t width, size_t height);
 A3D_C cudaError_t cudaMemcpy(void *to, const void *from, size_t bytes, enum cudaMemcpyKind kind);
 A3D_C cudaError_t cudaMemcpyAsync(void *to, const void *from, size_t bytes, enum cudaMemcpyKind kind, A3D_STREAM);
 A3D_C cudaError_t cudaMemcpy2D(void *to, size_t toPitch, const void *from, size_t fromPitch, size_t width, size_t height,
@@ -95,6 +106,11 @@ A3D_C cudaError_t cudaEventElapsedTime(float *milliseconds, cudaEvent_t start, c
 
 A3D_C cudaError_t cudaLaunchKernel(const void *kernel, dim3 grid, dim3 block, void **arguments,
                                    size_t sharedBytes A3D_DEFAULT(0), A3D_STREAM);
+A3D_C cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int *blocks, const void *kernel, int threads,
+                                                                size_t sharedBytes);
+A3D_C cudaError_t a3d_cuda_suggest_block(int *blocks, int *threads, const void *kernel, size_t sharedBytes, int most);
+/* Ends the program, where a status could go unchecked. */
+A3D_C void a3d_cuda_refuse(const char *message);
 /* What clang makes of <<<...>>>. */
 A3D_C unsigned __cudaPushCallConfiguration(dim3 grid, dim3 block, size_t sharedBytes A3D_DEFAULT(0), A3D_STREAM);
 
@@ -102,6 +118,13 @@ A3D_C unsigned __cudaPushCallConfiguration(dim3 grid, dim3 block, size_t sharedB
 #define A3D_IDLE_RUNTIME_CALLS(X)                                                                                      \
   X(cudaDeviceSynchronize, void)                                                                                       \
   X(cudaThreadSynchronize, void)                                                                                       \
+  X(cudaThreadExit, void)                                                                                              \
+  X(cudaProfilerStart, void)                                                                                           \
+  X(cudaProfilerStop, void)                                                                                            \
+  X(cudaDeviceSetLimit, enum cudaLimit, size_t)                                                                        \
+  X(cudaDeviceSetSharedMemConfig, enum cudaSharedMemConfig)                                                            \
+  X(cudaThreadSetCacheConfig, enum cudaFuncCache)                                                                      \
+  X(cudaMemAdvise, const void *, size_t, enum cudaMemoryAdvise, int)                                                   \
   X(cudaDeviceReset, void)                                                                                             \
   X(cudaStreamSynchronize, cudaStream_t)                                                                               \
   X(cudaStreamQuery, cudaStream_t)                                                                                     \

@@ -48,7 +48,8 @@ extern "C" {
 
 CUresult cuGetErrorName(CUresult error, const char **name) {
 #define NAME(runtime, name, number, text) error == number ? "CUDA_ERROR_" #name:
-  *name = A3D_ERRORS(NAME) error ? "CUDA_ERROR_UNKNOWN" : "CUDA_SUCCESS";
+#define OTHER(name, number) error == number ? "CUDA_ERROR_" #name:
+  *name = A3D_ERRORS(NAME) A3D_OTHER_DRIVER_ERRORS(OTHER) error ? "CUDA_ERROR_UNKNOWN" : "CUDA_SUCCESS";
   return CUDA_SUCCESS;
 }
 
@@ -62,6 +63,10 @@ CUresult cuDeviceGetCount(int *count) { return result(cudaGetDeviceCount(count))
 CUresult cuDeviceGet(CUdevice *device, int number) { return (*device = number) ? CUDA_ERROR_INVALID_DEVICE : CUDA_SUCCESS; }
 CUresult cuDeviceGetName(char *name, int room, CUdevice) { return std::snprintf(name, room, "%s", DEVICE_NAME), CUDA_SUCCESS; }
 CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute number, CUdevice) { return result(attribute(value, number)); }
+CUresult cuDeviceComputeCapability(int *major, int *minor, CUdevice) {
+  attribute(major, cudaDevAttrComputeCapabilityMajor);
+  return result(attribute(minor, cudaDevAttrComputeCapabilityMinor));
+}
 CUresult cuDeviceTotalMem(size_t *bytes, CUdevice) { return cuMemGetInfo(bytes, bytes); }
 CUresult cuCtxCreate(CUcontext *context, unsigned, CUdevice device) { return cuDevicePrimaryCtxRetain(context, device); }
 

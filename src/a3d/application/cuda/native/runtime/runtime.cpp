@@ -1,4 +1,5 @@
 // The runtime API, and the calls that clang's host code makes to register and launch kernels.
+#include <algorithm>
 #include <cstring>
 #include <map>
 #include <mutex>
@@ -45,6 +46,18 @@ private:
 };
 using Kernels = Registry<Entry>;
 using Variables = Registry<size_t>;
+using LaunchBounds = Registry<int>;
+
+int property(int number) {
+  int value = 0;
+  attribute(&value, number);
+  return value;
+}
+
+int mostThreads(const void *kernel) {
+  int bound = LaunchBounds::find(kernel), most = property(cudaDevAttrMaxThreadsPerBlock);
+  return bound > 0 ? std::min(bound, most) : most;
+}
 
 cudaError_t checkSymbol(const void *symbol, size_t offset, size_t bytes) {
   size_t size = Variables::find(symbol);
@@ -68,7 +81,12 @@ void **__cudaRegisterFatBinary(void *image) { return static_cast<void **>(image)
 void __cudaRegisterFatBinaryEnd(void **) {}
 void __cudaUnregisterFatBinary(void **) {}
 // The translator has put the kernel's entry in place of its name.
-void __cudaRegisterFunction(void **, const void *stub, Entry entry) { Kernels::add(stub, entry); }
+void __cudaRegisterFunction(void **, const void *stub, Entry entry, const char *, int bound) {
+  Kernels::add(stub, entry);
+  LaunchBounds::add(stub, bound);
+}
+// The host and the device share a texture's variable, so there is nothing to connect.
+void __cudaRegisterTexture() {}
 void __cudaRegisterVar(void **, const void *variable, const char *, const char *, int, size_t bytes) {
   Variables::add(variable, bytes);
 }
@@ -89,23 +107,46 @@ cudaError_t cudaLaunchKernel(const void *kernel, dim3 grid, dim3 block, void **a
   return noted(entry ? launch(entry, arguments, grid, block, sharedBytes) : cudaErrorInvalidDeviceFunction);
 }
 
+cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int *blocks, const void *kernel, int threads, size_t sharedBytes) {
+  if (!Kernels::find(kernel))
+    return noted(cudaErrorInvalidDeviceFunction);
+  if (threads <= 0)
+    return noted(cudaErrorInvalidValue);
+  size_t room = property(cudaDevAttrMaxSharedMemoryPerBlockOptin);
+  size_t byThreads = threads > mostThreads(kernel) ? 0 : property(cudaDevAttrMaxThreadsPerMultiProcessor) / threads;
+  return answer(blocks, int(std::min(byThreads, room / std::max<size_t>(sharedBytes, 1))));
+}
+
+// Nothing here runs short of registers, so the largest block that is allowed is as good as any.
+cudaError_t a3d_cuda_suggest_block(int *blocks, int *threads, const void *kernel, size_t sharedBytes, int most) {
+  int size = most > 0 ? std::min(most, mostThreads(kernel)) : mostThreads(kernel);
+  cudaError_t status = cudaOccupancyMaxActiveBlocksPerMultiprocessor(blocks, kernel, size, sharedBytes);
+  return status ? status : answer(threads, size);
+}
+
+long long clock64() { return std::chrono::nanoseconds(std::chrono::steady_clock::now().time_since_epoch()).count(); }
+
+void a3d_cuda_refuse(const char *message) { a3d_cuda_fail(message); }
+
 cudaError_t cudaPeekAtLastError() { return lastError; }
 cudaError_t cudaGetLastError() { return std::exchange(lastError, cudaSuccess); }
 
 const char *cudaGetErrorName(cudaError_t error) {
 #define NAME(name, driver, number, text) error == number ? "cudaError" #name:
-  return A3D_ERRORS(NAME) error ? "cudaErrorUnknown" : "cudaSuccess";
+#define OTHER(name, number) error == number ? "cudaError" #name:
+  return A3D_ERRORS(NAME) A3D_OTHER_RUNTIME_ERRORS(OTHER) error ? "cudaErrorUnknown" : "cudaSuccess";
 }
 
 const char *cudaGetErrorString(cudaError_t error) {
 #define TEXT(name, driver, number, text) error == number ? text:
-  return A3D_ERRORS(TEXT) error ? cudaGetErrorString(cudaErrorUnknown) : "no error";
+  return A3D_ERRORS(TEXT) A3D_OTHER_RUNTIME_ERRORS(OTHER) error ? cudaGetErrorString(cudaErrorUnknown) : "no error";
 }
 
 cudaError_t cudaDriverGetVersion(int *version) { return answer(version, CUDART_VERSION); }
 cudaError_t cudaRuntimeGetVersion(int *version) { return answer(version, CUDART_VERSION); }
 cudaError_t cudaGetDeviceCount(int *count) { return answer(count, 1); }
 cudaError_t cudaGetDevice(int *device) { return answer(device, 0); }
+cudaError_t cudaChooseDevice(int *device, const cudaDeviceProp *) { return answer(device, 0); }
 cudaError_t cudaSetDevice(int device) { return noted(device ? cudaErrorInvalidDevice : cudaSuccess); }
 
 cudaError_t cudaDeviceGetAttribute(int *value, cudaDeviceAttr number, int device) {
@@ -113,37 +154,32 @@ cudaError_t cudaDeviceGetAttribute(int *value, cudaDeviceAttr number, int device
 }
 
 cudaError_t cudaGetDeviceProperties(cudaDeviceProp *properties, int device) {
-  auto get = [](int number) {
-    int value = 0;
-    attribute(&value, number);
-    return value;
-  };
   cudaDeviceProp &all = *properties = {};
   std::strcpy(all.name, DEVICE_NAME);
   all.totalGlobalMem = MEMORY_BYTES;
-  all.sharedMemPerBlock = get(cudaDevAttrMaxSharedMemoryPerBlock);
-  all.sharedMemPerBlockOptin = get(cudaDevAttrMaxSharedMemoryPerBlockOptin);
-  all.totalConstMem = get(cudaDevAttrTotalConstantMemory);
-  all.memPitch = get(cudaDevAttrMaxPitch);
-  all.textureAlignment = get(cudaDevAttrTextureAlignment);
-  all.maxThreadsPerBlock = get(cudaDevAttrMaxThreadsPerBlock);
+  all.sharedMemPerBlock = property(cudaDevAttrMaxSharedMemoryPerBlock);
+  all.sharedMemPerBlockOptin = property(cudaDevAttrMaxSharedMemoryPerBlockOptin);
+  all.totalConstMem = property(cudaDevAttrTotalConstantMemory);
+  all.memPitch = property(cudaDevAttrMaxPitch);
+  all.textureAlignment = property(cudaDevAttrTextureAlignment);
+  all.maxThreadsPerBlock = property(cudaDevAttrMaxThreadsPerBlock);
   for (int axis = 0; axis < 3; axis++) {
-    all.maxThreadsDim[axis] = get(cudaDevAttrMaxBlockDimX + axis);
-    all.maxGridSize[axis] = get(cudaDevAttrMaxGridDimX + axis);
+    all.maxThreadsDim[axis] = property(cudaDevAttrMaxBlockDimX + axis);
+    all.maxGridSize[axis] = property(cudaDevAttrMaxGridDimX + axis);
   }
-  all.maxThreadsPerMultiProcessor = get(cudaDevAttrMaxThreadsPerMultiProcessor);
-  all.multiProcessorCount = get(cudaDevAttrMultiProcessorCount);
-  all.major = get(cudaDevAttrComputeCapabilityMajor);
-  all.minor = get(cudaDevAttrComputeCapabilityMinor);
-  all.warpSize = get(cudaDevAttrWarpSize);
-  all.regsPerBlock = get(cudaDevAttrMaxRegistersPerBlock);
-  all.clockRate = get(cudaDevAttrClockRate);
-  all.memoryClockRate = get(cudaDevAttrMemoryClockRate);
-  all.memoryBusWidth = get(cudaDevAttrGlobalMemoryBusWidth);
-  all.l2CacheSize = get(cudaDevAttrL2CacheSize);
-  all.canMapHostMemory = get(cudaDevAttrCanMapHostMemory);
-  all.unifiedAddressing = get(cudaDevAttrUnifiedAddressing);
-  all.managedMemory = get(cudaDevAttrManagedMemory);
+  all.maxThreadsPerMultiProcessor = property(cudaDevAttrMaxThreadsPerMultiProcessor);
+  all.multiProcessorCount = property(cudaDevAttrMultiProcessorCount);
+  all.major = property(cudaDevAttrComputeCapabilityMajor);
+  all.minor = property(cudaDevAttrComputeCapabilityMinor);
+  all.warpSize = property(cudaDevAttrWarpSize);
+  all.regsPerBlock = property(cudaDevAttrMaxRegistersPerBlock);
+  all.clockRate = property(cudaDevAttrClockRate);
+  all.memoryClockRate = property(cudaDevAttrMemoryClockRate);
+  all.memoryBusWidth = property(cudaDevAttrGlobalMemoryBusWidth);
+  all.l2CacheSize = property(cudaDevAttrL2CacheSize);
+  all.canMapHostMemory = property(cudaDevAttrCanMapHostMemory);
+  all.unifiedAddressing = property(cudaDevAttrUnifiedAddressing);
+  all.managedMemory = property(cudaDevAttrManagedMemory);
   return cudaSetDevice(device);
 }
 
@@ -173,6 +209,14 @@ cudaError_t cudaMemset(void *to, int byte, size_t bytes) {
   return cudaSuccess;
 }
 cudaError_t cudaMemsetAsync(void *to, int byte, size_t bytes, cudaStream_t) { return cudaMemset(to, byte, bytes); }
+
+cudaError_t cudaMemset2D(void *to, size_t pitch, int byte, size_t width, size_t height) {
+  if (width > pitch || (height && !isValid(to, (height - 1) * pitch + width)))
+    return noted(cudaErrorInvalidValue);
+  for (size_t row = 0; row < height; row++)
+    std::memset(static_cast<char *>(to) + row * pitch, byte, width);
+  return cudaSuccess;
+}
 
 cudaError_t cudaMemcpy(void *to, const void *from, size_t bytes, cudaMemcpyKind) { return noted(copy(to, from, bytes)); }
 cudaError_t cudaMemcpyAsync(void *to, const void *from, size_t bytes, cudaMemcpyKind kind, cudaStream_t) {

@@ -86,6 +86,30 @@ void addTable(Module &device, const Exports &exports) {
   new GlobalVariable(device, type, true, GlobalValue::ExternalLinkage, ConstantArray::get(type, rows), "a3d_cuda_exports");
 }
 
+// Removes the annotations that our __launch_bounds__ leaves on the host's stubs, and gives each stub's most threads.
+std::map<Value *, uint64_t> takeLaunchBounds(Module &host) {
+  std::map<Value *, uint64_t> bounds;
+  GlobalVariable *list = host.getNamedGlobal("llvm.global.annotations");
+  if (!list)
+    return bounds;
+  // Each row has the function, the text, the file, the line and the arguments.
+  for (Value *element : list->getInitializer()->operands()) {
+    auto *row = cast<Constant>(element);
+    if (StringRef text; getConstantStringInfo(row->getOperand(1), text) && text == "a3d.bounds") {
+      Constant *arguments = cast<GlobalVariable>(row->getOperand(4))->getInitializer();
+      if (auto *most = dyn_cast<ConstantInt>(arguments->getAggregateElement(0u)))
+        bounds[row->getOperand(0)] = most->getLimitedValue(MAX_THREADS);
+    }
+  }
+  list->eraseFromParent();
+  for (GlobalVariable &global : make_early_inc_range(host.globals())) {
+    global.removeDeadConstantUsers();
+    if (global.getSection() == "llvm.metadata" && global.hasPrivateLinkage() && global.use_empty())
+      global.eraseFromParent();
+  }
+  return bounds;
+}
+
 // clang's host code registers each kernel and variable under its name in device code. A kernel's name is replaced by
 // its entry, and the host's placeholder for a variable by the variable itself.
 void join(Module &host, std::unique_ptr<Module> device, const Exports &exports) {
@@ -94,6 +118,7 @@ void join(Module &host, std::unique_ptr<Module> device, const Exports &exports) 
       function.setSection("");
   SmallVector<std::pair<std::string, std::string>> renamed;
   SmallVector<std::pair<GlobalVariable *, std::string>> placeholders;
+  std::map<Value *, uint64_t> bounds = takeLaunchBounds(host);
   if (Function *registration = host.getFunction("__cuda_register_globals")) {
     for (Instruction *site : select(*registration, [](auto *at) { return isa<CallInst>(at); })) {
       StringRef name;
@@ -106,6 +131,8 @@ void join(Module &host, std::unique_ptr<Module> device, const Exports &exports) 
       renamed.emplace_back(link, global->getName().str());
       global->setName(link);
       global->setLinkage(GlobalValue::ExternalLinkage);
+      if (auto bound = bounds.find(site->getOperand(1)); bound != bounds.end())
+        site->setOperand(4, ConstantInt::get(site->getOperand(4)->getType(), bound->second));
       if (auto *entry = dyn_cast<Function>(global))
         site->setOperand(2, host.getOrInsertFunction(link, entry->getFunctionType()).getCallee());
       else

@@ -13,6 +13,8 @@ namespace a3d {
 
 // threadIdx and its like become local variables, filled by `a3d_cuda_index`.
 inline void localiseIndices(Function &kernel) {
+  // Inlining has folded the address of a member such as threadIdx.y into a constant again.
+  exposeThreadGlobals(*kernel.getParent());
   IRBuilder<> builder(&kernel.getEntryBlock().front());
   for (GlobalVariable &global : kernel.getParent()->globals()) {
     if (unsigned first = builtInIndex(global); first != INDICES) {
