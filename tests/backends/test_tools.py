@@ -177,6 +177,13 @@ def test_a_setting_stays_text_on_bambus_command_line(whole, tmp_path):
     )
 
 
+def test_bambu_leaves_the_comparison_of_ports_to_our_test_bench(whole, tmp_path):
+    """Its own does not compile for a port of the type a3d::Ieee<double>."""
+    write_project(tool("bambu"), whole, Directives(), recorded_calls(whole), True, tmp_path)
+    words = shlex.split((tmp_path / "run.sh").read_text(), comments=True)
+    assert {"--generate-tb=testbench.cpp", "-DCUSTOM_VERIFICATION"} <= set(words)
+
+
 @pytest.mark.slow
 @pytest.mark.skipif(not shutil.which("bambu"), reason="Bambu is not on the path")
 def test_the_real_bambu_simulates_the_recorded_calls(whole, tmp_path):

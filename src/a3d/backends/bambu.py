@@ -9,6 +9,12 @@ from a3d.backends.external.reports import bambu as reports
 from a3d.hls.directives import Directives
 
 _SETUPS = {"area": "BAMBU-AREA-MP", "latency": "BAMBU-PERFORMANCE-MP"}
+_SIMULATION = (
+    *("--generate-tb=testbench.cpp", "--simulator=VERILATOR", "--simulate"),
+    # This leaves the comparison to our test bench, which is exact. Bambu's own takes any port whose
+    # type's name holds `double` or `float` for such a number, and does not compile for a3d::Ieee.
+    "-DCUSTOM_VERIFICATION",
+)
 
 
 class Bambu(Adapter):
@@ -50,11 +56,7 @@ class Bambu(Adapter):
                 f"--experimental-setup={_SETUPS[directives.goal]}",
                 "-v2",
             ),
-            *(
-                ["--generate-tb=testbench.cpp", "--simulator=VERILATOR", "--simulate"]
-                if calls
-                else []
-            ),
+            *(_SIMULATION if calls else ()),
         ]
         pragmas = {
             label: f"#pragma HLS unroll factor={factor}"
