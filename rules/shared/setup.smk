@@ -22,6 +22,12 @@ configfile: ROOT / "config" / "config.yaml"
 gc.set_threshold(100_000)
 atexit.register(gc.freeze)
 
+# Snakemake has imported the plugin if it is installed.
+if workflow.is_main_process and "snakemake_executor_plugin_slurm" in sys.modules:
+    from a3d.flow import slurm
+
+    slurm.install()
+
 update_config(config, json.loads(os.environ.get(REQUEST, "{}")))
 # A module that is given a config reads no configfile.
 DEFAULTS = read_yaml(ROOT / "config" / "config.yaml")
