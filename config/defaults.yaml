@@ -93,12 +93,18 @@ hls:
   bambu_compiler: I386_CLANG16
 
 technology:
-  # A Liberty file of standard cells.
+  # A Liberty file of standard cells, plain or gzipped, or a list of files that make one library.
   liberty: null
+  # Patterns for the names of Liberty cells to leave out, besides those for power domains.
+  dont_use:
+  - '*__probe*'
   # An FPGA family, in place of a Liberty file.
   fpga: null
   # The Liberty cell that stands for whatever drives a path. By default the buffer of strength 2, such as BUFX2.
   driving_cell: null
+  # The femtofarads at the end of each path. By default four inputs of the driving cell, and 0.02 for the default
+  # library.
+  load_ff: null
   # Clock-to-output plus set-up time, added to the longest logic delay.
   register_ns: 0.4
   # The shortest clock period, which the RAMs set.

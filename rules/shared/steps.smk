@@ -9,7 +9,9 @@ MAPPING = [
     "target.board",
     "technology.liberty",
     "technology.fpga",
+    "technology.dont_use",
     "technology.driving_cell",
+    "technology.load_ff",
     "technology.register_ns",
     "technology.ram_cycle_ns",
 ]

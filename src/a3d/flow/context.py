@@ -109,9 +109,7 @@ class Context:
     def readable(self) -> list[Path]:
         """What the job's programs may read inside a sandbox."""
         paths = [self.results.folder, self.folder("build"), self.results.plan.workload_file.parent]
-        if self.config.technology.liberty:
-            paths.append(self.config.technology.liberty)
-        return paths
+        return [*paths, *self.config.technology.liberty_files]
 
     def sandbox(
         self, application: bool, kernels: Sequence[str] = ()

@@ -65,12 +65,16 @@ def _closure(roots: set[str], with_agents: bool) -> list[str]:
 
 def _settings(plan: Plan, keys: list[str]) -> list[str | Path]:
     """The chosen settings. One that names a file counts by its contents."""
-    return [
+    chosen = [
         value if isinstance(value, Path) else f"{section}.{name}={value!r}"
         for section, values in plan.config
         for name, value in values
         if section in keys or f"{section}.{name}" in keys
     ]
+    is_mapped = "technology" in keys or "technology.liberty" in keys
+    if is_mapped and isinstance(plan.config.technology.liberty, list):
+        chosen += plan.config.technology.liberty_files
+    return chosen
 
 
 @functools.cache

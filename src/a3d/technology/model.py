@@ -1,5 +1,6 @@
 """The technology that designs are mapped to, with every default settled."""
 
+import os
 import re
 import shutil
 from collections.abc import Callable
@@ -8,6 +9,7 @@ from pathlib import Path
 
 from a3d.support.errors import A3dError
 from a3d.support.records import Stored
+from a3d.technology import cell_library
 from a3d.technology.board import Board
 from a3d.technology.resources import Resources
 from a3d.technology.settings import Family, TechnologySettings
@@ -15,6 +17,10 @@ from a3d.technology.settings import Family, TechnologySettings
 DEFAULT_PACKAGE = "qflow-tech-osu018"
 DEFAULT_LIBERTY = "osu018_stdcells.lib"
 DEFAULT_FAMILY: Family = "xilinx"
+_DOUBLE_BUFFER = re.compile(r"(^|_)buf_?x?2($|_)", re.IGNORECASE)
+_FANOUT = 4
+_SLIGHT_LOAD_FF = 0.02
+"""What the benchmarks' figures for the default library were measured with, Bambu's included."""
 _DSP_DISCOUNT = 0.25
 """A multiplier in LUTs is far harder to route, so a DSP block costs less than its share."""
 
@@ -45,6 +51,8 @@ class Technology(Stored):
     fpga: Family | None = None
     board: Board | None = None
     driving_cell: str | None = None
+    load_ff: float = _SLIGHT_LOAD_FF
+    """On each output of a block of logic."""
     register_ns: float
     ram_cycle_ns: float
     """The shortest clock period."""
@@ -105,30 +113,38 @@ def resolve(
     """Settle the technology. `debian_package` gives the folder of an unpacked binary package."""
     if board:
         return of_board(board, settings)
-    liberty, fpga = settings.liberty, settings.fpga
-    if liberty and fpga:
+    files, fpga = settings.liberty_files, settings.fpga
+    if files and fpga:
         raise A3dError("technology.liberty and technology.fpga are both set: choose one")
-    if not liberty and not fpga:
+    if not files and not fpga:
         if shutil.which("apt-get"):
-            liberty = min(debian_package(DEFAULT_PACKAGE).rglob(DEFAULT_LIBERTY))
+            files = [min(debian_package(DEFAULT_PACKAGE).rglob(DEFAULT_LIBERTY))]
         else:
             fpga = DEFAULT_FAMILY
-    rest = settings.model_dump(exclude={"liberty", "fpga", "driving_cell"})
-    if liberty:
-        liberty = liberty.expanduser().absolute()
-        driver = _driving_cell(liberty, settings.driving_cell)
-        return Technology(name=liberty.stem, liberty=liberty, driving_cell=driver, **rest)
-    return Technology(name=str(fpga), fpga=fpga, **rest)
+    rest = settings.model_dump(include={"register_ns", "ram_cycle_ns", "synthesis_seconds"})
+    if not files:
+        return Technology(name=str(fpga), fpga=fpga, **rest)
+    library = cell_library.prepare(files, settings.dont_use)
+    driver = _driving_cell(library, settings.driving_cell)
+    load_ff = settings.load_ff
+    if load_ff is None:
+        is_own = driver and settings.liberty
+        load_ff = _FANOUT * library.input_ff[str(driver)] if is_own else _SLIGHT_LOAD_FF
+    return Technology(
+        name=_library_name(files),
+        liberty=library.file,
+        driving_cell=driver,
+        load_ff=load_ff,
+        **rest,
+    )
 
 
-def _driving_cell(liberty: Path, chosen: str | None) -> str | None:
-    try:
-        cells = re.findall(r"""\bcell\s*\(\s*"?([^\s")]+)""", liberty.read_text(encoding="latin-1"))
-    except OSError as error:
-        raise A3dError(f"technology.liberty: cannot read {liberty}: {error.strerror}") from None
-    if not cells:
-        raise A3dError(f"technology.liberty: {liberty} is not a Liberty file: it defines no cell")
-    if chosen and chosen not in cells:
-        raise A3dError(f"technology.driving_cell: {liberty} has no cell {chosen}")
-    buffers = (cell for cell in cells if re.search(r"(^|_)buf_?x?2$", cell, re.IGNORECASE))
-    return chosen or next(buffers, None)
+def _library_name(files: list[Path]) -> str:
+    stems = [Path(file.name.removesuffix(".gz")).stem for file in files]
+    return os.path.commonprefix(stems).rstrip("_-.") or stems[0]
+
+
+def _driving_cell(library: cell_library.CellLibrary, chosen: str | None) -> str | None:
+    if chosen and chosen not in library.input_ff:
+        raise A3dError(f"technology.driving_cell: the library has no usable cell {chosen}")
+    return chosen or next(filter(_DOUBLE_BUFFER.search, library.input_ff), None)

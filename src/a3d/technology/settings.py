@@ -18,8 +18,10 @@ class TechnologySettings(Record):
     By default osu018 where there is apt to fetch it, and `xilinx` elsewhere.
     """
 
-    liberty: Path | None = None
-    """A Liberty file of standard cells."""
+    liberty: Path | list[Path] | None = None
+    """A Liberty file of standard cells, plain or gzipped, or a list of files that make one library."""
+    dont_use: list[str] = ["*__probe*"]
+    """Patterns for the names of Liberty cells to leave out, besides those for power domains."""
     fpga: Family | None = None
     """An FPGA family, in place of a Liberty file."""
     driving_cell: str | None = None
@@ -27,12 +29,23 @@ class TechnologySettings(Record):
 
     By default the buffer of strength 2, such as BUFX2.
     """
+    load_ff: float | None = Field(None, ge=0, allow_inf_nan=False)
+    """The femtofarads at the end of each path.
+
+    By default four inputs of the driving cell, and 0.02 for the default library.
+    """
     register_ns: float = Field(0.4, ge=0, allow_inf_nan=False)
     """Clock-to-output plus set-up time, added to the longest logic delay."""
     ram_cycle_ns: float = Field(2.5, ge=0, allow_inf_nan=False)
     """The shortest clock period, which the RAMs set."""
     synthesis_seconds: float = Field(1800, gt=0, allow_inf_nan=False)
     """The time limit for synthesising one design."""
+
+    @property
+    def liberty_files(self) -> list[Path]:
+        """`liberty` as a list of absolute paths."""
+        files = [self.liberty] if isinstance(self.liberty, Path) else self.liberty or []
+        return [file.expanduser().absolute() for file in files]
 
 
 class TargetSettings(Record):

@@ -19,8 +19,6 @@ GATES = "gates.blif"
 """The netlist that mapping to a Liberty file leaves in the scratch folder."""
 _ABC_SCRIPT = "+strash;map;topo;buffer,-p;upsize;dnsize;stime,-p"
 """It keeps the logic's structure, where ABC's default script makes slow ripple-carry adders."""
-_LOAD = 0.02
-"""On each output, in the library's unit of capacitance."""
 
 
 def measure(
@@ -44,7 +42,9 @@ def measure(
     assert technology.liberty
     shutil.copyfile(technology.liberty, scratch / "cells.lib")
     driver = f"set_driving_cell {technology.driving_cell}\n" if technology.driving_cell else ""
-    (scratch / "abc.constr").write_text(f"{driver}set_load {_LOAD}\n", encoding="utf-8")
+    # ABC takes the load in femtofarads, whatever the library's own unit.
+    load = f"set_load {technology.load_ff:g}\n"
+    (scratch / "abc.constr").write_text(driver + load, encoding="utf-8")
     abc = f"abc -liberty cells.lib -constr abc.constr -script {_ABC_SCRIPT}"
     steps = [_read(files), f"synth -noabc -flatten -top {top}", "dfflibmap -liberty cells.lib"]
     steps += [f"tee -q -o {number}.timing {abc} {module}" for number, module in enumerate(modules)]

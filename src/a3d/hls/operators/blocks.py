@@ -74,7 +74,7 @@ def _measurements(technology_json: str) -> Measurements:
     sources = [PROBE, *module_files(instantiated(PROBE))]
     target: list[str | Path] = [
         technology.liberty or Path(fpga.__file__),
-        f"{technology.fpga} {technology.driving_cell}",
+        f"{technology.fpga} {technology.driving_cell} {technology.load_ff}",
     ]
     if technology.board:
         target = [Path(static_timing.__file__), technology.board.device.logic_key()]
