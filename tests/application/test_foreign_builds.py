@@ -6,11 +6,12 @@ import sys
 from pathlib import Path
 
 import pytest
-from application.projects import built, project
+from application.projects import SETTINGS, built, project
 
 from a3d.application import compilers, extent
 from a3d.application.commandline import CommandLine
 from a3d.application.rejected import rejected_options
+from a3d.application.speed.plain_build import installed_compilers, plain_build
 from a3d.support import process
 from a3d.support.errors import A3dError
 
@@ -43,6 +44,13 @@ def answer(tmp_path, build, files=()):
 )
 def test_another_compilers_command_is_ours(tmp_path, build):
     assert answer(tmp_path, build, {"Makefile": MAKEFILE}) == (["main.c"], "7\n")
+
+
+def test_the_build_that_is_timed_takes_them_too(tmp_path):
+    located = project(tmp_path / "w", {"main.c": MAIN, "Makefile": MAKEFILE}, build="make")
+    for compiler in installed_compilers():
+        tree = plain_build(located, SETTINGS, compiler, tmp_path / compiler.name)
+        assert process.run([tree / "app"]).stdout == "7\n"
 
 
 def test_a_sites_wrapper_keeps_its_options_and_a_program_of_the_build_its_name(tmp_path):

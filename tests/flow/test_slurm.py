@@ -5,6 +5,7 @@ from application.projects import project
 from flow.driver import ROOT, command
 
 CLUSTER = ROOT / "tests/flow/cluster/one-node"
+pytestmark = pytest.mark.slow
 
 
 def build_on_a_cluster(folder, min_job_age, first, status=0):
@@ -18,8 +19,8 @@ def build_on_a_cluster(folder, min_job_age, first, status=0):
 @pytest.mark.parametrize(
     ("min_job_age", "seconds"),
     [
-        pytest.param(2, 0, marks=pytest.mark.ci, id="too short for the plugin to use squeue"),
-        pytest.param(15, 180, marks=pytest.mark.slow, id="shorter than the time between queries"),
+        pytest.param(2, 0, id="too short for the plugin to use squeue"),
+        pytest.param(15, 180, id="shorter than the time between queries"),
     ],
 )
 def test_a_forgotten_job_that_succeeded_is_not_repeated(tmp_path, min_job_age, seconds):
@@ -29,7 +30,6 @@ def test_a_forgotten_job_that_succeeded_is_not_repeated(tmp_path, min_job_age, s
     assert starts.read_text() == "started\n"
 
 
-@pytest.mark.slow
 def test_a_forgotten_job_that_failed_ends_the_run_with_its_cause(tmp_path):
     done = build_on_a_cluster(tmp_path, 2, "echo no such library && false", status=1)
     assert "no such library" in done.stderr

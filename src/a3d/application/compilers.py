@@ -54,8 +54,7 @@ def install(folder: Path, flags: str, jobs: int, cuda: bool = False) -> dict[str
             _write_script(folder / toolkit.FOLDER / "bin" / name, "cudatools", folder, name)
     return {
         **variables,
-        **_preloading(extent.stand_ins_library()),
-        BUILD_VARIABLE: str(folder),
+        **for_foreign_builds(folder),
         "PATH": os.pathsep.join([*places, variables["PATH"]]),
         # Bare names, because builds expand $CC without quotes and our folder's path may hold
         # spaces.
@@ -66,12 +65,23 @@ def install(folder: Path, flags: str, jobs: int, cuda: bool = False) -> dict[str
         "LDFLAGS": "",
         "JOBS": str(jobs),
         "CMAKE_BUILD_PARALLEL_LEVEL": str(jobs),
-        # CMake 4 refuses a project that asks for less, unless told to treat it as this version.
-        "CMAKE_POLICY_VERSION_MINIMUM": "3.5",
         "CCACHE_DISABLE": "1",
         # A build that asks git for its version must not find a repository that happens to hold the
         # results.
         "GIT_CEILING_DIRECTORIES": str(folder),
+    }
+
+
+def for_foreign_builds(folder: Path) -> dict[str, str]:
+    """The variables for a build that was written for another machine's compilers and CMake.
+
+    Compilers then lead to the scripts in `folder`/compilers, which must unset `BUILD_VARIABLE`.
+    """
+    return {
+        **_preloading(extent.stand_ins_library()),
+        BUILD_VARIABLE: str(folder),
+        # CMake 4 refuses a project that asks for less, unless told to treat it as this version.
+        "CMAKE_POLICY_VERSION_MINIMUM": "3.5",
     }
 
 

@@ -141,7 +141,8 @@ def resolve(
 
 def _library_name(files: list[Path]) -> str:
     stems = [Path(file.name.removesuffix(".gz")).stem for file in files]
-    return os.path.commonprefix(stems).rstrip("_-.") or stems[0]
+    shared = os.path.commonprefix(stems)  # noqa: RUF071 (these are names, and not paths)
+    return shared.rstrip("_-.") or stems[0]
 
 
 def _driving_cell(library: cell_library.CellLibrary, chosen: str | None) -> str | None:

@@ -4,8 +4,9 @@ import pytest
 
 from a3d.hls.design import Design
 from a3d.hls.directives import Directives
+from a3d.rtl.energy.cells import Cells
 from a3d.rtl.energy.estimate import energy
-from a3d.rtl.energy.liberty import evaluate
+from a3d.rtl.energy.liberty import evaluate, read_library
 from a3d.support.errors import A3dError, CheckFailed
 
 LIBRARY = """library ("tiny") { /* cell (commented) { */
@@ -59,6 +60,20 @@ def test_every_transition_and_the_leakage_are_counted(two_flops):
 def test_gates_that_disagree_with_the_verilog_are_refused(two_flops, cycles):
     with pytest.raises(CheckFailed, match=f"do not take the {cycles} cycles"):
         two_flops(cycles)
+
+
+def test_figures_for_each_supply_are_added_up():
+    text = """library (two_supplies) { capacitive_load_unit (1, ff); cell (GATE) {
+      leakage_power () { value : 2; when : "A"; related_pg_pin : VDD; }
+      leakage_power () { value : 4; when : "!A"; related_pg_pin : VDD; }
+      leakage_power () { value : 1; related_pg_pin : VSS; }
+      pin (A) {
+        internal_power () { related_pg_pin : VDD; power (scalar) { values ("3"); } }
+        internal_power () { related_pg_pin : VSS; power (scalar) { values ("5"); } }
+      } } }"""
+    gate = Cells(read_library(text))["GATE"]
+    assert gate.leakage_watts * 1e9 == pytest.approx(4)
+    assert gate.pins["A"].inside(0) * 1e15 == pytest.approx(8)
 
 
 A, B, C = 0xAA, 0xCC, 0xF0

@@ -24,7 +24,8 @@ def mended(messages: str, cwd: Path, texts: Mapping[Path, str]) -> dict[Path, st
     changed = {}
     for name in set(_PLACE.findall(messages)):
         path = Path(os.path.normpath(cwd / name))
-        if os.path.isfile(path):
+        # A quoted line of source may be too long for a name, at which Path.is_file would raise.
+        if os.path.isfile(path):  # noqa: PTH113
             text = texts[path] if path in texts else os.fsdecode(path.read_bytes())
             if (joined := _LAUNCH.sub(_join, text)) != text:
                 changed[path] = joined

@@ -64,7 +64,10 @@ def _time_tree(app: Application, tree: Path, build: str) -> NativeTime:
         copy_tree(pristine, tree, tree)
         command = ["bash", "-c", app.workload.run]
         limit = app.settings.run_timeout
-        return process.run(command, what="its run", cwd=tree, env=_ONE_CORE, timeout=limit)
+        done = process.run(command, cwd=tree, env=_ONE_CORE, timeout=limit, check=False)
+        if done.status not in app.workload.exit_status:
+            raise A3dError(f"its run ended with the status {done.status}\n{done.tail()}")
+        return done
 
     return _time(run, build)
 

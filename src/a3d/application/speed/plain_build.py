@@ -7,9 +7,10 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
-from a3d.application import files, source, system
+from a3d.application import compilers, files, source, system
 from a3d.application.settings import ApplicationSettings
 from a3d.application.workload import Located
+from a3d.application.wrapper import BUILD_VARIABLE
 from a3d.support import process
 
 FLAGS = "-O3 -march=native"
@@ -49,9 +50,10 @@ def plain_build(
     # The flags come last, so they also count where a build ignores $CFLAGS or adds its own -O.
     for name in ("cc", "gcc", "clang", "c++", "g++", "clang++"):
         driver = shlex.join(compiler.cpp if "++" in name else compiler.c)
-        (scripts / name).write_text(f'#!/bin/sh\nexec {driver} "$@" {FLAGS}\n', encoding="utf-8")
+        script = f'#!/bin/sh\nunset {BUILD_VARIABLE}\nexec {driver} "$@" {FLAGS}\n'
+        (scripts / name).write_text(script, encoding="utf-8")
         (scripts / name).chmod(0o755)
-    variables = system.install(scripts)
+    variables = system.install(scripts) | compilers.for_foreign_builds(out)
     variables |= {
         "PATH": os.pathsep.join([str(scripts), variables["PATH"]]),
         "CC": compiler.name,

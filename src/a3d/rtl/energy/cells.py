@@ -16,6 +16,9 @@ _PREFIXES = {"": 1, "m": 1e-3, "u": 1e-6, "n": 1e-9, "p": 1e-12, "f": 1e-15}
 _COLUMNS = [sum((row >> n & 1) << row for row in range(1 << MAX_INPUTS)) for n in range(MAX_INPUTS)]
 """The truth table of each input alone. A function evaluated on these gives its own table."""
 
+Curve = tuple[list[float], list[float]]
+"""Loads that a pin may drive, and the energy at each."""
+
 
 @dataclass(frozen=True)
 class TruthTable:
@@ -30,14 +33,16 @@ class PinEnergy:
     """The energy of one transition of a pin."""
 
     farads: float
-    curves: list[tuple[list[float], list[float]]]
-    """Inside the cell, by the load that the pin drives: one for each direction and cause."""
+    supplies: list[list[Curve]]
+    """Inside the cell: for each supply pin, a curve for each direction and cause."""
 
     def inside(self, load: float) -> float:
-        """The mean of the curves."""
-        if not self.curves:
-            return 0
-        return statistics.fmean(float(np.interp(load, *curve)) for curve in self.curves)
+        """The sum over the supplies of the mean of their curves."""
+        return sum(
+            statistics.fmean(float(np.interp(load, *curve)) for curve in curves)
+            for curves in self.supplies
+            if curves
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,17 +96,18 @@ class Cells:
                 word: _COLUMNS[inputs.index(pin)] ^ flip for word, (pin, flip) in used.items()
             }
             functions[name] = TruthTable(inputs, evaluate(text, values) % (1 << (1 << MAX_INPUTS)))
-        leakage = sum(group.numbers("cell_leakage_power")) * self._watt
+        leakage = _leakage(group) * self._watt
         return Cell({pin.name: self._pin(pin) for pin in group.each("pin")}, functions, leakage)
 
     def _pin(self, pin: LibertyGroup) -> PinEnergy:
         """Inputs are taken to switch as fast as the tables allow."""
-        curves: list[tuple[list[float], list[float]]] = []
+        supplies: dict[str, list[Curve]] = {}
         for power in pin.each("internal_power"):
+            curves = supplies.setdefault(power.attributes.get("related_pg_pin", ""), [])
             curves += map(self._curve, power.each("rise_power", "fall_power", "power"))
-        return PinEnergy(sum(pin.numbers("capacitance")) * self._farad, curves)
+        return PinEnergy(sum(pin.numbers("capacitance")) * self._farad, list(supplies.values()))
 
-    def _curve(self, table: LibertyGroup) -> tuple[list[float], list[float]]:
+    def _curve(self, table: LibertyGroup) -> Curve:
         """Loads and their energies: a table along its load axis, at the first entry of others."""
         template = self._templates.get(table.name, table)
         indices = [table.numbers(f"index_{n}") or template.numbers(f"index_{n}") for n in "123"]
@@ -114,6 +120,17 @@ class Cells:
         along = kinds.index("total_output_net_capacitance")
         row = np.moveaxis(values, along, 0).reshape(len(axes[along]), -1)[:, 0]
         return [load * self._farad for load in axes[along]], row.tolist()
+
+
+def _leakage(cell: LibertyGroup) -> float:
+    """The cell's one figure, or else for each supply pin the mean of those for its states."""
+    if stated := cell.numbers("cell_leakage_power"):
+        return stated[0]
+    supplies: dict[str, list[float]] = {}
+    for state in cell.each("leakage_power"):
+        values = supplies.setdefault(state.attributes.get("related_pg_pin", ""), [])
+        values += state.numbers("value")
+    return sum(statistics.fmean(values) for values in supplies.values() if values)
 
 
 def _unit(library: LibertyGroup, attribute: str, default: str) -> float:
