@@ -15,7 +15,10 @@ from a3d.hls.passes.order import GENERAL, run_passes
 from a3d.numerics.expression import Expression
 from a3d.numerics.flow import DataFlowGraph, Site, StatementKind
 from a3d.numerics.sums.drift import compared_groups
+from a3d.numerics.sums.extremes import with_extremes
 from a3d.numerics.sums.loops import sum_loops, with_accumulators
+from a3d.numerics.sums.scalars import is_plain
+from a3d.numerics.sums.spelling import with_compound_assignments
 from a3d.verification.offload.rounding import is_ieee
 
 LONG = 400
@@ -139,7 +142,75 @@ def test_a_kernel_that_magnifies_a_sums_rounding_keeps_its_order(tmp_path):
     ],
 )
 def test_a_sums_loop_is_the_outermost_that_never_reads_it(tmp_path, body, loops):
-    assert [each.loop for each in sum_loops(loaded(tmp_path, body))] == loops
+    kernel = loaded(tmp_path, body)
+    assert ([each.loop for each in sum_loops(kernel)] if is_plain(kernel) else []) == loops
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("s = x[0] * x[1] + s;", "s += x[0] * x[1];"),
+        ("if (n) s = s + x[0] - (x[1] - x[2]);", "if (n) { s += x[0]; s -= (x[1] - x[2]); }"),
+        ("s = x[0] - x[1] + s + x[2];", "s += x[0] - x[1]; s += x[2];"),
+        ("s = x[0] - s;", None),
+        ("s = s + x[0] + s;", None),
+        ("s = s * x[0] + x[1];", None),
+        ("s = s + x[n++] + x[n];", None),
+        ("s = s;", None),
+    ],
+)
+def test_sums_get_one_spelling(tmp_path, before, after):
+    kernel = loaded(tmp_path, f"{START} {before}")
+    edited = with_compound_assignments(kernel.text.encode(), "kernel", kernel.groups)
+    assert edited.decode() == kernel.text.replace(before, after or before)
+
+
+@pytest.mark.parametrize(
+    ("statement", "kind"),
+    [
+        ("s = a3d::fmax(s, x[i]);", "Largest"),
+        ("s = a3d::fmin(x[i], s);", "Least"),
+        ("if (x[i] > s) s = x[i];", "Largest"),
+        ("if (s >= x[i]) { s = x[i]; }", "Least"),
+        ("if (!(s > x[i])) { x_t value = x[i]; s = value; }", "Largest"),
+        ("if (!(x[i] > s)) s = x[i];", "Least"),
+        ("if (x[i] > s) s = x[0];", None),
+        ("if (x[i] != s) s = x[i];", None),
+        ("if (x[i] > s) s = x[i]; else total = x[i];", None),
+        ("if (x[i] > s) { total = x[i]; s = x[i]; }", None),
+        ("if (x[i] > s) { float value = x[i]; s = value; }", None),
+        ("if (x[i++] > s) s = x[i++];", None),
+        ("s = a3d::fmax(s, s * x[i]);", None),
+        ("{ s = a3d::fmax(s, x[i]); s = a3d::fmin(s, x[0]); }", None),
+    ],
+)
+def test_a_loop_that_only_keeps_an_extreme_is_recognised(tmp_path, statement, kind):
+    kernel = loaded(tmp_path, f"{START} {EACH} {statement}")
+    edited = with_extremes(kernel.text.encode(), "kernel", kernel.groups, ["s"]).decode()
+    if kind:
+        assert f"a3d::{kind}<s_t>" in edited and f"{EACH} s_{kind.lower()}.offer(x[i]);" in edited
+    else:
+        assert edited == kernel.text
+
+
+@pytest.mark.parametrize("native", ["float32", pytest.param("float64", marks=pytest.mark.ci)])
+def test_extremes_are_integer_reductions_with_the_applications_bits(tmp_path, native):
+    body = f"""
+        low = x[0]; high = x[0];
+        SUM: {EACH} {{ low = a3d::fmin(low, x[i]); if (x[i] > high) high = x[i]; }}
+    """
+    prepared = prepare(tmp_path, "in x[], out low, out high", body, [{"x": uniform(1)}], native)
+    formats = prepared.choose(has_target=True)
+    assert sorted(formats.extremes) == ["high", "low"] and is_ieee(formats)
+    assert carried(prepared, "SUM") == {"or", "ult"}
+
+    prepared.tolerance = Tolerance()
+    draw = np.random.default_rng(1)
+    for _ in range(12):
+        x = (uniform(draw) + draw.integers(-2, 3)) * 2 ** draw.uniform(-140, 120)
+        assert not prepared.offload(x=np.append(x, draw.choice([0, np.inf, -np.inf, x[0]])))
+    assert prepared.offload(x=np.append(uniform(2), np.nan)) is Status.PRECISION
+    assert prepared.offload(x=np.resize([-0.0, 0.0], 100)) is Status.PRECISION
 
 
 def test_accumulators_nest_as_their_loops_do(tmp_path):

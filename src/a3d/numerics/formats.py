@@ -214,6 +214,8 @@ class Formats(Stored):
     most_trips: int | None = None
     """The application's sums round at each trip, so the hardware stops a call that adds more terms."""
     sums: list[OrderFreeSum] = []
+    extremes: list[str] = []
+    """The variables whose maximum or minimum some loop finds with integers, to the same bits."""
     fallbacks: dict[str, str] = {}
     """The recorded calls that raise the status, and why."""
     unseen_run: int = 0
@@ -247,7 +249,7 @@ class Formats(Stored):
             }
         elif all(group.kind == "ieee" and group.margin is None for group in self.groups.values()):
             types = {name: f"a3d::{group.native}" for name, group in self.groups.items()}
-        if self.sums:
+        if self.sums or self.extremes:
             heading = f'#include "a3d_sums.h"\n\n{heading}'
         lines = {name: f"typedef {cpp} {name};" for name, cpp in types.items()}
         column = max(map(len, lines.values()), default=0)

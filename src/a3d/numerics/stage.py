@@ -23,9 +23,12 @@ from a3d.numerics.progress import announce
 from a3d.numerics.running_error import approximate_groups, with_running_errors
 from a3d.numerics.settings import NumericsSettings
 from a3d.numerics.sums import drift
+from a3d.numerics.sums.extremes import extreme_variables, with_extremes
 from a3d.numerics.sums.long_sums import long_sums
 from a3d.numerics.sums.loops import SumLoop, sum_loops, with_accumulators
 from a3d.numerics.sums.plan import SumPlanner
+from a3d.numerics.sums.scalars import is_plain
+from a3d.numerics.sums.spelling import with_compound_assignments
 from a3d.numerics.trip_counter import with_trip_counter
 from a3d.support.errors import A3dError, CheckFailed
 
@@ -58,9 +61,9 @@ def run(
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name)
         verify.replay(kernel, scratch)
-        may_reorder = has_target and settings.long_sum and not tolerance.exact
-        sums = sum_loops(kernel) if may_reorder else []
-        maker = _FolderMaker(kernel, tolerance, settings, scratch, sums)
+        is_exact = tolerance.exact or settings.mode == "exact"
+        reorders = has_target and settings.long_sum > 0 and not is_exact and is_plain(kernel)
+        maker = _FolderMaker(kernel, tolerance, settings, scratch, reorders)
         if tolerance.exact or not kernel.groups:
             folders = maker.all_ieee("arithmetic is exact")
         elif settings.mode == "exact":
@@ -88,14 +91,24 @@ class _FolderMaker:
         tolerance: Tolerance,
         settings: NumericsSettings,
         scratch: Path,
-        sums: list[SumLoop],
+        reorders: bool,
     ) -> None:
         self.kernel, self.tolerance, self.scratch = kernel, tolerance, scratch
-        self.settings, self.sums = settings, sums
+        self.settings = settings
+        self.source = (kernel.folder / SOURCE).read_bytes().removeprefix(codecs.BOM_UTF8)
+        self.sums: list[SumLoop] = []
+        self.extremes: dict[str, str] = {}
+        if reorders:
+            top, groups = kernel.interface.top, kernel.groups
+            self.source = with_compound_assignments(self.source, top, groups)
+            text = with_compound_assignments(kernel.text.encode(), top, groups)
+            self.kernel = dataclasses.replace(kernel, text=text.decode())
+            self.sums = sum_loops(self.kernel)
+            self.extremes = extreme_variables(self.source, top, groups)
 
     @functools.cached_property
     def _probe(self) -> Probe:
-        source = _copy_source(self.kernel.folder, self.scratch / "source", preamble="")
+        source = _source_folder(self.kernel.folder, self.scratch / "source", self.source)
         return Probe(self.kernel, source, self.scratch, self.sums)
 
     @functools.cached_property
@@ -159,6 +172,7 @@ class _FolderMaker:
             self.kernel,
             DataFlowGraph(self._probe.sites),
             long_sums(self._recorded, settings, self.kernel.growth),
+            self.extremes,
             goal.tolerance,
             settings,
         )
@@ -185,7 +199,7 @@ class _FolderMaker:
 
     def _order_free(self, name: str, formats: Formats, plan: SumPlanner) -> Path | None:
         for choice in plan.choices(formats):
-            variables = ", ".join(each.variable for each in choice.sums)
+            variables = ", ".join([*(each.variable for each in choice.sums), *choice.extremes])
             if folder := self._tried(f"{name} with order-free {variables}", choice):
                 return folder
         return None
@@ -225,10 +239,9 @@ class _FolderMaker:
 
     def _build(self, formats: Formats, evidence: verify.Evidence) -> Path:
         work = Path(tempfile.mkdtemp(dir=self.scratch))
-        folder = _copy_source(
-            self.kernel.folder, work / "numerics", f'#define A3D_FORMATS "{HEADER}"\n'
-        )
-        interface, source = self.kernel.interface, (folder / SOURCE).read_bytes()
+        interface = self.kernel.interface
+        source = f'#define A3D_FORMATS "{HEADER}"\n'.encode() + self.source
+        source = with_extremes(source, interface.top, self.kernel.groups, formats.extremes)
         accumulators = {
             SumLoop(each.variable, each.group, each.loop): each.cpp for each in formats.sums
         }
@@ -236,7 +249,7 @@ class _FolderMaker:
         source = with_error_arrays(source, interface, formats)
         if formats.most_trips:
             source = with_trip_counter(source, interface.top, formats.most_trips)
-        (folder / SOURCE).write_bytes(source)
+        folder = _source_folder(self.kernel.folder, work / "numerics", source)
         formats = verify.install(self.kernel, formats, evidence, self.tolerance, folder, work)
         verify.write_calls(self.kernel, formats, folder, work)
         formats.save(folder / RECORD)
@@ -254,13 +267,12 @@ def _without_exact_groups(formats: Formats) -> Formats:
     return Formats(groups=groups)
 
 
-def _copy_source(prepared: Path, folder: Path, preamble: str) -> Path:
+def _source_folder(prepared: Path, folder: Path, source: bytes) -> Path:
     folder.mkdir()
     for header in prepared.glob("*.h"):
         shutil.copyfile(header, folder / header.name)
     copy_headers(folder)
-    source = (prepared / SOURCE).read_bytes().removeprefix(codecs.BOM_UTF8)
-    (folder / SOURCE).write_bytes(preamble.encode() + source)
+    (folder / SOURCE).write_bytes(source)
     return folder
 
 
@@ -283,6 +295,7 @@ def _report(formats: Formats, calls: int) -> str:
     ]
     lines += [f"{name}: {group.cpp}: {group.reason}" for name, group in formats.groups.items()]
     lines += [f"{each.variable} is added in any order: {each.cpp}" for each in formats.sums]
+    lines += [f"{variable} is compared as an integer" for variable in formats.extremes]
     lines += [
         f"coupled through {each.through}: {', '.join(each.groups)}" for each in formats.coupled
     ]

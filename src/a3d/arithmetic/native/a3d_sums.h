@@ -1,4 +1,4 @@
-// Order-free sums. One stands in for a variable during a loop that only adds to it:
+// Order-free sums, maxima and minima. One stands in for a variable during a loop that only adds to it:
 //
 //   for (...) norm += x[i] * x[i];    ->    RealSum<norm_t, ...> norm_sum(norm);
 //                                           for (...) norm_sum += x[i] * x[i];
@@ -25,11 +25,14 @@ template <int W, int I> class Total {
   Exact<W + EXTRA, I + EXTRA> words = from_code<W + EXTRA, I + EXTRA>(0);
 };
 
-// The bits of a group's value, or of a term, as the application's double has them.
-template <class A> uint64_t double_bits(const A &x) {
-  if constexpr (requires { x.get(); }) return double_bits(x.get().value);  // one with a running error bound
-  else return bits_of(ieee<double>(x));
+// A value alone, if it has a running error bound.
+template <class A> auto without_bound(const A &x) {
+  if constexpr (requires { x.get(); }) return x.get().value;
+  else return x;
 }
+
+// The bits of a group's value, or of a term, as the application's double has them.
+template <class A> uint64_t double_bits(const A &x) { return bits_of(ieee<double>(without_bound(x))); }
 
 // How many bits a count from 1 to 2^Bits - 1 takes.
 template <int Bits> int bit_length(uint64_t count) {
@@ -131,5 +134,41 @@ template <class Group, int Lowest, int Highest, int TripBits, int Digits = NONE>
     has_negative |= is_term & is_negative;
   }
 };
+
+// The largest or the least of some IEEE values, with the application's own bits. It raises PRECISION in the two cases
+// that depend on the order of the terms: a NaN, and a result of zero where one of them is -0.
+template <class Group, bool IsLargest> class Extreme {
+  using Bits = decltype(to_bits(core::without_bound(Group())));
+  static constexpr bool IS_SINGLE = sizeof(Bits) == 4;
+  static constexpr Bits SIGN = (Bits)1 << (8 * sizeof(Bits) - 1);
+  static constexpr Bits INFINITE = IS_SINGLE ? 0xffull << 23 : 0x7ffull << 52;
+
+ public:
+  explicit Extreme(const Group &start) { offer(start); }
+
+  template <class A> void offer(const A &term) {
+    Bits bits = to_bits(core::without_bound(Group(term)));
+    require((bits & ~SIGN) <= INFINITE, PRECISION);
+    // With the sign turned, and the other bits too if it was set, the bits count up as the values do.
+    Bits ascending = bits & SIGN ? ~bits : bits | SIGN;
+    Bits rank = IsLargest ? ascending : ~ascending;
+    best = rank > best ? rank : best;
+    has_minus_zero |= bits == SIGN;
+  }
+
+  void store(Group &extreme) const {
+    Bits ascending = IsLargest ? best : ~best;
+    Bits bits = ascending & SIGN ? ascending ^ SIGN : ~ascending;
+    require(!has_minus_zero | ((bits & ~SIGN) != 0), PRECISION);
+    if constexpr (IS_SINGLE) extreme = Group(from_bits32(bits));
+    else extreme = Group(from_bits64(bits));
+  }
+
+ private:
+  Bits best = 0;
+  bool has_minus_zero = false;
+};
+template <class Group> using Largest = Extreme<Group, true>;
+template <class Group> using Least = Extreme<Group, false>;
 
 }  // namespace a3d

@@ -40,16 +40,24 @@ class SumPlanner:
     kernel: PreparedKernel
     flow: DataFlowGraph
     long_sums: list[LongSum]
+    extremes: dict[str, str]
+    """The group of each variable that some loop keeps a maximum or a minimum in."""
     tolerance: Tolerance
     settings: NumericsSettings
 
     def choices(self, formats: Formats) -> Iterator[Formats]:
         """Some formats with all the order-free sums that they allow, and then with the safest."""
+        extremes = [
+            variable
+            for variable, name in self.extremes.items()
+            if formats.groups[name].kind == "ieee" and not formats.groups[name].running_error
+        ]
+        formats = formats.model_copy(update={"extremes": extremes})
         sums = self._allowed(formats)
-        if sums:
+        if sums or extremes:
             yield self._with(formats, sums)
         safest = {each: planned for each, planned in sums.items() if not self._is_magnified(each)}
-        if safest and safest != sums:
+        if (safest or extremes) and safest != sums:
             yield self._with(formats, safest)
 
     def _allowed(self, formats: Formats) -> dict[LongSum, OrderFreeSum]:
