@@ -60,11 +60,11 @@ def agent_results(arguments: argparse.Namespace, command: str) -> Path:
     return Path(arguments.out or Path("results", command, name)).expanduser()
 
 
-def new_folder(given: Path) -> Path:
-    """The folder of `--to`, in which nothing may be overwritten."""
+def new_folder(given: Path, option: str = "--to") -> Path:
+    """The folder of an option, in which nothing may be overwritten."""
     folder = given.expanduser().absolute()
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
-        raise A3dError(f"--to: {folder} exists, and is not an empty folder")
+        raise A3dError(f"{option}: {folder} exists, and is not an empty folder")
     return folder
 
 

@@ -39,7 +39,7 @@ def _package(arguments: argparse.Namespace) -> None:
     if arguments.read_reports:
         _read_reports(arguments)
     else:
-        _write(arguments)
+        write_folder(arguments.workload, arguments.out, arguments.design, arguments.to)
 
 
 def _read_reports(arguments: argparse.Namespace) -> None:
@@ -70,19 +70,20 @@ def _read_reports(arguments: argparse.Namespace) -> None:
         print("The report is of other designs, and keeps its own.")
 
 
-def _write(arguments: argparse.Namespace) -> None:
+def write_folder(workload: str, out: Path, designs: list[str], to: Path) -> None:
+    """Write the package of a finished run."""
     from a3d.application.app import Application
     from a3d.flow.package import write_package
 
-    folder = new_folder(arguments.to)
-    located = locate(arguments.workload)
-    results = finished_run(located, arguments.out.expanduser().absolute())
+    folder = new_folder(to)
+    located = locate(workload)
+    results = finished_run(located, out.expanduser().absolute())
     require_card(results, located.workload)
     app = Application(located, results.job("build").folder, results.plan.config.application)
     with tempfile.TemporaryDirectory(prefix="a3d-package-") as name:
         # A failure leaves no part of a package behind.
         whole = Path(name, "package")
-        system = write_package(results, app, arguments.design, Path(name), whole)
+        system = write_package(results, app, designs, Path(name), whole)
         shutil.copytree(whole, folder, symlinks=True, dirs_exist_ok=True)
     print(
         f"{folder} holds {located.name} for {system.board.name}. Its README.md has the next steps."

@@ -12,7 +12,8 @@ import time
 from pathlib import Path
 
 from a3d.application.workload import locate
-from a3d.cli.arguments import Commands, add_command, add_workload, positive
+from a3d.cli.arguments import Commands, add_command, add_workload, new_folder, positive
+from a3d.cli.package import write_folder
 from a3d.flow.stages import STAGES, stage_named
 from a3d.support.errors import A3dError
 from a3d.support.paths import ROOT
@@ -24,7 +25,7 @@ def add_commands(commands: Commands) -> None:
     parser = add_command(commands, "run", "Take a workload to verified accelerators", example)
     parser.usage = (
         "a3d run WORKLOAD [--out DIR] [--cores N] [--until STAGE] [--set KEY=VALUE]... "
-        "[--slurm] [--verbose] [-- SNAKEMAKE_ARGS]"
+        "[--package FOLDER] [--slurm] [--verbose] [-- SNAKEMAKE_ARGS]"
     )
     add_workload(parser)
     cores = len(os.sched_getaffinity(0))
@@ -46,6 +47,9 @@ def add_commands(commands: Commands) -> None:
         help="a setting; config/defaults.yaml lists them",
     )
     parser.add_argument(
+        "--package", type=Path, metavar="FOLDER", help="then do what `a3d package --to FOLDER` does"
+    )
+    parser.add_argument(
         "--slurm", action="store_true", help="submit the jobs to SLURM; --cores is then per job"
     )
     parser.add_argument(
@@ -63,8 +67,12 @@ def _run(arguments: argparse.Namespace) -> int:
 
     located, out = locate(arguments.workload), arguments.out.expanduser().absolute()
     settings = checked(parse_assignments(arguments.set), Path.cwd(), "--set")
-    configure(located, settings, Path.cwd())
+    config = configure(located, settings, Path.cwd())
     until = stage_named(arguments.until)
+    if arguments.package:
+        new_folder(arguments.package, "--package")  # before the run, not only after it
+        if not config.target.board or until != "report":
+            raise A3dError("--package needs a target, and a run with no --until")
     if any(word.partition("=")[0] in ("--directory", "-d") for word in arguments.snakemake):
         raise A3dError("use --out in place of Snakemake's --directory")
     make_output_folder(out)
@@ -85,6 +93,8 @@ def _run(arguments: argparse.Namespace) -> int:
         return 1
     if is_quiet and summary.stat().st_mtime < began:  # Nothing has run, so nothing has been said.
         print(overview(Summary.load(summary), summary.parent), file=sys.stderr)
+    if arguments.package:
+        write_folder(arguments.workload, out, [], arguments.package)
     return 0
 
 
