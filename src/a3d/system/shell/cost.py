@@ -1,7 +1,7 @@
 """A model of the shell's LUTs and flip-flops, so that no design point waits for its synthesis.
 
 The constants are fitted to the results of Yosys and nextpnr, and `benchmarks/shell.py` compares
-them. Those for six-input LUTs rest on two syntheses.
+them. Those for six-input LUTs rest on two syntheses, and those of networks on one of 16 lanes.
 """
 
 from dataclasses import dataclass
@@ -15,8 +15,10 @@ _MUX_LUTS = {4: 0.7, 6: 0.38}
 _FIXED_LUTS = {4: 1150, 6: 1000}
 """The registers, the sequencer and the DMA's addresses."""
 _FIXED_REGISTERS = 650
-_LINK_LUTS = 130
-_RING_LUTS = 0.6
+_LINK_LUTS = {4: 250, 6: 100}
+_SWITCH_LUTS = {4: 1.05, 6: 0.38}
+"""As `_MUX_LUTS`, in a network."""
+_RING_LUTS = {4: 3.0, 6: 0.65}
 """For each bit of a RAM of 32 words that is made of LUTs."""
 _ARBITER_LUTS = 4
 """For each lane of a switch, and each lane that it may meet."""
@@ -84,8 +86,8 @@ def network_cost(
     bus: Bus, memory: Memory, workers: int, group_bits: int, is_summed: bool
 ) -> Resources:
     """The links and switches in front of a shared array, and the DMA's way to its banks."""
-    network = Network(workers)
-    mux = _MUX_LUTS[bus.board.device.lut_inputs]
+    network, inputs = Network(workers), bus.board.device.lut_inputs
+    mux, ring = _MUX_LUTS[inputs], _RING_LUTS[inputs]
     luts = registers = 0.0
     if is_summed:  # an adder at each bank, in place of a second network
         luts += network.lanes * (memory.bits + memory.address_bits)
@@ -93,16 +95,16 @@ def network_cost(
     for port in memory.ports[:1] if is_summed else memory.ports:
         word = memory.bits * (port.reads + port.writes)
         link_bits = memory.address_bits + 1 + word
-        luts += workers * (_LINK_LUTS + _RING_LUTS * link_bits)
+        luts += workers * (_LINK_LUTS[inputs] + ring * link_bits)
         registers += workers * (link_bits + 90 + 6 * network.round_trip)
         address = memory.address_bits
         for radix in network.radices:
             address = max(address - radix // 2, 1)
-            switching = (address + 1 + word) * (radix - 1) * mux
+            switching = (address + 1 + word) * (radix - 1) * _SWITCH_LUTS[inputs]
             luts += network.lanes * (switching + _ARBITER_LUTS * radix + address * (radix - 1) / 6)
             registers += network.lanes * (address + word + 8)
     is_written = any(port.writes for port in memory.ports)
     # The DMA takes over each bank's second port, and picks among the banks of a written array.
     luts += network.lanes * (memory.address_bits / 2 + is_written * memory.bits * (0.5 + mux))
-    luts += bus.bits * mux + is_written * group_bits * _RING_LUTS
+    luts += bus.bits * mux + is_written * group_bits * ring
     return Resources(luts=round(luts), registers=round(registers) + 3 * group_bits)
