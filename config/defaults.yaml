@@ -117,6 +117,8 @@ target:
   board: null
   # An array's size over the most that the `production` run needed, in place of `extract.headroom`.
   headroom: 1.5
+  # The time limit for the run that measures the host's time and the transfers. Past it, they are estimated.
+  dry_run_seconds: 300.0
   # The time limit for placing and routing.
   route_seconds: 7200.0
 

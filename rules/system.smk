@@ -2,7 +2,7 @@
 
 
 rule system:
-    """Choose the designs, wrap them in the shell, and run the recorded calls through the driver."""
+    """Choose the designs, wrap them in the shell, run the recorded calls, and measure the host."""
     input:
         card_inputs,
         unseen_changes("system"),
@@ -14,8 +14,9 @@ rule system:
         depends_on(
             "system",
             per_kernel=False,
-            settings=["target.board", "dse.max_cores"],
+            settings=["target.board", "target.dry_run_seconds", "dse.max_cores"],
             tools=["clang++", "verilator"],
+            application=True,
         ),
     resources:
         **needs("system", gigabytes=8, minutes=180),

@@ -7,14 +7,13 @@ from pathlib import Path
 from a3d.application.app import Application
 from a3d.application.redistribution import redistribute
 from a3d.dse.measurement import COSIMULATION, Cosimulation
-from a3d.extraction.deps.model import load_closure, load_dependencies
-from a3d.extraction.host.session import Hooked, hooked_variant
-from a3d.extraction.prepare.phases import HOST
+from a3d.extraction.deps.model import load_closure
 from a3d.flow.card import system_folder
+from a3d.flow.host import host_of
 from a3d.flow.results import Results
 from a3d.flow.routing import routed_folder
 from a3d.flow.vivado import as_built, describe_as_built
-from a3d.system.driver.sources import HostSide, build_driver, write_driver
+from a3d.system.driver.sources import build_driver, write_driver
 from a3d.system.hook.package import write_hook
 from a3d.system.hook.site import HookSite
 from a3d.system.litex.model import BITSTREAM, ROUTING, Routing
@@ -22,6 +21,7 @@ from a3d.system.model import RTL, SYSTEM, System
 from a3d.system.package.description import write_description
 from a3d.system.selftest import write_selftests
 from a3d.system.vitis.project import write_project
+from a3d.verification.offload.on_card import CardHost
 
 
 def write_package(
@@ -39,11 +39,12 @@ def write_package(
         cycles[core.kernel] = Cosimulation.load(simulated / COSIMULATION).cycles
     write_selftests(system, calls, cycles, out)
 
-    kernels = [_host_side(results, core.kernel) for core in system.cores]
+    host = host_of(results, system)
+    kernels = host.sides()
     write_driver(system, kernels, out / "driver")
     programs = []
     if not system.board.shares_memory:  # Otherwise the host is the board's own processor.
-        programs = _write_application(results, app, kernels, scratch, out)
+        programs = _write_application(host, app, scratch, out)
     sites = [HookSite(each, load_closure(results.kernel_folder(each.slug))) for each in kernels]
     hook = write_hook(app, system, sites, out)
     routing = None
@@ -59,26 +60,8 @@ def write_package(
     return system
 
 
-def _host_side(results: Results, slug: str) -> HostSide:
-    folder = results.kernel_folder(slug)
-    return HostSide(
-        slug=slug,
-        title=results.candidates()[slug].name,
-        plan=folder / "prepare" / HOST,
-        numerics=folder / "numerics",
-        alone=load_dependencies(folder).synchronisation is not None,
-    )
-
-
-def _write_application(
-    results: Results, app: Application, kernels: Sequence[HostSide], scratch: Path, out: Path
-) -> list[str]:
+def _write_application(host: CardHost, app: Application, scratch: Path, out: Path) -> list[str]:
     """Link the application against the driver, and return the paths of its programs."""
     shutil.copytree(out / "driver", scratch / "driver")
     driver = build_driver(scratch / "driver", "simulator")
-    hooked = [
-        Hooked(kernel.slug, load_closure(results.kernel_folder(kernel.slug)), kernel.plan)
-        for kernel in kernels
-    ]
-    variant = hooked_variant(app, hooked, scratch / "application", driver=driver)
-    return redistribute(app, variant, out)
+    return redistribute(app, host.link(app, driver, scratch / "application"), out)

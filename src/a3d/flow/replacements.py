@@ -16,7 +16,7 @@ from a3d.flow.results import Results
 from a3d.support.errors import A3dError
 
 if TYPE_CHECKING:
-    from a3d.system.simulation.card import SimulatedCard
+    from a3d.verification.offload.on_card import CardHost
 
 Form = Literal["original", "prepared", "numerics", "rtl", "system"]
 FORMATTED: tuple[Form, ...] = ("numerics", "rtl", "system")
@@ -169,27 +169,21 @@ def require_card(results: Results, workload: Workload) -> None:
 
 def on_card(
     results: Results, workload: Workload, wanted: list[str], scratch: Path
-) -> tuple[list[tuple[KernelSite, Path, Path]], "SimulatedCard"]:
-    """As `replacements`, for libraries that all go through the driver to one simulated card."""
+) -> tuple[list[tuple[KernelSite, Path, Path]], "CardHost"]:
+    """As `replacements`, where each kernel's library is the simulator of their one card."""
     from a3d.flow.card import system_folder
-    from a3d.numerics import convert
+    from a3d.flow.host import host_of
     from a3d.system.model import SYSTEM, System
-    from a3d.system.simulation.card import SIMULATOR, connect
+    from a3d.system.simulation.card import SIMULATOR
 
     require_card(results, workload)
     folder = system_folder(results, wanted, scratch)
     system = System.load(folder / SYSTEM)
-    card = connect(system, folder / SIMULATOR, scratch / "driver")
-    found = []
-    for core in system.cores:
-        kernel, own = results.candidates()[core.kernel], results.kernel_folder(core.kernel)
+    host = host_of(results, system)
+    for core, (kernel, _) in zip(system.cores, host.kernels, strict=True):
         place = f"{system.board.name} as design {core.design_id}"
         print(f"a3d: {kernel.name} runs on a simulated {place}", file=sys.stderr)
-        out = scratch / "kernels" / core.kernel
-        found.append(
-            (kernel, own, convert.native_library(own / "numerics", card.library(core.kernel), out))
-        )
-    return found, card
+    return [(kernel, own, folder / SIMULATOR) for kernel, own in host.kernels], host
 
 
 def _require_whole_check(results: Results, kernels: list[KernelSite]) -> None:

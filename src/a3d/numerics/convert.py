@@ -1,8 +1,10 @@
 """Libraries that run a kernel on the application's own types, whatever does the arithmetic."""
 
+import math
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
+from typing import NamedTuple
 
 from a3d.abi import library
 from a3d.abi.interface import Interface, Port
@@ -14,6 +16,13 @@ from a3d.support.templates import literal
 CONVERSIONS = Path(__file__).parent / "native" / "convert.cpp"
 FORMATTED = "formatted.so"
 """The C++ kernel on hardware ports. `native_library` builds it when it is given no hardware."""
+
+
+class Packing(NamedTuple):
+    """How a code is sent: in this many bytes, with zeros above this many bits."""
+
+    size: int = 8
+    bits: int = 64
 
 
 def prepared_library(prepared: Path, out: Path) -> Path:
@@ -45,12 +54,22 @@ def native_library(numerics: Path, hardware: Path | None, out: Path) -> Path:
     return out / "native.so"
 
 
-def port_table(numerics: Path) -> str:
-    """The header that convert.cpp needs, or nothing if no port is converted."""
+def coded_ports(numerics: Path) -> list[str]:
+    """The names of the ports that are converted."""
+    formats = Formats.load(numerics / RECORD)
+    ports = Interface.load(numerics / "interface.json").ports
+    return [port.name for port in ports if formats.coded(port)]
+
+
+def port_table(numerics: Path, packings: Mapping[str, Packing] = {}) -> str:
+    """The header that convert.cpp needs, or nothing if no port is converted.
+
+    The codes of a port that `packings` does not name are as the kernel's C++ takes them.
+    """
     interface = Interface.load(numerics / "interface.json")
     formats = Formats.load(numerics / RECORD)
     rows = [
-        _row(number, port, formats)
+        _row(number, port, formats, packings.get(port.name, Packing()))
         for number, port in enumerate(interface.ports)
         if formats.coded(port)
     ]
@@ -64,11 +83,13 @@ def port_table(numerics: Path) -> str:
     )
 
 
-def _row(number: int, port: Port, formats: Formats) -> str:
+def _row(number: int, port: Port, formats: Formats, packing: Packing) -> str:
     """A `Port` of convert.cpp."""
     group, guard = formats.groups[port.group or ""], formats.ports.get(port.name, PortGuard())
     flags = (group.native == "float32", port.direction != "out", port.direction != "in")
-    wholes = (number, port.depth or 1, *flags, group.kind == "float", group.width)
+    logarithms = (math.log2(group.step), math.log2(group.limit))
+    kind = (group.kind == "float", group.width)
+    wholes = (number, port.depth or 1, *flags, *kind, *packing, *logarithms)
     reals = (group.step, group.limit, guard.least_input, guard.least_output)
     cells = [
         *(str(int(x)) for x in wholes),

@@ -55,6 +55,8 @@ class TargetSettings(Record):
     """A bundled board or a board file, in place of a technology. `target: u250` sets this too."""
     headroom: float = Field(1.5, ge=1, le=10000)
     """An array's size over the most that the `production` run needed, in place of `extract.headroom`."""
+    dry_run_seconds: float = Field(300, gt=0, allow_inf_nan=False)
+    """The time limit for the run that measures the host's time and the transfers. Past it, they are estimated."""
     route_seconds: float = Field(7200, gt=0, allow_inf_nan=False)
     """The time limit for placing and routing."""
 

@@ -22,13 +22,13 @@ static const Simulator &card() {
 static bool has_trouble(const char *kind) { return getenv("BRIDGE_TROUBLE") && !strcmp(getenv("BRIDGE_TROUBLE"), kind); }
 
 static char *board_memory;
-static uint64_t device_address;
+static uint64_t board_bytes, device_address;
 
 void xrt::bo::sync(xclBOSyncDirection direction, size_t bytes, size_t offset) {
   if (has_trouble("copy")) throw std::runtime_error("the link is down");
   char *host = map<char *>();
   if (direction == XCL_BO_SYNC_BO_TO_DEVICE) {
-    board_memory = card().memory(size());
+    if (size() != board_bytes) board_memory = card().memory(board_bytes = size());
     device_address = address();
     memcpy(board_memory + offset, host + offset, bytes);
   } else {

@@ -123,7 +123,7 @@ def _native(name: str, inputs: Sequence[str | Path], flags: Sequence[str]) -> Pa
     key: list[str | Path] = [
         *sources,
         *sorted(NATIVE.glob("*.h")),
-        library.NATIVE / "a3d_call.h",
+        *sorted(library.NATIVE.glob("*.h")),
         *flags,
         process.identity("clang++"),
     ]

@@ -55,11 +55,13 @@ def hooked_variant(
     folder: Path,
     counting: bool = False,
     driver: Path | None = None,
+    tuned: Mapping[str, Path] = {},
 ) -> BuildVariant:
     """Build the application in `folder` with each kernel's calls going through its host code.
 
     `counting` is for a single kernel, whose work is then counted too. A `driver` is a library that
-    already holds all of that host code.
+    already holds all of that host code. With one, the hooked units are compiled for speed, and so are
+    those whose IR `tuned` has by their id.
     """
     folder.mkdir(parents=True, exist_ok=True)
     texts: dict[str, str] = {}
@@ -78,7 +80,7 @@ def hooked_variant(
     for unit, path in replaced.items():
         path.write_text(texts[unit], encoding="utf-8")
     if driver:
-        return app.variant(folder, replaced, [driver])
+        return app.variant(folder, {**tuned, **replaced}, [driver], tuned=True)
     libraries = [
         compile_host(kernel.host_source, folder / f"host_{kernel.slug}.so") for kernel in kernels
     ]

@@ -1,28 +1,41 @@
-// The host's side of the number formats: a3d_run on the application's own types, around a3d_run on hardware ports.
-// It loads those from a library, unless A3D_LINKED names a function that is linked with it.
+// The host's side of the number formats: calls on the application's own types, around calls on hardware ports.
+//
+// If A3D_LINKED names an Exchange on hardware ports, this is the Exchange a3d_convert. Otherwise it is a3d_run, around
+// that of the library A3D_LIBRARY. Each port has loops of its own without branches, which compilers can vectorise.
 #ifndef A3D_LINKED
 #include <dlfcn.h>
 #endif
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 
-#include "a3d_call.h"
+#include "a3d_buffer.h"
+#include "a3d_exchange.h"
 
-#ifdef A3D_LINKED
-extern "C" uint32_t A3D_LINKED(void *const *ports, const uint64_t *counts, uint64_t *cycles);
-#endif
+using namespace a3d;
 
 namespace {
 
-int64_t round_to_odd(double x, double step) {
-  double steps = __builtin_fabs(x) / step;
-  int64_t code = (int64_t)steps;
-  code |= code != steps || (x != 0 && !code);
-  return x < 0 ? -code : code;
+constexpr uint64_t SIGN = 1ull << 63, LEADING_ONE = 1ull << 52;
+
+// The magnitude of a double, as significand * 2^exponent.
+struct Parts {
+  explicit Parts(double x) {
+    uint64_t bits = __builtin_bit_cast(uint64_t, x) & ~SIGN, field = bits >> 52;
+    significand = bits % LEADING_ONE | (field ? LEADING_ONE : 0);
+    exponent = (field ? field : 1) - 1075;
+  }
+  uint64_t significand;
+  int64_t exponent;
+};
+
+// significand / 2^shift, with its lowest bit set if any is lost.
+inline uint64_t round_to_odd(uint64_t significand, int64_t shift) {
+  int64_t right = shift < 0 ? 0 : shift > 63 ? 63 : shift, left = shift > 0 ? 0 : shift < -63 ? 63 : -shift;
+  uint64_t kept = significand >> right;
+  return (kept | (kept << right != significand)) << left;
 }
 
-double element(const void *data, bool single, uint64_t i) { return single ? ((float *)data)[i] : ((double *)data)[i]; }
+double element(const void *data, bool single, uint64_t i) {
+  return single ? load_element<float>(data, i) : load_element<double>(data, i);
+}
 
 // A real-valued port that is converted; formats.py says what the limits mean.
 struct Port {
@@ -30,35 +43,53 @@ struct Port {
   uint64_t depth;
   bool single, read, written, floating;
   int width;
+  int code_bytes, code_bits;  // A code is sent in this many bytes, with zeros above this many bits.
+  int log_step, log_limit;
   double step, limit;
   double least_input, least_output;
   bool may_be_zero;
 
+  uint64_t packed(int64_t code) const { return code & ~0ull >> (64 - code_bits); }
+  int64_t unpacked(uint64_t bits) const { return int64_t(bits << (64 - code_bits)) >> (64 - code_bits); }
   int64_t marker() const { return ~0ull << (width - 1); }
-  double get(const void *data, uint64_t i) const { return element(data, single, i); }
-  void put(void *data, uint64_t i, double x) const {
-    if (single) ((float *)data)[i] = x;
-    else ((double *)data)[i] = x;
-  }
 
   // No narrow format has a negative zero.
   bool fits(double x) const {
-    if (x == 0) return !__builtin_signbit(x);
-    return least_input <= __builtin_fabs(x) && __builtin_fabs(x) < limit;
+    bool is_in_range = (x != 0) & (least_input <= __builtin_fabs(x)) & (__builtin_fabs(x) < limit);
+    return is_in_range | !__builtin_bit_cast(uint64_t, x);
   }
   bool stands_clear(double x) const { return x == 0 ? may_be_zero : !(__builtin_fabs(x) < least_output); }
 
+  int64_t encode_fixed(double x) const {
+    Parts parts(x);
+    int64_t steps = round_to_odd(parts.significand, log_step - parts.exponent);
+    return x < 0 ? -steps : steps;
+  }
+
+  // A mantissa from 1/2 to 1 or from -1 to -1/2, and below it eight bits of exponent.
+  int64_t encode_floating(double x) const {
+    bool is_subnormal = __builtin_fabs(x) < 0x1p-1022;
+    Parts parts(x * (is_subnormal ? 0x1p64 : 1));
+    bool is_minus_half = (x < 0) & (parts.significand == LEADING_ONE);
+    int64_t mantissa = round_to_odd(parts.significand << is_minus_half, 62 - width);
+    int64_t exponent = parts.exponent + 53 - (is_subnormal ? 64 : 0) - is_minus_half - log_limit;
+    int64_t code = (x < 0 ? -mantissa : mantissa) * 256 + (exponent < -255 ? 0 : exponent + 255);
+    return x == 0 ? 0 : code;
+  }
+
   // An element that does not fit may be one that the kernel never reads, so it is only marked.
   int64_t encode(double x) const {
-    if (!read || !fits(x)) return marker();
-    if (!floating || x == 0) return round_to_odd(x, step);
-    int exponent;
-    double mantissa = __builtin_frexp(x, &exponent);
-    exponent -= __builtin_ilogb(limit);
-    if (mantissa == -0.5) mantissa = -1, exponent--;
-    return round_to_odd(mantissa, __builtin_ldexp(1, 9 - width)) * 256 + (exponent < -255 ? 0 : exponent + 255);
+    int64_t code = floating ? encode_floating(x) : encode_fixed(x);
+    return read & fits(x) ? code : marker();
   }
-  double decode(int64_t code) const { return floating ? __builtin_ldexp((code >> 8) * step, code & 255) : code * step; }
+
+  // Processors convert vectors of 32-bit integers more quickly.
+  static double as_real(int64_t whole, int bits) { return bits <= 32 ? double(int32_t(whole)) : double(whole); }
+
+  double decode(int64_t code) const {
+    if (!floating) return as_real(code, width) * step;
+    return as_real(code >> 8, width - 8) * step * __builtin_bit_cast(double, (1023 + (code & 255)) << 52);
+  }
 };
 
 // A guard on how far a port's results reach from what the host may subtract from them; contrast.py says why.
@@ -77,79 +108,148 @@ struct Contrast {
 // Defines MOST_CALLS, PORT_COUNT, PORTS and CONTRASTS, whose last rows have the number -1.
 #include A3D_PORTS
 
-void send(const Port &port, const void *native, int64_t *codes, uint64_t count) {
-  for (uint64_t i = 0; i < count; i++) codes[i] = port.encode(port.get(native, i));
-}
+// One call, by the number of the port.
+struct Call {
+  const void *const *natives;
+  const uint64_t *counts;
+  const void *sent[PORT_COUNT], *received[PORT_COUNT];
+};
 
-// Whether every result stands clear of its error. An element whose code is unchanged keeps the bits that it came with.
-bool receive(const Port &port, void *native, const int64_t *codes, uint64_t count) {
-  for (uint64_t i = 0; i < count; i++) {
-    if (codes[i] == port.encode(port.get(native, i))) continue;
-    double result = port.decode(codes[i]);
-    if (!port.stands_clear(result)) return false;
-    port.put(native, i, result);
+// The port in one row of PORTS.
+template <int ROW> class Converted {
+ public:
+  static void send(Call &call) {
+    uint64_t count = call.counts[N];
+    const void *native = call.natives[N];
+    char *codes = encoded.room(count * sizeof(Code));
+    for (uint64_t i = 0; i < count; i++) store_element<Code>(codes, i, PORT.packed(PORT.encode(element(native, PORT.single, i))));
+    if (!count) store_element<Code>(codes, 0, 0);  // A scalar is read even where its object is missing.
+    call.sent[N] = codes;
   }
-  return true;
-}
 
-// Whether some result is far enough, or there are too few to be held to it. The first few nearly always decide.
-bool stands_apart(const Contrast &contrast, const Port &port, void *const *natives, const int64_t *codes,
-                  const uint64_t *counts, bool only_changed = true) {
-  uint64_t count = counts[port.number], results = 0;
-  if (contrast.against >= 0 && counts[contrast.against] != count) return true;
-  double smallest = __builtin_inf(), largest = 0;
-  for (uint64_t i = 0; i < count; i++) {
-    if (codes[i] == port.marker()) continue;
-    if (only_changed && codes[i] == port.encode(port.get(natives[port.number], i))) continue;
-    double result = port.decode(codes[i]), size = __builtin_fabs(result), distance;
-    if (size == 0) continue;
-    results++;
-    smallest = __builtin_fmin(smallest, size), largest = __builtin_fmax(largest, size);
-    if (contrast.against == ONE) distance = __builtin_fabs(size - 1);
-    else if (contrast.against == EACH_OTHER) distance = largest - smallest;
-    else distance = __builtin_fabs(result - element(natives[contrast.against], contrast.single, i));
-    if (contrast.is_enough(distance, size)) return true;
+  static bool stands_apart(const Call &call) {
+    for (const Contrast *contrast = CONTRASTS; contrast->number >= 0; contrast++)
+      if (contrast->number == N && !stands_apart(*contrast, call, true)) return false;
+    return true;
   }
-  if (results >= (contrast.against == ONE ? 1 : 2)) return false;
-  // An iteration that has converged writes the codes that were there.
-  return !only_changed || !port.read || stands_apart(contrast, port, natives, codes, counts, false);
+
+  // Whether every result stands clear of its error. An element whose code is unchanged keeps the bits that it came with.
+  static bool receive(const Call &call, const void **results) {
+    if (!PORT.written) return true;
+    uint64_t count = call.counts[N];
+    const void *native = call.natives[N], *sent = call.sent[N], *received = call.received[N];
+    char *values = decoded.room(count * sizeof(Bits));
+    Bits unclear = 0;
+    for (uint64_t i = 0; i < count; i++) {
+      Code code = load_element<Code>(received, i);
+      Bits before = load_element<Bits>(native, i);
+      bool is_changed = code != load_element<Code>(sent, i);
+      double result = PORT.decode(PORT.unpacked(code));
+      unclear |= is_changed & !PORT.stands_clear(result);
+      store_element(values, i, is_changed ? bits_of(result) : before);
+    }
+    results[N] = values;
+    return !unclear;
+  }
+
+ private:
+  static constexpr Port PORT = PORTS[ROW];
+  static constexpr int N = PORT.number;
+  using Code = Unsigned<PORT.code_bytes>;
+  using Bits = Unsigned<PORT.single ? 4 : 8>;
+
+  static Bits bits_of(double x) { return PORT.single ? __builtin_bit_cast(uint32_t, float(x)) : __builtin_bit_cast(uint64_t, x); }
+
+  // Whether some result is far enough, or there are too few to be held to it. The first few nearly always decide.
+  static bool stands_apart(const Contrast &contrast, const Call &call, bool only_changed) {
+    uint64_t count = call.counts[N], results = 0;
+    if (contrast.against >= 0 && call.counts[contrast.against] != count) return true;
+    double smallest = __builtin_inf(), largest = 0;
+    for (uint64_t i = 0; i < count; i++) {
+      Code code = load_element<Code>(call.received[N], i);
+      if (PORT.unpacked(code) == PORT.marker()) continue;
+      if (only_changed && code == load_element<Code>(call.sent[N], i)) continue;
+      double result = PORT.decode(PORT.unpacked(code)), size = __builtin_fabs(result), distance;
+      if (size == 0) continue;
+      results++;
+      smallest = size < smallest ? size : smallest, largest = size > largest ? size : largest;
+      if (contrast.against == ONE) distance = __builtin_fabs(size - 1);
+      else if (contrast.against == EACH_OTHER) distance = largest - smallest;
+      else distance = __builtin_fabs(result - element(call.natives[contrast.against], contrast.single, i));
+      if (contrast.is_enough(distance, size)) return true;
+    }
+    if (results >= (contrast.against == ONE ? 1 : 2)) return false;
+    // An iteration that has converged writes the codes that were there.
+    return !only_changed || !PORT.read || stands_apart(contrast, call, false);
+  }
+
+  static inline Buffer encoded, decoded;
+};
+
+// Whether `test` holds for each converted port, up to the first for which it does not.
+template <int ROW = 0, class Test> bool each_port(Test test) {
+  if constexpr (PORTS[ROW].number < 0) return true;
+  else return test(Converted<ROW>()) && each_port<ROW + 1>(test);
 }
 
-decltype(&a3d_run) load() {
-#ifdef A3D_LINKED
-  return A3D_LINKED;
-#else
-  void *library = dlopen(A3D_LIBRARY, RTLD_NOW | RTLD_LOCAL);
-  void *run = library ? dlsym(library, "a3d_run") : nullptr;
-  if (!run) fprintf(stderr, "a3d: %s\n", dlerror()), _Exit(70);
-  return (decltype(&a3d_run))run;
-#endif
+// As an Exchange, around `run`, which is another. It takes one call at a time.
+template <class Run> uint32_t convert(const void *const *given, const uint64_t *counts, const void **results, Run run) {
+  static uint64_t calls;
+  if (calls >= MOST_CALLS) return CALLS;
+
+  Call call = {given, counts};
+  memcpy(call.sent, given, sizeof call.sent);
+  each_port([&](auto port) { return port.send(call), true; });
+  memcpy(call.received, call.sent, sizeof call.sent);
+  if (uint32_t status = run(call.sent, counts, call.received)) return status;
+
+  memcpy(results, call.received, sizeof call.received);
+  for (const Port *port = PORTS; port->number >= 0; port++) results[port->number] = given[port->number];
+  if (!each_port([&](auto port) { return port.stands_apart(call) && port.receive(call, results); })) return PRECISION;
+  calls++;
+  return OK;
 }
 
 }  // namespace
 
+#ifdef A3D_LINKED
+
+extern "C" Exchange A3D_LINKED;
+
+extern "C" uint32_t a3d_convert(const void *const *given, const uint64_t *counts, const void **results) {
+  return convert(given, counts, results, A3D_LINKED);
+}
+
+#else
+
+static decltype(&a3d_run) load() {
+  void *library = dlopen(A3D_LIBRARY, RTLD_NOW | RTLD_LOCAL);
+  void *run = library ? dlsym(library, "a3d_run") : nullptr;
+  if (!run) fprintf(stderr, "a3d: %s\n", dlerror()), _Exit(70);
+  return (decltype(&a3d_run))run;
+}
+
 extern "C" __attribute__((visibility("default")))
 uint32_t a3d_run(void *const *ports, const uint64_t *counts, uint64_t *cycles) {
   static const auto run = load();
-  static uint64_t calls;
-  if (__atomic_load_n(&calls, __ATOMIC_RELAXED) >= MOST_CALLS) return a3d::CALLS;
+  // The library works in place, and needs room for each port's whole depth.
+  auto run_on_copies = [&](const void *const *sent, const uint64_t *, const void **received) {
+    static void *whole[PORT_COUNT];
+    void *all[PORT_COUNT];
+    memcpy(all, ports, sizeof all);
+    for (const Port *port = PORTS; port->number >= 0; port++) {
+      int n = port->number;
+      if (!whole[n] && !(whole[n] = calloc(port->depth, port->code_bytes))) perror("a3d"), _Exit(70);
+      received[n] = all[n] = memcpy(whole[n], sent[n], counts[n] * port->code_bytes);
+    }
+    return run(all, counts, cycles);
+  };
 
-  static thread_local int64_t *buffers[PORT_COUNT + 1];
-  void *sent[PORT_COUNT + 1];
-  memcpy(sent, ports, PORT_COUNT * sizeof *sent);
-  for (const Port *port = PORTS; port->number >= 0; port++) {
-    int n = port->number;
-    if (!buffers[n] && !(buffers[n] = (int64_t *)calloc(port->depth, 8))) perror("a3d"), _Exit(70);
-    send(*port, ports[n], buffers[n], counts[n]);
-    sent[n] = buffers[n];
-  }
-  if (uint32_t status = run(sent, counts, cycles)) return status;
-  for (const Port *port = PORTS; port->number >= 0; port++) {
-    int n = port->number;
-    for (const Contrast *contrast = CONTRASTS; contrast->number >= 0; contrast++)
-      if (contrast->number == n && !stands_apart(*contrast, *port, ports, buffers[n], counts)) return a3d::PRECISION;
-    if (port->written && !receive(*port, ports[n], buffers[n], counts[n])) return a3d::PRECISION;
-  }
-  __atomic_fetch_add(&calls, 1, __ATOMIC_RELAXED);
-  return a3d::OK;
+  const void *results[PORT_COUNT];
+  if (uint32_t status = convert(ports, counts, results, run_on_copies)) return status;
+  for (const Port *port = PORTS; port->number >= 0; port++)
+    if (int n = port->number; port->written) memcpy(ports[n], results[n], counts[n] * (port->single ? 4 : 8));
+  return OK;
 }
+
+#endif

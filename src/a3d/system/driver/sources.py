@@ -17,12 +17,13 @@ from a3d.numerics.formats import RECORD, Formats
 from a3d.support import process
 from a3d.support.templates import fill, literal
 from a3d.system.driver import tables
-from a3d.system.model import System
+from a3d.system.model import Core, System
 
 DRIVER = "liba3d_driver.so"
+_FROM_ABI = ("a3d_buffer.h", "a3d_call.h", "a3d_exchange.h")
 _FROM_HOST = (
     *("a3d_host.h", "containers.h", "offload.cpp", "offload.h"),
-    *("reals.h", "threads.h", "walk.cpp", "walk.h"),
+    *("ports.h", "reals.h", "runs.h", "threads.h", "walk.cpp", "walk.h"),
 )
 
 
@@ -49,8 +50,9 @@ def write_driver(system: System, kernels: Sequence[HostSide], out: Path) -> None
     source, generated, transports = (out / name for name in ("source", "kernels", "transports"))
     for folder in (source, generated, transports):
         folder.mkdir(parents=True)
-    for file in [library.NATIVE / "a3d_call.h", *(hostcode.NATIVE / name for name in _FROM_HOST)]:
-        shutil.copy(file, source)
+    for folder, names in ((library.NATIVE, _FROM_ABI), (hostcode.NATIVE, _FROM_HOST)):
+        for name in names:
+            shutil.copy(folder / name, source)
     for file in tables.NATIVE.iterdir():
         if file.name.endswith(("_transport.cpp", ".mk")):
             shutil.copy(file, transports)
@@ -58,13 +60,14 @@ def write_driver(system: System, kernels: Sequence[HostSide], out: Path) -> None
             shutil.copy(file, source)
     shutil.copy(convert.CONVERSIONS, source / "convert.inc")  # Each kernel includes it anew.
 
-    texts = {"build.cpp": tables.build_source(system)}
+    packings = [_packings(*pair) for pair in zip(system.cores, kernels, strict=False)]
+    texts = {"build.cpp": tables.build_source(system, packings)}
     rows = []
-    for kernel in kernels:
+    for kernel, packing in zip(kernels, packings, strict=True):
         # Each kernel's files use the same names, so those that leave a file get the kernel's own.
         plan = kernel.plan.read_text(encoding="utf-8")
         texts[f"{kernel.slug}_plan.cpp"] = f"#define a3d_plan a3d_plan_{kernel.slug}\n{plan}"
-        table = convert.port_table(kernel.numerics)
+        table = convert.port_table(kernel.numerics, packing)
         if table:
             texts[f"{kernel.slug}_ports.h"] = table
             texts[f"{kernel.slug}_formats.cpp"] = fill(
@@ -80,6 +83,13 @@ def write_driver(system: System, kernels: Sequence[HostSide], out: Path) -> None
     default = "mmio" if system.board.device.is_routed_by_open_tools else "xrt"
     makefile = fill(tables.NATIVE / "Makefile.j2", {"default": default})
     (out / "Makefile").write_text(makefile, encoding="utf-8")
+
+
+def _packings(core: Core, kernel: HostSide) -> dict[str, convert.Packing]:
+    """By converted port. Its codes are made as the card holds them, which saves a copy each way."""
+    coded = convert.coded_ports(kernel.numerics)
+    slots = [slot for slot in tables.header_slots(core) if slot.name in coded]
+    return {slot.name: convert.Packing(slot.card_bytes, slot.bits) for slot in slots}
 
 
 def build_driver(folder: Path, transport: str) -> Path:

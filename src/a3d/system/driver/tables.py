@@ -1,6 +1,7 @@
 """The tables that fit the driver to one system: `Slot`, `Core` and `Build` of `native/card.h`."""
 
-from dataclasses import dataclass
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
@@ -42,18 +43,33 @@ def patience(core: Core) -> int:
     return _PATIENCE * max(longest, core.cycles, _LEAST_CYCLES)
 
 
-def build_source(system: System) -> str:
-    """The C++ file that defines `BUILD`."""
+def build_source(system: System, packed: Sequence[Collection[str]] = ()) -> str:
+    """The C++ file that defines `BUILD`.
+
+    For each core, `packed` may name ports whose elements already come as the card holds them.
+    """
+    link = system.board.link
+    cores = [
+        {
+            "kernel": core.kernel,
+            "slots": [_packed(slot) if slot.name in names else slot for slot in header_slots(core)],
+            "ports": len(core.interface.ports),
+            "patience": patience(core),
+        }
+        for core, names in zip(system.cores, packed or [()] * len(system.cores), strict=True)
+    ]
     values = {
         "system": system,
-        "cores": [
-            {"kernel": core.kernel, "slots": header_slots(core), "patience": patience(core)}
-            for core in system.cores
-        ],
+        "cores": cores,
+        "gap_bytes": round(1e3 * link.transfer_us * (link.in_gb_s or 0)),
         "memory_bytes": int(system.board.memory.megabytes * 2**20),
         "header_bytes": header.header_bytes(system),
     }
     return fill(NATIVE / "build.cpp.j2", values)
+
+
+def _packed(slot: HeaderSlot) -> HeaderSlot:
+    return replace(slot, host_bytes=slot.card_bytes, bits=8 * slot.card_bytes)
 
 
 def _slot(core: Core, held: Scalar | ArrayPlan) -> HeaderSlot:

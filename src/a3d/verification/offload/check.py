@@ -32,13 +32,17 @@ class Checker:
         kernels: Sequence[tuple[KernelSite, Path]],
         scratch: Path,
         command: str | None = None,
+        hooks: Hooks | None = None,
     ) -> None:
-        """Each kernel comes with its folder. `command` replaces the workload's `run`."""
+        """Each kernel comes with its folder. `command` replaces the workload's `run`.
+
+        `hooks` is another kind of build with these kernels.
+        """
         self._workload, self._scratch = app.workload, scratch
         self._reference = Original(app, scratch / "runs", command)
         if app.workload.check:
             self._reference.validate_check(app.workload.check)
-        self.hooks = Hooks(app, kernels, scratch / "hooked")
+        self.hooks = hooks or Hooks(app, kernels, scratch / "hooked")
         self.written = self._reference.written
 
     def run(self, session: Session) -> RunOutput:

@@ -68,3 +68,7 @@ class Hooks:
                 fallback_causes=session.notes(kernel.slug, "fallbacks"),
             )
         return found
+
+    def totals(self, session: Session, processor_seconds: float) -> dict[str, float]:
+        """What this kind of build adds to the statistics of a run that took this much time."""
+        return {}

@@ -5,7 +5,6 @@ import json
 import sys
 import tempfile
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from pathlib import Path
 
 from a3d.application.app import Application
@@ -14,9 +13,9 @@ from a3d.application.comparison.files import FileWatch, copy_files
 from a3d.application.comparison.model import Calls
 from a3d.application.profiling.model import KernelSite
 from a3d.extraction.host.session import Session
-from a3d.system.simulation.card import SimulatedCard
 from a3d.verification.offload.check import Checker
 from a3d.verification.offload.hooks import Hooks
+from a3d.verification.offload.on_card import CardHooks, CardHost
 
 Replacement = tuple[KernelSite, Path, Path]
 """A kernel, its folder of results, and the library that runs its calls."""
@@ -29,27 +28,26 @@ def offload(
     command: str | None,
     stats: Path | None,
     keep: Path,
-    card: SimulatedCard | None = None,
+    card: CardHost | None = None,
 ) -> int:
     """Run the application on our own standard streams, and return its exit status.
 
-    The files that it writes go to a new folder whose name is that of `keep` with a number. The
-    libraries need the `card` if they go through the driver.
+    The files that it writes go to a new folder whose name is that of `keep` with a number. With a
+    `card`, the calls go through its driver.
     """
     with tempfile.TemporaryDirectory(prefix="a3d-offload-") as scratch:
-        hooks = Hooks(
-            app, [(kernel, folder) for kernel, folder, _ in kernels], Path(scratch, "app")
-        )
-        session = _session(hooks, Path(scratch, "session"), kernels, card)
+        hooks = _hooks(app, kernels, card, Path(scratch, "app"))
+        session = _session(hooks, Path(scratch, "session"), kernels)
         watch = FileWatch(hooks.variant.root)
         try:
             done = hooks.variant.run(command, session.environment, attached=True, check=False)
         finally:  # A run that is interrupted may have written hours of results.
             _keep(watch.written(), hooks.variant.root, keep)
         calls = hooks.calls(session)
+        totals = hooks.totals(session, done.processor_seconds)
 
     _tell_calls(kernels, calls)
-    _write_stats(stats, calls, _card_totals(card, done.processor_seconds))
+    _write_stats(stats, calls, totals)
     return _as_shell_status(done.status)
 
 
@@ -60,24 +58,23 @@ def offload_and_compare(
     stats: Path | None,
     keep: Path,
     rounding: float,
-    card: SimulatedCard | None = None,
+    card: CardHost | None = None,
 ) -> int:
     """The same after a run of the original, both with empty standard input.
 
     If they differ, the status is not 0.
     """
     with tempfile.TemporaryDirectory(prefix="a3d-offload-") as scratch:
-        checker = Checker(
-            app, [(kernel, folder) for kernel, folder, _ in kernels], Path(scratch), command
-        )
-        session = _session(checker.hooks, Path(scratch, "session"), kernels, card)
+        hooks = _hooks(app, kernels, card, Path(scratch, "hooked"))
+        checker = Checker(app, hooks.kernels, Path(scratch), command, hooks)
+        session = _session(hooks, Path(scratch, "session"), kernels)
         output = checker.run(session)
-        totals = _card_totals(card, output.processor_seconds)
+        totals = hooks.totals(session, output.processor_seconds)
         for stream, printed in ((sys.stdout, output.stdout), (sys.stderr, output.stderr)):
             stream.buffer.write(printed)
             stream.flush()
         _keep(sorted(output.files), checker.written, keep)
-        calls = checker.hooks.calls(session)
+        calls = hooks.calls(session)
         comparison = checker.judge(output, rounding)
 
     _tell_calls(kernels, calls)
@@ -88,20 +85,16 @@ def offload_and_compare(
     return failure or int(not comparison.agrees)
 
 
-def _session(
-    hooks: Hooks, folder: Path, kernels: Sequence[Replacement], card: SimulatedCard | None
-) -> Session:
-    session = hooks.session(folder, {kernel.slug: library for kernel, _, library in kernels})
-    return replace(session, variables=card.environment) if card else session
+def _hooks(
+    app: Application, kernels: Sequence[Replacement], card: CardHost | None, folder: Path
+) -> Hooks:
+    if card:
+        return CardHooks(app, card, folder)
+    return Hooks(app, [(kernel, own) for kernel, own, _ in kernels], folder)
 
 
-def _card_totals(card: SimulatedCard | None, processor_seconds: float) -> dict[str, float]:
-    """What a run on a card adds to the statistics. Its time includes the simulator's."""
-    if card is None:
-        return {}
-    traffic = card.take_traffic()._asdict()
-    host_seconds = max(processor_seconds - traffic.pop("simulator_ns") / 1e9, 0)
-    return {**traffic, "clock_mhz": card.system.clock_mhz, "host_seconds": round(host_seconds, 6)}
+def _session(hooks: Hooks, folder: Path, kernels: Sequence[Replacement]) -> Session:
+    return hooks.session(folder, {kernel.slug: library for kernel, _, library in kernels})
 
 
 def _keep(names: list[str], root: Path, keep: Path) -> None:

@@ -39,14 +39,14 @@ void complete_frame(const Kernel &kernel, char *frame) {
     memcpy(frame + kernel.plan->variables_offset + 8 * n, &kernel.symbols[n], sizeof(void *));
 }
 
-Problem offload(const Kernel &kernel, char *frame, Ports &ports, decltype(&a3d_run) run, uint64_t *cycles) {
+Problem offload(const Kernel &kernel, char *frame, Ports &ports, Runner &runner) {
   const Plan &plan = *kernel.plan;
   if (plan.has_reals && !has_default_arithmetic())
     return Problem().add("the program has changed the rounding mode, flushes subnormals to zero or traps floating-point exceptions");
   complete_frame(kernel, frame);
   Walk walk(plan, frame, kernel.symbols + plan.variables, kernel.find_extent, kernel.find_surroundings);
   if (Problem problem = walk.pack(ports)) return problem;
-  if (uint32_t status = run(ports.data.data(), ports.counts.data(), cycles)) return explain(status, walk);
+  if (uint32_t status = runner.run(ports)) return explain(status, walk);
   if (made_nan(walk, ports)) return Problem().add("a result is a NaN, and no input was");
   return walk.unpack(ports);
 }

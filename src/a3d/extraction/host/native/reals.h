@@ -32,6 +32,22 @@ inline bool is_nan(const Field &field, const char *bytes) {
   return memcpy(&wide, bytes, sizeof wide), __builtin_isnan(wide);
 }
 
+// The quick test, which nearly always says no.
+template <class Real> bool has_nan(const void *values, uint64_t count) {
+  Unsigned<sizeof(Real)> found = 0;
+  for (uint64_t n = 0; n < count; n++) found |= __builtin_isnan(load_element<Real>(values, n));
+  return found;
+}
+
+inline bool results_have_nan(const Plan &plan, const Ports &ports) {
+  for (const Field &field : plan.fields) {
+    if (!field.real || !(field.access & WRITE) || field.port < 0) continue;
+    auto test = field.bytes == sizeof(float) ? has_nan<float> : has_nan<double>;
+    if (test(ports.results[field.port], ports.counts[field.port])) return true;
+  }
+  return false;
+}
+
 // Whether `test` holds for any real that the kernel may access in this way.
 template <class Test> bool any_real(const Walk &walk, Access access, Test test) {
   bool found = false;
@@ -46,11 +62,11 @@ template <class Test> bool any_real(const Walk &walk, Access access, Test test) 
 // Its sign is printed, and depends on where the application's compiler put each negation.
 inline bool made_nan(const Walk &walk, const Ports &ports) {
   auto is_new_nan = [&](const Field &field, const char *slot, int64_t position) {
-    const char *result = (const char *)ports.data[field.port] + position * field.bytes;
+    const char *result = (const char *)ports.results[field.port] + position * field.bytes;
     return is_nan(field, result) && memcmp(result, slot, field.bytes);
   };
   auto was_nan = [](const Field &field, const char *slot, int64_t) { return is_nan(field, slot); };
-  if (walk.plan.names_nan || !any_real(walk, WRITE, is_new_nan)) return false;
+  if (walk.plan.names_nan || !results_have_nan(walk.plan, ports) || !any_real(walk, WRITE, is_new_nan)) return false;
   return walk.may_overreach || !any_real(walk, READ, was_nan);  // What lies past an object is no input.
 }
 

@@ -12,6 +12,7 @@
 #include <fstream>
 
 #include "a3d_call.h"
+#include "in_place.h"
 #include "snapshot.h"
 
 using namespace a3d::host;
@@ -56,11 +57,11 @@ struct Output : std::ofstream {
   void words(std::initializer_list<uint64_t> values) { write((const char *)values.begin(), 8 * values.size()); }
 };
 
-static void write_ports(Output file, const Plan &plan, const Ports &ports) {
+static void write_ports(Output file, const Plan &plan, const Ports &ports, const Vector<const void *> &data) {
   file << "A3DPORT1";
   for (int n = 0; n < plan.ports.size; n++) {
     file.words({ports.counts[n]});
-    file.write((const char *)ports.data[n], ports.counts[n] * plan.ports[n].bytes);
+    file.write((const char *)data[n], ports.counts[n] * plan.ports[n].bytes);
   }
   file.close();
 }
@@ -94,11 +95,10 @@ static std::string on_ports(const char *host, const char *kernel, const std::fil
   }
   Ports ports(plan);
   if (Problem problem = walk.pack(ports)) return std::string("refused ") + problem.text;
-  write_ports(Output(stem, ".in"), plan, ports);
-  uint64_t cycles;
-  if (uint32_t status = symbol<decltype(a3d_run)>(kernel, "a3d_run")(ports.data.data(), ports.counts.data(), &cycles))
-    return "status " + std::to_string(status);
-  write_ports(Output(stem, ".out"), plan, ports);
+  write_ports(Output(stem, ".in"), plan, ports, ports.given);
+  InPlace runner(plan, symbol<decltype(a3d_run)>(kernel, "a3d_run"));
+  if (uint32_t status = runner.run(ports)) return "status " + std::to_string(status);
+  write_ports(Output(stem, ".out"), plan, ports, ports.results);
   Problem problem = walk.unpack(ports);
   return problem ? std::string("refused ") + problem.text : compare();
 }

@@ -31,6 +31,7 @@
 #include <set>
 #include <utility>
 
+#include "in_place.h"
 #include "offload.h"
 #include "snapshot.h"
 #include "survey.h"
@@ -52,7 +53,7 @@ struct Counters {
 struct Session {
   std::string prefix;
   Counters *counters = nullptr;
-  decltype(&a3d_run) run = nullptr;
+  std::unique_ptr<InPlace> runner;
   std::unique_ptr<Ports> ports;
   TraceCall trace_call = nullptr;
   Clock::time_point began = Clock::now();
@@ -105,7 +106,9 @@ static Session *open_session(const Plan &plan) {
   session->alone = exists(session->prefix + ".alone");
   if (std::string path = session->prefix + ".so"; exists(path)) {
     void *library = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
-    if (!library || !(session->run = (decltype(&a3d_run))dlsym(library, "a3d_run"))) die(path, dlerror());
+    void *run = library ? dlsym(library, "a3d_run") : nullptr;
+    if (!run) die(path, dlerror());
+    session->runner = std::make_unique<InPlace>(plan, (decltype(&a3d_run))run);
     session->ports = std::make_unique<Ports>(plan);
   } else if (std::string tracer = session->prefix + ".tracer"; exists(tracer)) {
     void *library = dlopen(tracer.c_str(), RTLD_NOW | RTLD_LOCAL);
@@ -237,14 +240,14 @@ uintptr_t enter(Kernel &kernel, Thread &thread, char *frame) {
   thread.frame = nullptr;
   thread.number = add(session.counters->calls);
   if (!std::exchange(thread.has_called, true)) add(session.counters->callers);
-  if (session.run) {
+  if (session.runner) {
     uint64_t limit = session.counters->call_limit;
     if (limit && thread.number >= limit) die(kernel.plan->name, "the run has passed its limit of calls");
     std::lock_guard held(session.lock);
-    uint64_t start = processor_time(), cycles = 0;
+    uint64_t start = processor_time();
     bool is_shared = session.alone && !is_alone();
-    Problem problem = is_shared ? Problem().add(SHARED) : offload(kernel, frame, *session.ports, session.run, &cycles);
-    add(session.counters->cycles, cycles);
+    Problem problem = is_shared ? Problem().add(SHARED) : offload(kernel, frame, *session.ports, *session.runner);
+    add(session.counters->cycles, std::exchange(session.runner->cycles, 0));
     add(session.counters->attempt_ns, processor_time() - start);
     if (!problem) return add(session.counters->offloaded), errno = error, DONE;
     note(session, ".fallbacks", problem.text);
@@ -263,7 +266,7 @@ void leave(Kernel &kernel, Thread &thread, uintptr_t token) {
   if (token == NESTED) return;
   thread.frame = nullptr;
   Session &session = *kernel.session;
-  if (session.run) add(session.counters->fallback_ns, processor_time() - thread.fell_back_at);
+  if (session.runner) add(session.counters->fallback_ns, processor_time() - thread.fell_back_at);
   if (std::unique_ptr<Recording> call{std::exchange(thread.recording, nullptr)}) {
     int error = errno;
     std::string path = session.prefix + "." + std::to_string(thread.number) + ".snap";

@@ -11,22 +11,21 @@ static const char *pointer_at(const char *slot) {
 static int64_t floor_div(int64_t a, int64_t b) { return a / b - (a % b < 0); }
 static int64_t at_least_zero(int64_t number) { return number < 0 ? 0 : number; }
 
-// Calls `use` with a value of the unsigned type that is as large as a field, so that its copies need no call.
-template <class Use> static void with_size(const Field &field, Use use) {
-  switch (field.bytes) {
-    case 1: return use(uint8_t());
-    case 2: return use(uint16_t());
-    case 4: return use(uint32_t());
-    default: return use(uint64_t());
+// Arrays inside an element are joined from the innermost outwards, as long as the field stays evenly spaced.
+Walk::FieldState Walk::shape_of(const Field &field) const {
+  FieldState shape = {{field.bytes, 1}, field.members, 1, field.offset};
+  for (int level = field.members; level--;) {
+    const Member &member = plan.members[field.first_member + level];
+    bool is_even = shape.copies == 1 || member.count == 1 || member.stride == shape.row.stride * shape.row.count;
+    if (is_even && shape.outer_members == level + 1) {
+      if (shape.copies == 1 && member.count > 1) shape.row.stride = member.stride;
+      shape.row.count *= member.count;
+      shape.outer_members = level;
+    }
+    shape.copies *= member.count;
+    shape.last_offset += (member.count - 1) * member.stride;
   }
-}
-
-Ports::Ports(const Plan &plan) : counts(plan.ports.size) {
-  for (const Port &port : plan.ports) data.push_back(or_abort(calloc(port.depth, port.bytes)));
-}
-
-Ports::~Ports() {
-  for (void *buffer : data) free(buffer);
+  return shape;
 }
 
 Walk::Walk(const Plan &plan, char *frame, const void *const *targets, FindExtent find_extent, FindExtent find_surroundings)
@@ -36,19 +35,11 @@ Walk::Walk(const Plan &plan, char *frame, const void *const *targets, FindExtent
   for (const Field &field : plan.fields) {
     Table<Field> &own = regions[field.region].fields;  // A region's fields are consecutive in the plan.
     if (!own.size++) own.rows = &field;
-
-    Vector<int64_t> &offsets = state(field).copies;
-    offsets.push_back(field.offset);
-    for (int level = 0; level < field.members; level++) {
-      const Member &member = plan.members[field.first_member + level];
-      Vector<int64_t> inner;
-      for (int64_t offset : offsets)
-        for (int64_t n = 0; n < member.count; n++) inner.push_back(offset + n * member.stride);
-      offsets.swap(inner);
-    }
+    state(field) = shape_of(field);
   }
   segments.push_back({0, frame, 1, 0, frame, frame, size_t(plan.variables_offset + 8 * plan.variables)});
   regions[0].used = 1;
+  regions[0].in_order.push_back(0);
   for (size_t next = 0; next < segments.size(); next++) {
     const Segment segment = segments[next];
     for (const Field &field : fields(segment.region))
@@ -82,7 +73,18 @@ bool Walk::object_around(int region, const char *pointer, const char **object, s
   return true;
 }
 
-int32_t Walk::index_of(const Field &field, const char *pointer, bool add) {
+// Thousands of pointers in a row may lead into one array, which then need not be searched for.
+inline int32_t Walk::index_of(const Field &field, const char *pointer, bool add) {
+  if (int number = regions[field.target].latest_plus_one) {
+    const Segment &latest = segments[number - 1];
+    uint64_t stride = plan.regions[field.target].stride, offset = uintptr_t(pointer) - field.target_offset - uintptr_t(latest.start);
+    bool is_inside = uintptr_t(pointer) - uintptr_t(latest.object) < latest.object_size && offset < latest.count * stride;
+    if (is_inside && offset % stride == 0) return latest.index + offset / stride;
+  }
+  return search_index(field, pointer, add);
+}
+
+int32_t Walk::search_index(const Field &field, const char *pointer, bool add) {
   const Region &region = plan.regions[field.target];
   RegionState &found = regions[field.target];
   if (!pointer) return NO_OBJECT;
@@ -106,7 +108,10 @@ int32_t Walk::index_of(const Field &field, const char *pointer, bool add) {
   } else {
     int64_t skipped = at_least_zero(floor_div(before, region.stride));
     start -= skipped * region.stride;
-    if (int known = found.by_start.find(start); known >= 0) return segments[known].index + skipped;
+    if (int known = found.by_start.find(start); known >= 0) {
+      found.latest_plus_one = known + 1;
+      return segments[known].index + skipped;
+    }
     count = skipped + floor_div(after, region.stride) + 1;
   }
   // One spare element keeps the end of a segment apart from the start of the next.
@@ -161,9 +166,8 @@ Problem Walk::separate() {
     const Region &region = plan.regions[segment.region];
     bool written = false;
     for (const Field &field : fields(segment.region)) {
-      const Vector<int64_t> &offsets = state(field).copies;
       written |= bool(field.access & WRITE);
-      if (!region.stride) claim(segment, offsets[0], offsets.back() + field.bytes, field.access & WRITE);
+      if (!region.stride) claim(segment, field.offset, state(field).last_offset + field.bytes, field.access & WRITE);
     }
     if (region.stride && segment.count && fields(segment.region).size)
       claim(segment, region.low, (segment.count - 1) * region.stride + region.high, written);
@@ -196,62 +200,63 @@ Problem Walk::separate() {
   return {};
 }
 
-// Whether a segment is nothing but this field, over and over, and lies wholly in its object.
-bool Walk::is_plain_array(const Segment &segment, const Field &field) const {
-  const char *first = segment.start + field.offset;
-  return plan.regions[segment.region].stride == field.bytes && !field.members && first >= segment.object &&
-         first + segment.count * field.bytes <= segment.object + segment.object_size;
+// Visits the runs of a field in all segments, in their order on its port.
+template <class Visit> void Walk::each_run(const Field &field, Visit visit) const {
+  for (int number : regions[field.region].in_order) each_run(segments[number], field, visit);
 }
 
-void Walk::gather(const Segment &segment, const Field &field, char *port) {
-  if (field.target >= 0) {
-    each(segment, field, [&](char *slot, int64_t position) {
-      ((int32_t *)port)[position] = field.access & READ ? index_of(field, pointer_at(slot), false) : UNKNOWN_OBJECT;
-    });
-  } else if (is_plain_array(segment, field)) {
-    memcpy(port + segment.index * field.bytes, segment.start + field.offset, segment.count * field.bytes);
-  } else {
-    with_size(field, [&](auto value) {
-      each(segment, field, [&](char *slot, int64_t position) { memcpy(port + position * sizeof value, slot, sizeof value); });
-    });
-  }
-}
-
-// A result is compared with what was sent, and not with its slot: a thread or a message may since have changed what the
-// kernel left alone.
-void Walk::scatter(const Segment &segment, const Field &field, const char *port) const {
-  const char *sent = state(field).sent.data();
-  with_size(field, [&](auto value) {
-    each(segment, field, [&](char *slot, int64_t position) {
-      size_t at = position * sizeof value;
-      if (memcmp(sent + at, port + at, sizeof value)) memcpy(slot, port + at, sizeof value);
-    });
+// Where the application holds all of a port just as the kernel needs it, or null.
+const void *Walk::as_plain_array(const Field &field, int64_t count) const {
+  const void *found = nullptr;
+  if (field.target >= 0 || regions[field.region].in_order.size() != 1 || state(field).outer_members) return found;
+  each_run(field, [&](const Run &run) {
+    if (run.step == field.bytes && !run.position && run.count == count) found = run.first;
   });
+  return found;
+}
+
+// A field's values as a port. Where the application has none, as between two segments, it has zeros.
+const void *Walk::copy_of(const Field &field, int64_t count, Buffer &buffer) {
+  int64_t bytes = plan.ports[field.port].bytes, filled = 0;
+  size_t earlier_capacity = buffer.capacity();
+  char *port = buffer.room(regions[field.region].room * state(field).copies * bytes);
+  bool may_be_untouched = buffer.capacity() != earlier_capacity && field.access & WRITE && !may_overreach;
+  each_run(field, [&](const Run &run) {
+    if (run.position > filled) memset(port + filled * bytes, 0, (run.position - filled) * bytes);
+    filled = run.position + run.count;
+    if (may_be_untouched) make_present(run);
+    if (field.target < 0) return gather(run, field.bytes, port);
+    int32_t *indices = (int32_t *)port + run.position;
+    for (int64_t n = 0; n < run.count; n++)
+      indices[n] = field.access & READ ? index_of(field, pointer_at(run.first + n * run.step), false) : UNKNOWN_OBJECT;
+  });
+  if (count > filled) memset(port + filled * bytes, 0, (count - filled) * bytes);
+  return port;
 }
 
 Problem Walk::pack(Ports &ports) {
   for (int r = 1; r < plan.regions.size; r++)
     if (plan.regions[r].required && regions[r].in_order.empty())
       return Problem().add("%s is null, or its extent is unknown", plan.regions[r].name);
+  for (RegionState &region : regions) region.room = region.used;
   if (Problem overlap = separate()) return overlap;
 
+  static const uint64_t NOTHING = 0;  // A scalar is read even where its object is missing.
+  for (const void *&given : ports.given) given = &NOTHING;
   for (int r = 0; r < plan.regions.size; r++)
-    if (int port = plan.regions[r].count_port; port >= 0)
-      *(int32_t *)ports.data[port] = regions[r].used, ports.counts[port] = 1;
+    if (int port = plan.regions[r].count_port; port >= 0) {
+      char *scalar = ports.copies[port].room(sizeof(int32_t));
+      store_element<int32_t>(scalar, 0, regions[r].used);
+      ports.given[port] = scalar, ports.counts[port] = 1;
+    }
   for (const Field &field : plan.fields) {
     if (field.port < 0) continue;
-    const RegionState &region = regions[field.region];
-    uint64_t count = ports.counts[field.port] = region.used * state(field).copies.size();
-    const Segment *only = region.in_order.size() == 1 ? &segments[region.in_order[0]] : nullptr;
-    bool has_no_gaps = only && !only->index && is_plain_array(*only, field);
-    if (!has_no_gaps) memset(ports.data[field.port], 0, count * plan.ports[field.port].bytes);
+    int64_t count = ports.counts[field.port] = regions[field.region].used * state(field).copies;
+    // What may be written is copied, so that unpack() can tell what the kernel has changed.
+    const void *plain = field.access & WRITE ? nullptr : as_plain_array(field, count);
+    if (count) ports.given[field.port] = plain ? plain : copy_of(field, count, ports.copies[field.port]);
   }
-  for (const Segment &segment : segments)
-    for (const Field &field : fields(segment.region))
-      if (field.port >= 0) gather(segment, field, (char *)ports.data[field.port]);
-  for (const Field &field : plan.fields)
-    if (field.port >= 0 && field.access & WRITE)
-      state(field).sent.append((char *)ports.data[field.port], ports.counts[field.port] * plan.ports[field.port].bytes);
+  for (int port = 0; port < plan.ports.size; port++) ports.results[port] = ports.given[port];
   return {};
 }
 
@@ -266,28 +271,35 @@ Problem Walk::short_of_room() const {
   return names;
 }
 
+// Whether each pointer that the kernel has changed leads into an object.
+bool Walk::unpack_pointers(const Field &field, const Ports &ports, bool write) const {
+  const int32_t *sent = (const int32_t *)ports.given[field.port], *indices = (const int32_t *)ports.results[field.port];
+  bool valid = true;
+  for (int number : regions[field.region].in_order)
+    each(segments[number], field, [&](char *slot, int64_t position) {
+      char *pointer;
+      if (indices[position] == sent[position]) return;
+      valid &= pointer_to(field, indices[position], &pointer);
+      if (write) memcpy(slot, &pointer, sizeof pointer);
+    });
+  return valid;
+}
+
 // Every pointer is checked before anything is written.
 Problem Walk::unpack(const Ports &ports) {
-  const bool passes[] = {false, true};
-  for (bool write : passes)
-    for (const Segment &segment : segments)
-      for (const Field &field : fields(segment.region)) {
-        if (!(field.access & WRITE) || field.port < 0) continue;
-        const char *port = (const char *)ports.data[field.port];
-        if (field.target < 0) {
-          if (write) scatter(segment, field, port);
-          continue;
-        }
-        const int32_t *sent = (const int32_t *)state(field).sent.data(), *indices = (const int32_t *)port;
-        bool valid = true;
-        each(segment, field, [&](char *slot, int64_t position) {
-          char *pointer;
-          if (indices[position] == sent[position]) return;
-          valid &= pointer_to(field, indices[position], &pointer);
-          if (write) memcpy(slot, &pointer, sizeof pointer);
-        });
-        if (!valid) return Problem().add("a pointer written to %s leaves its object", plan.regions[segment.region].name);
-      }
+  auto has_results = [&](const Field &field) {
+    return field.access & WRITE && field.port >= 0 && ports.results[field.port] != ports.given[field.port];
+  };
+  for (const Field &field : plan.fields)
+    if (has_results(field) && field.target >= 0 && !unpack_pointers(field, ports, false))
+      return Problem().add("a pointer written to %s leaves its object", plan.regions[field.region].name);
+
+  for (const Field &field : plan.fields) {
+    if (!has_results(field)) continue;
+    const char *sent = (const char *)ports.given[field.port], *results = (const char *)ports.results[field.port];
+    if (field.target >= 0) unpack_pointers(field, ports, true);
+    else each_run(field, [&](const Run &run) { scatter(run, field.bytes, sent, results); });
+  }
   return {};
 }
 

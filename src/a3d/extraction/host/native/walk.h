@@ -1,7 +1,7 @@
 // Following a plan's pointers through memory, and copying what they reach to and from ports.
 #pragma once
-#include "a3d_host.h"
-#include "containers.h"
+#include "ports.h"
+#include "runs.h"
 
 namespace a3d::host {
 
@@ -13,14 +13,6 @@ struct Segment {
   const char *pointer;  // the one through which it was found
   const char *object;
   size_t object_size;
-};
-
-// The buffers behind a kernel's ports.
-struct Ports {
-  explicit Ports(const Plan &plan);
-  ~Ports();
-  Vector<void *> data;
-  Vector<uint64_t> counts;
 };
 
 class Walk {
@@ -38,18 +30,25 @@ class Walk {
 
   Table<Field> fields(int region) const { return regions[region].fields; }
 
-  // Visits each copy of a field in a segment, with its position on the field's port. The first and the last element
-  // may lie only partly in the object.
+  // Visits all copies of a field in a segment, in their order on its port and in as few runs as the layout allows.
+  template <class Visit> void each_run(const Segment &segment, const Field &field, Visit visit) const {
+    const FieldState &shape = state(field);
+    int64_t stride = plan.regions[segment.region].stride, position = segment.index * shape.copies;
+    // The first and the last element may lie only partly in the object.
+    auto visit_inside = [&](int64_t offset, Member row) {
+      if (Run run = inside_object(segment, field, offset, row, position); run.count > 0) visit(run);
+      position += row.count;
+    };
+    if (!shape.outer_members && stride && (shape.copies == 1 || stride == shape.row.stride * shape.copies))
+      return visit_inside(field.offset, {stride / shape.copies, segment.count * shape.copies});
+    for (int64_t element = 0; element < segment.count; element++) each_row(field, 0, element * stride + field.offset, visit_inside);
+  }
+
+  // Visits each of those copies, with its position on the port.
   template <class Visit> void each(const Segment &segment, const Field &field, Visit visit) const {
-    const Vector<int64_t> &offsets = state(field).copies;
-    int64_t stride = plan.regions[segment.region].stride, position = segment.index * offsets.size();
-    const char *low = segment.object, *high = segment.object + segment.object_size - field.bytes;
-    for (int64_t element = 0; element < segment.count; element++)
-      for (int64_t offset : offsets) {
-        char *slot = segment.start + element * stride + offset;
-        if (slot >= low && slot <= high) visit(slot, position);
-        position++;
-      }
+    each_run(segment, field, [&](const Run &run) {
+      for (int64_t n = 0; n < run.count; n++) visit(run.first + n * run.step, run.position + n);
+    });
   }
 
   int32_t target_number(const void *function) const;
@@ -64,21 +63,41 @@ class Walk {
     AddressMap by_start;   // its segments
     Vector<int> in_order;  // the same, by index
     int64_t used;          // elements
+    int64_t room;          // the same, before a window was cut
     bool truncated;        // some elements had no room
+    int latest_plus_one;   // the whole array that the last pointer led into, as a segment
   };
+  // Where a field lies in an element: `row` over and over, as its first `outer_members` arrays say.
   struct FieldState {
-    Vector<int64_t> copies;  // its offsets in an element
-    Vector<char> sent;       // its port as it was packed, if it may be written
+    Member row;
+    int outer_members;
+    int64_t copies, last_offset;
   };
+
+  template <class Visit> void each_row(const Field &field, int level, int64_t offset, Visit &visit) const {
+    if (level == state(field).outer_members) return visit(offset, state(field).row);
+    const Member &member = plan.members[field.first_member + level];
+    for (int64_t n = 0; n < member.count; n++) each_row(field, level + 1, offset + n * member.stride, visit);
+  }
+
+  static Run inside_object(const Segment &segment, const Field &field, int64_t offset, Member row, int64_t position) {
+    int64_t before = segment.start - segment.object + offset, highest = int64_t(segment.object_size) - field.bytes;
+    int64_t first = before < 0 ? (row.stride - 1 - before) / row.stride : 0, end = row.count;
+    if (before + (end - 1) * row.stride > highest) end = before > highest ? 0 : (highest - before) / row.stride + 1;
+    return {segment.start + offset + first * row.stride, row.stride, position + first, end - first};
+  }
 
   FieldState &state(const Field &field) const { return field_states[&field - plan.fields.rows]; }
   bool find_object(int region, const char *pointer, const char **object, size_t *size);
   bool object_around(int region, const char *pointer, const char **object, size_t *size);
   int32_t index_of(const Field &field, const char *pointer, bool add);
   bool pointer_to(const Field &field, int32_t index, char **pointer) const;
-  bool is_plain_array(const Segment &segment, const Field &field) const;
-  void gather(const Segment &segment, const Field &field, char *port);
-  void scatter(const Segment &segment, const Field &field, const char *port) const;
+  template <class Visit> void each_run(const Field &field, Visit visit) const;
+  FieldState shape_of(const Field &field) const;
+  int32_t search_index(const Field &field, const char *pointer, bool add);
+  const void *as_plain_array(const Field &field, int64_t count) const;
+  const void *copy_of(const Field &field, int64_t count, Buffer &buffer);
+  bool unpack_pointers(const Field &field, const Ports &ports, bool write) const;
   Problem separate();
 
   const void *const *targets;

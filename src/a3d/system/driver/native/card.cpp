@@ -1,8 +1,8 @@
-// A call has one buffer in the board's memory, which goes to the card in one transfer and comes back in another:
+// A call has one buffer in the board's memory. What has changed in it goes to the card, and one transfer comes back:
 //
 //   receipt, header, written arrays | arrays that are only read | scratch arrays
 //   <------------ fetched ---------->
-//   <--------------------------- sent ------------------------->
+//   <------------- shared ----------> <------ kernel's own ----->       the zones of mirror.h
 //
 // The card writes the receipt last. Nothing is taken from the buffer unless that is this call's, and clean.
 #include "card.h"
@@ -12,13 +12,15 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "a3d_buffer.h"
+#include "elements.h"
 #include "lock.h"
-#include "transport.h"
+#include "mirror.h"
 
 namespace a3d::card {
 namespace {
 
-constexpr uint64_t BLOCK = 64, HEADER = BLOCK;
+constexpr uint64_t HEADER = BLOCK;
 constexpr int MOST_FAULTS = 3;      // bus errors and time-outs, after which the card is left alone
 constexpr double GRACE_SECONDS = 5;  // beyond the watchdog's own limit
 
@@ -32,13 +34,8 @@ struct Place {
   uint32_t block, bytes;
 };
 
-// The ends of the buffer's parts.
-struct Extents {
-  uint64_t fetched, sent, all;
-};
-
-Mutex one_call_at_a_time;
 Transport *transport;
+Mirror mirror;
 uint32_t given_up;  // the status that was the reason
 uint32_t serial;
 int faults;
@@ -49,83 +46,84 @@ uint32_t give_up(uint32_t status, const char *problem, const char *detail = null
   return status;
 }
 
-// Calls `use` with a value of the unsigned type of this size.
-template <class Use> void with_size(int bytes, Use use) {
-  switch (bytes) {
-    case 1: return use(uint8_t());
-    case 2: return use(uint16_t());
-    case 4: return use(uint32_t());
-    default: return use(uint64_t());
-  }
-}
-
-template <class Change> void copy(char *to, int to_bytes, const char *from, int from_bytes, uint64_t count, Change change) {
-  with_size(to_bytes, [&](auto result) {
-    with_size(from_bytes, [&](auto value) {
-      for (uint64_t i = 0; i < count; i++) {
-        memcpy(&value, from + i * sizeof value, sizeof value);
-        result = change(value);
-        memcpy(to + i * sizeof result, &result, sizeof result);
-      }
-    });
-  });
-}
-
-bool is_verbatim(const Slot &slot) { return slot.bits == 8 * slot.host_bytes && slot.host_bytes == slot.card_bytes; }
-
-// On the card, the bits above an element's own are zeros.
-void narrow(const Slot &slot, char *card, const void *host, uint64_t count) {
-  if (is_verbatim(slot)) return (void)memcpy(card, host, count * slot.host_bytes);
-  uint64_t mask = ~0ull >> (64 - slot.bits);
-  copy(card, slot.card_bytes, (const char *)host, slot.host_bytes, count, [=](uint64_t value) { return value & mask; });
-}
-
-void widen(const Slot &slot, void *host, const char *card, uint64_t count) {
-  if (is_verbatim(slot)) return (void)memcpy(host, card, count * slot.host_bytes);
-  uint64_t sign = uint64_t(slot.is_signed) << (slot.bits - 1);
-  copy((char *)host, slot.host_bytes, card, slot.card_bytes, count, [=](uint64_t value) { return (value ^ sign) - sign; });
-}
-
 uint64_t array_bytes(const Slot &slot, const uint64_t *counts) {
   return slot.kind == SCRATCH ? slot.scratch_bytes : counts[slot.port] * slot.card_bytes;
 }
 
-// Calls `visit` with each array's slot number and offset.
-template <class Visit> Extents lay_out(const Core &core, const uint64_t *counts, Visit visit) {
-  uint64_t end = HEADER + BUILD.header_bytes;
-  auto append = [&](Kind kind, bool written) {
+// The groups of arrays, in the buffer's order. Small inputs change most often, so they lie where a transfer that has
+// begun with the header can take them along.
+enum Group { WRITTEN, SMALL_INPUTS, LARGE_INPUTS, SCRATCH_ARRAYS, SCALARS };
+
+Group group_of(const Slot &slot, const uint64_t *counts) {
+  if (slot.kind != ARRAY) return slot.kind == SCALAR ? SCALARS : SCRATCH_ARRAYS;
+  if (slot.written) return WRITTEN;
+  return array_bytes(slot, counts) <= BUILD.gap_bytes ? SMALL_INPUTS : LARGE_INPUTS;
+}
+
+// Calls `visit` with each array's slot number and offset, in rising order. Returns where the three parts end.
+template <class Visit> Sizes lay_out(const Core &core, const uint64_t *counts, uint64_t own, uint64_t scratch, Visit visit) {
+  auto append = [&](Group group, uint64_t end) {
     for (int n = 0; n < core.size; n++) {
-      const Slot &slot = core.slots[n];
-      if (slot.kind != kind || (kind == ARRAY && slot.written != written)) continue;
+      if (group_of(core.slots[n], counts) != group) continue;
       visit(n, end);
-      end += (array_bytes(slot, counts) + BLOCK - 1) / BLOCK * BLOCK;
+      end += whole_blocks(array_bytes(core.slots[n], counts));
     }
     return end;
   };
-  return {append(ARRAY, true), append(ARRAY, false), append(SCRATCH, true)};
+  return {append(WRITTEN, HEADER + BUILD.header_bytes), append(LARGE_INPUTS, append(SMALL_INPUTS, own)),
+          append(SCRATCH_ARRAYS, scratch)};
 }
 
-void pack(const Core &core, void *const *ports, const uint64_t *counts, char *buffer) {
-  memset(buffer, 0, HEADER + BUILD.header_bytes);
-  char *header = buffer + HEADER;
-  for (int n = 0; n < core.size; n++)
-    if (const Slot &slot = core.slots[n]; slot.kind == SCALAR) narrow(slot, header + 8 * n, ports[slot.port], 1);
-  lay_out(core, counts, [&](int n, uint64_t offset) {
-    const Slot &slot = core.slots[n];
-    Place place = {uint32_t(offset / BLOCK), uint32_t(array_bytes(slot, counts))};
-    memcpy(header + 8 * n, &place, sizeof place);
-    if (slot.kind == ARRAY) narrow(slot, buffer + offset, ports[slot.port], counts[slot.port]);
-  });
+// The same, in the room that the mirror has made.
+template <class Visit> void each_array(const Core &core, const uint64_t *counts, Visit visit) {
+  lay_out(core, counts, mirror.own().start, mirror.scratch_start(), visit);
 }
 
-void unpack(const Core &core, void *const *ports, const uint64_t *counts, const char *buffer) {
+void put_array(const Slot &slot, uint64_t offset, const char *given, uint64_t count) {
+  const Zone &zone = slot.written ? mirror.shared() : mirror.own();
+  if (is_verbatim(slot)) return mirror.put(zone, offset, given, count * slot.card_bytes);
+  constexpr uint64_t AT_ONCE = 512;
+  char narrowed[8 * AT_ONCE];
+  for (uint64_t done = 0; done < count; done += AT_ONCE) {
+    uint64_t now = count - done < AT_ONCE ? count - done : AT_ONCE;
+    narrow(slot, narrowed, given + done * slot.host_bytes, now);
+    mirror.put(zone, offset + done * slot.card_bytes, narrowed, now * slot.card_bytes);
+  }
+}
+
+// Returns whether the call has reached the board's memory.
+bool send(const Core &core, const void *const *given, const uint64_t *counts) {
+  memset(mirror.view, 0, HEADER + BUILD.header_bytes);
+  char *header = mirror.view + HEADER;
   for (int n = 0; n < core.size; n++)
-    if (const Slot &slot = core.slots[n]; slot.kind == SCALAR && slot.written)
-      widen(slot, ports[slot.port], buffer + HEADER + 8 * n, 1);
-  lay_out(core, counts, [&](int n, uint64_t offset) {
-    const Slot &slot = core.slots[n];
-    if (slot.kind == ARRAY && slot.written) widen(slot, ports[slot.port], buffer + offset, counts[slot.port]);
+    if (const Slot &slot = core.slots[n]; slot.kind == SCALAR) narrow(slot, header + 8 * n, given[slot.port], 1);
+  each_array(core, counts, [&](int n, uint64_t offset) {
+    store_element(header, n, Place{uint32_t(offset / BLOCK), uint32_t(array_bytes(core.slots[n], counts))});
   });
+  mirror.change(0, HEADER + BUILD.header_bytes);
+
+  each_array(core, counts, [&](int n, uint64_t offset) {
+    if (const Slot &slot = core.slots[n]; slot.kind == ARRAY) put_array(slot, offset, (const char *)given[slot.port], counts[slot.port]);
+  });
+  return mirror.send();
+}
+
+// A result stays in the view, unless it has to be widened. Returns whether there was memory for that.
+bool point_to_results(const Core &core, const uint64_t *counts, const void **results) {
+  static Buffer *widened;  // by slot
+  if (!widened && !(widened = (Buffer *)calloc(BUILD.header_bytes / 8, sizeof(Buffer)))) return false;
+  auto point = [&](int n, uint64_t offset, uint64_t count) {
+    const Slot &slot = core.slots[n];
+    char *result = is_verbatim(slot) ? mirror.view + offset : widened[n].room(count * slot.host_bytes);
+    if (!is_verbatim(slot)) widen(slot, result, mirror.view + offset, count);
+    results[slot.port] = result;
+  };
+  for (int n = 0; n < core.size; n++)
+    if (const Slot &slot = core.slots[n]; slot.kind == SCALAR && slot.written) point(n, HEADER + 8 * n, 1);
+  each_array(core, counts, [&](int n, uint64_t offset) {
+    if (const Slot &slot = core.slots[n]; slot.kind == ARRAY && slot.written) point(n, offset, counts[slot.port]);
+  });
+  return true;
 }
 
 uint64_t patience_of(const Core &core) {
@@ -134,15 +132,13 @@ uint64_t patience_of(const Core &core) {
   return cycles ? cycles : core.patience;
 }
 
-// Sends a packed call, waits for it and fetches its results.
-uint32_t exchange(int number, const char *buffer, const Extents &extents) {
+// Starts a call that has been sent, waits for it and fetches its results.
+uint32_t launch_and_fetch(int number, uint64_t fetched) {
   Launch launch = {uint32_t(number), ++serial, patience_of(BUILD.cores[number]), BUILD.id};
-  if (!transport->send(0, extents.sent)) return NO_ANSWER;
   if (uint32_t status = transport->launch(launch, launch.patience / (BUILD.clock_mhz * 1e6) + GRACE_SECONDS)) return status;
-  if (!transport->fetch(0, extents.fetched)) return NO_ANSWER;
+  if (!transport->fetch(0, fetched)) return NO_ANSWER;
 
-  Receipt receipt;
-  memcpy(&receipt, buffer, sizeof receipt);
+  auto receipt = load_element<Receipt>(mirror.view);
   if (!receipt.build || receipt.serial != launch.serial) return NO_ANSWER;
   return receipt.build == BUILD.id ? receipt.status : OTHER_BUILD;
 }
@@ -170,8 +166,7 @@ void say(const char *format, ...) {
 
 bool is_given_up() { return __atomic_load_n(&given_up, __ATOMIC_RELAXED); }
 
-uint32_t run(int number, void *const *ports, const uint64_t *counts, uint64_t *) {
-  Lock held(one_call_at_a_time);
+uint32_t exchange(int number, const void *const *given, const uint64_t *counts, const void **results) {
   if (given_up) return given_up;
   if (char why[512] = ""; !transport && !(transport = open_transport(why, sizeof why)))
     return give_up(NO_CARD, "there is no card to run on", why);
@@ -179,13 +174,28 @@ uint32_t run(int number, void *const *ports, const uint64_t *counts, uint64_t *)
 
   const Core &core = BUILD.cores[number];
   bool lengths_fit = true;  // with a cache line to spare in 32 bits
-  Extents extents = lay_out(core, counts, [&](int n, uint64_t) { lengths_fit &= array_bytes(core.slots[n], counts) < 0xffff0000; });
-  char *buffer = lengths_fit && extents.all <= BUILD.memory_bytes ? transport->buffer(extents.all) : nullptr;
-  if (!buffer) return NO_MEMORY;
+  Sizes sizes = lay_out(core, counts, 0, 0, [&](int n, uint64_t) { lengths_fit &= array_bytes(core.slots[n], counts) < 0xffff0000; });
+  if (!lengths_fit || !mirror.begin(*transport, number, sizes)) return NO_MEMORY;
 
-  pack(core, ports, counts, buffer);
-  if (uint32_t status = exchange(number, buffer, extents)) return judge(status);
-  unpack(core, ports, counts, buffer);
+  if (uint32_t status = send(core, given, counts) ? launch_and_fetch(number, sizes.shared) : NO_ANSWER) {
+    mirror.forget();
+    return judge(status);
+  }
+  mirror.confirm(sizes);
+  return point_to_results(core, counts, results) ? OK : NO_MEMORY;
+}
+
+uint32_t run(int number, void *const *ports, const uint64_t *counts, uint64_t *) {
+  static Mutex one_call_at_a_time;
+  static Buffer pointers;
+  Lock held(one_call_at_a_time);
+  const Core &core = BUILD.cores[number];
+  auto **results = (const void **)pointers.room(core.ports * sizeof(void *));
+  if (uint32_t status = exchange(number, ports, counts, results)) return status;
+  for (const Slot *slot = core.slots; slot < core.slots + core.size; slot++) {
+    if (slot->kind == SCRATCH || !slot->written) continue;
+    memcpy(ports[slot->port], results[slot->port], (slot->kind == SCALAR ? 1 : counts[slot->port]) * slot->host_bytes);
+  }
   return OK;
 }
 

@@ -24,7 +24,7 @@ struct Slot {
 
 struct Core {
   const Slot *slots;
-  int size;
+  int size, ports;
   uint64_t patience;  // the cycles after which the watchdog ends a call
 };
 
@@ -32,13 +32,18 @@ struct Build {
   uint64_t id;
   int clock_mhz;
   uint64_t memory_bytes, header_bytes;
+  uint64_t gap_bytes;  // sending this many takes as long as starting a transfer
   const Core *cores;
+  int size;
 };
 
 // Generated for each accelerator.
 extern const Build BUILD;
 
-// As a3d_run, for the core with this number.
+// As an Exchange, for the core with this number. The caller keeps other threads off until it has used the results.
+uint32_t exchange(int core, const void *const *given, const uint64_t *counts, const void **results);
+
+// As a3d_run, for a program that uses the card by itself.
 __attribute__((visibility("default"))) uint32_t run(int core, void *const *ports, const uint64_t *counts, uint64_t *cycles);
 
 // Whether the card was missing or has failed. It has then said so, and every later call fails at once.

@@ -7,6 +7,7 @@
 
 #include "card.h"
 #include "lock.h"
+#include "observer.h"
 #include "offload.h"
 #ifdef __linux__
 #include "threads.h"
@@ -14,8 +15,13 @@
 
 namespace a3d::host {
 
-struct Session {
+struct Session final : Runner {
   explicit Session(const Offloaded &entry) : entry(entry), ports(*entry.plan) {}
+  static void *operator new(size_t size) { return or_abort(malloc(size)); }
+  static void operator delete(void *memory) { free(memory); }
+
+  uint32_t run(Ports &call) override { return entry.exchange(call.given.data(), call.counts.data(), call.results.data()); }
+  int number() const { return &entry - KERNELS.rows; }
 
   const Offloaded &entry;
   Ports ports;
@@ -27,6 +33,7 @@ struct Session {
 // A card runs one call at a time anyway.
 static Mutex one_call_at_a_time;
 static Session *sessions;
+static bool has_finished;  // The observer has been told so.
 
 static Session &session_of(Kernel &kernel) {
   for (const Offloaded &entry : KERNELS)
@@ -51,17 +58,18 @@ static Problem attempt(Kernel &kernel, Session &session, char *frame) {
 #ifdef __linux__
   if (session.entry.alone && !is_alone()) return Problem().add(SHARED);
 #endif
-  uint64_t cycles;
-  return offload(kernel, frame, session.ports, session.entry.run, &cycles);
+  return offload(kernel, frame, session.ports, session);
 }
 
 static bool take(Kernel &kernel, char *frame) {
   Lock held(one_call_at_a_time);
   Session &session = session_of(kernel);
   session.calls++;
-  if (card::is_given_up()) return false;
-  Problem problem = attempt(kernel, session, frame);
-  if (problem && !card::is_given_up()) report_once(session, problem);
+  if (&OBSERVER) OBSERVER.begin(session.number());
+  bool has_card = !card::is_given_up() && !has_finished;
+  Problem problem = has_card ? attempt(kernel, session, frame) : Problem().add("the card is no longer used");
+  if (&OBSERVER) OBSERVER.end(session.number(), problem ? problem.text : nullptr);
+  if (problem && has_card && !card::is_given_up()) report_once(session, problem);
   session.offloaded += !problem;
   return !problem;
 }
@@ -75,8 +83,18 @@ uintptr_t enter(Kernel &kernel, Thread &thread, char *frame) {
   return is_done ? DONE : OUTERMOST;
 }
 
-void leave(Kernel &, Thread &thread, uintptr_t token) {
-  if (token != NESTED) thread.frame = nullptr;
+void leave(Kernel &kernel, Thread &thread, uintptr_t token) {
+  if (token == NESTED) return;
+  thread.frame = nullptr;
+  if (&OBSERVER) OBSERVER.fell_back(kernel.session->number());
+}
+
+// Another thread may be in the middle of a call when the process ends.
+__attribute__((destructor)) static void finish_observing() {
+  if (!&OBSERVER || !one_call_at_a_time.try_lock()) return;
+  has_finished = true;
+  OBSERVER.finish();
+  one_call_at_a_time.unlock();
 }
 
 __attribute__((destructor)) static void print_counts() {

@@ -1,6 +1,6 @@
 // What the driver must know of each kernel besides its plan. The table is generated.
 #pragma once
-#include "a3d_call.h"
+#include "a3d_exchange.h"
 #include "a3d_host.h"
 
 // A build with the source hook has this. See `Kernel::find_surroundings`.
@@ -10,10 +10,10 @@ namespace a3d::host {
 
 struct Offloaded {
   const Plan *plan;
-  const char *title;       // the function's name in the source
-  decltype(&a3d_run) run;  // on the application's own types
-  bool alone;              // its calls are offloaded only while the process has one thread
-  bool needs_extents;      // a guard of its formats looks at whole arrays, so a window may not overreach
+  const char *title;   // the function's name in the source
+  Exchange *exchange;  // on the application's own types
+  bool alone;          // its calls are offloaded only while the process has one thread
+  bool needs_extents;  // a guard of its formats looks at whole arrays, so a window may not overreach
 };
 
 extern const Table<Offloaded> KERNELS;

@@ -19,6 +19,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "a3d_buffer.h"
 #include "card.h"
 #include "registers.h"
 
@@ -123,13 +124,7 @@ class Mapped final : public RegisterTransport {
 
   // Uncached memory takes only aligned accesses on Arm, so a call is packed in ordinary memory.
   char *buffer(uint64_t bytes) override {
-    if (bytes > memory.bytes) return nullptr;
-    if (bytes > room) {
-      free(host_view);
-      host_view = (char *)aligned_alloc(BLOCK, bytes);
-      room = host_view ? bytes : 0;
-    }
-    return host_view;
+    return host_view = bytes > memory.bytes ? nullptr : ordinary.try_room(bytes);
   }
 
   bool send(uint64_t offset, uint64_t bytes) override {
@@ -189,7 +184,8 @@ class Mapped final : public RegisterTransport {
 
   const pid_t owner = getpid();
   Mapping registers, memory;
-  uint64_t address = 0, room = 0;
+  uint64_t address = 0;
+  Buffer ordinary;
   char *host_view = nullptr;
 };
 
@@ -197,7 +193,7 @@ class Mapped final : public RegisterTransport {
 
 Transport *open_transport(char *why, size_t room) {
   Mapped *mapped = new Mapped;
-  if (mapped->connect({why, room})) return mapped;
+  if (mapped && mapped->connect({why, room})) return mapped;
   delete mapped;
   return nullptr;
 }

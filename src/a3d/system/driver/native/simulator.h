@@ -12,6 +12,8 @@ struct Simulator {
   void (*set)(uint32_t offset, uint32_t value);
   // Runs until the interrupt, or for this many cycles. Returns whether the interrupt came.
   bool (*run)(uint64_t cycles);
+  // Frees all its memory. Nothing may be called afterwards.
+  void (*release)();
 };
 
 }  // namespace a3d::card

@@ -2,6 +2,7 @@
 // If A3D_TRAFFIC names a file of zeros, all processes of a run add their traffic to it.
 #include <dlfcn.h>
 #include <fcntl.h>
+#include <malloc.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -10,33 +11,31 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "a3d_buffer.h"
 #include "registers.h"
 #include "simulator.h"
+#include "traffic.h"
 
 namespace a3d::card {
+
+static Traffic unshared;
+Traffic *traffic = &unshared;
+
 namespace {
 
 constexpr uint64_t GRACE_CYCLES = 10'000'000;  // for the bus to drain after the watchdog
 
-struct Traffic {
-  uint64_t cycles, launches, transfers, bytes_to_device, bytes_from_device;
-  uint64_t simulator_ns;  // processor time that a real card and its link would not take
-};
-Traffic unshared, *traffic = &unshared;
+void *library;
+const Simulator *simulator;
 
 void add(uint64_t &counter, uint64_t amount) { __atomic_fetch_add(&counter, amount, __ATOMIC_RELAXED); }
 
 class SimulatorTime {
  public:
-  ~SimulatorTime() { add(traffic->simulator_ns, now() - start); }
+  ~SimulatorTime() { add(traffic->simulator_ns, processor_time() - start); }
 
  private:
-  static uint64_t now() {
-    timespec moment;
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &moment);
-    return moment.tv_sec * 1000000000ull + moment.tv_nsec;
-  }
-  uint64_t start = now();
+  uint64_t start = processor_time();
 };
 
 class Simulated final : public RegisterTransport {
@@ -47,15 +46,10 @@ class Simulated final : public RegisterTransport {
   }
 
   char *buffer(uint64_t bytes) override {
-    if (bytes > room) {
-      free(host_view);
-      room = bytes + bytes / 4 / 64 * 64;
-      host_view = (char *)aligned_alloc(64, room);
-      SimulatorTime spent;
-      board_memory = card.memory(room);
-      if (!host_view || !board_memory) return room = 0, nullptr;
-    }
-    return host_view;
+    host_view = pinned.try_room(bytes);
+    SimulatorTime spent;
+    board_memory = card.memory(bytes);
+    return board_memory ? host_view : nullptr;
   }
   bool send(uint64_t offset, uint64_t bytes) override {
     return transfer(board_memory + offset, host_view + offset, bytes, traffic->bytes_to_device);
@@ -93,28 +87,42 @@ class Simulated final : public RegisterTransport {
 
   const Simulator &card;
   char *host_view = nullptr, *board_memory = nullptr;
-  uint64_t room = 0, patience = 0;
+  Buffer pinned;
+  uint64_t patience = 0;
 };
-
-// An application's global may take the place of `open` or `close`, so they are not called.
-void share_traffic(const char *path) {
-  int file = openat(AT_FDCWD, path, O_RDWR);
-  void *shared = mmap(nullptr, sizeof(Traffic), PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
-  if (shared == MAP_FAILED) perror(path), _exit(70);
-  traffic = (Traffic *)shared;
-  syscall(SYS_close, file);
-}
 
 }  // namespace
 
+// An application's global may take the place of `open` or `close`, so they are not called.
+void *map_shared(const char *path, size_t bytes) {
+  int file = openat(AT_FDCWD, path, O_RDWR);
+  void *shared = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+  if (shared == MAP_FAILED) perror(path), _exit(70);
+  syscall(SYS_close, file);
+  return shared;
+}
+
+uint64_t processor_time() {
+  timespec moment;
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &moment);
+  return moment.tv_sec * 1000000000ull + moment.tv_nsec;
+}
+
+void close_simulator() {
+  if (!simulator) return;
+  simulator->release();
+  dlclose(library);
+  malloc_trim(0);
+}
+
 Transport *open_transport(char *why, size_t room) {
-  if (const char *path = getenv("A3D_TRAFFIC")) share_traffic(path);
+  if (const char *path = getenv("A3D_TRAFFIC")) traffic = (Traffic *)map_shared(path, sizeof(Traffic));
   SimulatorTime spent;
   const char *path = getenv("A3D_SIMULATOR");
-  void *library = path ? dlopen(path, RTLD_NOW | RTLD_LOCAL) : nullptr;
-  auto *card = library ? (const Simulator *)dlsym(library, "a3d_simulator") : nullptr;
-  if (!card) snprintf(why, room, "%s", path ? dlerror() : "A3D_SIMULATOR is not set");
-  return card ? new Simulated(*card) : nullptr;
+  library = path ? dlopen(path, RTLD_NOW | RTLD_LOCAL) : nullptr;
+  simulator = library ? (const Simulator *)dlsym(library, "a3d_simulator") : nullptr;
+  if (!simulator) snprintf(why, room, "%s", path ? dlerror() : "A3D_SIMULATOR is not set");
+  return simulator ? new Simulated(*simulator) : nullptr;
 }
 
 }  // namespace a3d::card

@@ -2,6 +2,7 @@
 #pragma once
 #include <stddef.h>
 #include <stdint.h>
+#include <stdlib.h>
 
 namespace a3d::card {
 
@@ -16,13 +17,17 @@ class Transport {
   // Why this process may not use the card, such as that it is a fork of the one that opened it. Null if it may.
   virtual const char *obstacle() { return nullptr; }
   // The host's view of a buffer in the board's memory that has at least this size, or null. It is aligned to 64 bytes,
-  // and its earlier contents may be lost.
+  // and its earlier contents may be lost. Until this is next called, only transfers and launches change either side.
   virtual char *buffer(uint64_t bytes) = 0;
   // Make a part of the host's view visible to the card, and the reverse.
   virtual bool send(uint64_t offset, uint64_t bytes) = 0;
   virtual bool fetch(uint64_t offset, uint64_t bytes) = 0;
   // Starts a call on the buffer and waits for it. Gives NO_ANSWER, or else the status register, or 0 if that is unknown.
   virtual uint32_t launch(const Launch &launch, double seconds) = 0;
+
+  // The driver needs no C++ library.
+  static void *operator new(size_t size) noexcept { return malloc(size); }
+  static void operator delete(void *memory) { free(memory); }
 
  protected:
   ~Transport() = default;  // One is never destroyed, since calls may come from exit handlers.

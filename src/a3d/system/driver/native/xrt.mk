@@ -10,6 +10,7 @@ XRT_PROBLEM := $(shell said=$$($(XRT_PROBE) 2>&1 >/dev/null) || echo "The compil
 endif
 
 ifeq ($(XRT_PROBLEM),)
+LANGUAGE =
 override CPPFLAGS += $(XRT_CPPFLAGS)
 override LDLIBS += -L"$(XILINX_XRT)/lib" -Wl,-rpath,"$(XILINX_XRT)/lib" -lxrt_coreutil
 else
