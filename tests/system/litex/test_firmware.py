@@ -9,7 +9,7 @@ from system.litex.bench import SimulatedBoard
 from a3d.application.app import Application
 from a3d.application.workload import locate
 from a3d.extraction.deps.model import load_closure
-from a3d.flow.package import _host_side
+from a3d.flow.host import host_of
 from a3d.flow.replacements import finished_run
 from a3d.support import process
 from a3d.system.driver.sources import write_driver
@@ -27,7 +27,7 @@ def package_without_bitstream(workload, results, out):
     app = Application(located, results.job("build").folder, results.plan.config.application)
     system = System.load(results.job("system").folder / "system.json")
     shutil.copytree(results.job("system").folder / "rtl", out / "rtl")
-    host = _host_side(results, system.cores[0].kernel)
+    (host,) = host_of(results, system).sides()
     write_driver(system, [host], out / "driver")
     site = HookSite(host, load_closure(results.kernel_folder(host.slug)))
     hook = write_hook(app, system, [site], out)
