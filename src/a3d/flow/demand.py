@@ -2,7 +2,6 @@
 
 from a3d.abi.image import list_calls, read_image
 from a3d.abi.interface import Interface
-from a3d.application.speed.native import NATIVE_TIME, NativeTime
 from a3d.extraction.harness import model as harness
 from a3d.flow.results import Results
 from a3d.snapshot import model as snapshot
@@ -26,12 +25,6 @@ def rehearsal_of(results: Results, slug: str) -> Rehearsal | None:
     """How the `production` run went with the prepared kernel, if there is one."""
     file = results.job("numerics", slug).folder / REHEARSAL
     return Rehearsal.load(file) if file.exists() else None
-
-
-def native_seconds(results: Results) -> float:
-    """The time to beat. Without a target, it is that of a3d's own build under the sampler."""
-    file = results.job("profile").folder / NATIVE_TIME
-    return NativeTime.load(file).seconds if file.exists() else results.profile().processor_seconds
 
 
 def dry_run_of(results: Results) -> DryRun | None:

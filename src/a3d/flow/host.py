@@ -20,15 +20,27 @@ def host_of(results: Results, system: System) -> CardHost:
 
 
 def measure_host(job: Context) -> None:
-    """Leave a dry run's record beside the job's system, unless that run takes too long."""
-    host = host_of(job.results, System.load(job.out / SYSTEM))
-    app, limit = job.application().in_production(), job.config.target.dry_run_seconds
-    sandbox = job.sandbox(application=True, kernels=[kernel.slug for kernel, _ in host.kernels])
+    """Leave a dry run's record beside the job's system, and its traffic in that one's predictions."""
+    system = System.load(job.out / SYSTEM)
+    host, app = host_of(job.results, system), job.application().in_production()
+    sandbox = job.sandbox(application=True, kernels=[core.kernel for core in system.cores])
     with sandbox, tempfile.TemporaryDirectory(dir=job.out) as scratch:
         try:
-            dry_run(app, host, limit, Path(scratch).absolute()).save(job.out / DRY_RUN)
+            found = dry_run(app, host, job.config.target.dry_run_seconds, Path(scratch).absolute())
         except process.ToolTimedOut:
             print(
-                "The dry run has reached target.dry_run_seconds,"
-                " so the host's time and the transfers are scaled from the short run."
+                "The dry run has reached target.dry_run_seconds, so the host's time is scaled from"
+                " the short run, and every array is taken to be sent in every call."
             )
+            return
+    found.save(job.out / DRY_RUN)
+
+    for core in system.cores:
+        prediction, use = core.prediction, found.link[core.kernel]
+        if prediction and prediction.calls:
+            moved = use.bytes_to_device + use.bytes_from_device
+            prediction.bytes_per_call = round(moved / prediction.calls)
+            prediction.link_seconds = use.seconds(system.board.link)
+            # A call that the host has refused never reaches the card.
+            prediction.compute_seconds *= use.launches / prediction.calls
+    system.save(job.out / SYSTEM)

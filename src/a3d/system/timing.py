@@ -69,11 +69,12 @@ def breakdown(system: System, host: HostWork) -> Breakdown:
     predictions = [core.prediction for core in system.cores if core.prediction]
     link = system.board.link
     call_us = link.launch_us + (0 if system.board.shares_memory else 2 * link.transfer_us)
-    launches = sum(each.calls for each in predictions) * call_us / 1e6
+    on_link = sum(each.link_seconds for each in predictions)
+    launches = min(sum(each.calls for each in predictions) * call_us / 1e6, on_link)
     return Breakdown(
         host=host.remainder,
         copying=host.copying,
-        link=max(sum(each.link_seconds for each in predictions) - launches, 0),
+        link=on_link - launches,
         launches=launches,
         card=sum(each.compute_seconds for each in predictions),
         fallbacks=host.fallbacks,

@@ -4,12 +4,15 @@ from collections.abc import Sequence
 
 from a3d.application.speed.native import NATIVE_TIME, NativeTime
 from a3d.extraction.deps.model import load_dependencies
+from a3d.flow.demand import dry_run_of
 from a3d.flow.report import advice
 from a3d.flow.report.summary import CardSummary, KernelSummary, Outlook
 from a3d.flow.results import Results
 from a3d.llvm.nests import split_symbol
 from a3d.system.model import System
 from a3d.system.timing import HostWork, breakdown
+
+_SHARE_ROUNDING = 1e-3
 
 
 def native_time(results: Results) -> NativeTime:
@@ -23,6 +26,13 @@ def native_time(results: Results) -> NativeTime:
 
 def remainder_seconds(results: Results, share: float) -> float:
     """Of the code outside kernels with this share. It runs in a3d's build, which is no faster."""
+    if dry_run := dry_run_of(results):
+        # The card's other kernels, if the share leaves some out, count as they do in the original.
+        candidates = results.candidates()
+        left_out = sum(candidates[slug].share for slug in dry_run.calls) - share
+        is_whole = left_out < _SHARE_ROUNDING or share >= 1
+        others = 0 if is_whole else left_out * native_time(results).seconds
+        return dry_run.application_seconds + others
     return (1 - share) * max(results.profile().processor_seconds, native_time(results).seconds)
 
 

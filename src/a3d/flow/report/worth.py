@@ -3,7 +3,7 @@
 from a3d.abi.interface import Interface
 from a3d.application.comparison.model import Calls
 from a3d.dse.on_board import OBTAINED
-from a3d.flow.demand import recorded_elements, rehearsal_of
+from a3d.flow.demand import dry_run_of, recorded_elements, rehearsal_of
 from a3d.flow.report.advice import WORTHWHILE
 from a3d.flow.report.outlook import native_time, remainder_seconds
 from a3d.flow.report.summary import KernelSummary, Outlook, Speedup, Summary
@@ -56,7 +56,11 @@ def speedup_on_card(
         return None
     prediction, processor = core.prediction, kernel.share * seconds
     on_host, fallbacks = _time_on_host(measured, processor), measured.fallbacks
-    if rehearsal := rehearsal_of(results, slug):
+    if dry_run := dry_run_of(results):
+        calls = dry_run.calls[slug]
+        on_host = {"host_seconds": calls.host_seconds, "fallback_seconds": calls.fallback_seconds}
+        fallbacks = calls.fallbacks
+    elif rehearsal := rehearsal_of(results, slug):
         # The host's work grows with the data. The formats' guards are known only from the short run.
         short = measured.total * sum(recorded_elements(results, slug).values())
         growth = prediction.calls * sum(rehearsal.elements.values()) / max(short, 1)

@@ -94,5 +94,5 @@ extern "C" __attribute__((visibility("default"))) const a3d::card::Simulator a3d
     [](uint32_t offset) { return card().get(offset); },
     [](uint32_t offset, uint32_t value) { card().set(offset, value); },
     [](uint64_t cycles) { return card().run(cycles); },
-    [] { card().memory.grow(0), delete &card(); },
+    [] { worker_models().clear(), card().memory.grow(0), delete &card(); },
 };

@@ -4,13 +4,20 @@
 
 #include <cstring>
 #include <memory>
+#include <vector>
 
 #include "verilated.h"
+
+// They last until their card is released.
+inline std::vector<std::unique_ptr<VerilatedModel>> &worker_models() {
+  static auto *all = new std::vector<std::unique_ptr<VerilatedModel>>;
+  return *all;
+}
 
 template <class Model> class Worker {
  public:
   Model &model() {
-    if (!only) only = new Model(Verilated::threadContextp(), "");  // never destroyed, like its card
+    if (!only) worker_models().emplace_back(only = new Model(Verilated::threadContextp(), ""));
     return *only;
   }
 
