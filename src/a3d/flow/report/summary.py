@@ -124,7 +124,10 @@ class Speedup(Record):
     """From `bytes_per_call` and the `report` settings, or the target's link."""
     bytes_per_call: float
     fallbacks: int | None = None
-    """The calls that fell back in the application check, or in a card's dry run. This and the next two are null if there was none."""
+    """The calls that fell back in the application check, or in a card's dry run.
+
+    This and the next two are null if there was none.
+    """
     fallback_seconds: float | None = None
     """The processor's time in those calls, measured in that run. Each also costs an attempt on the accelerator."""
     host_seconds: float | None = None

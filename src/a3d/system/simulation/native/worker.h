@@ -9,8 +9,8 @@
 #include "verilated.h"
 
 // They last until their card is released.
-inline std::vector<std::unique_ptr<VerilatedModel>> &worker_models() {
-  static auto *all = new std::vector<std::unique_ptr<VerilatedModel>>;
+inline std::vector<std::shared_ptr<void>> &worker_models() {
+  static auto *all = new std::vector<std::shared_ptr<void>>;
   return *all;
 }
 
