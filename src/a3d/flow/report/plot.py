@@ -50,7 +50,13 @@ def _draw_gains(explored: Explored, axes: Axes) -> None:
         workers = figures[name].workers
         text = name if workers == 1 else f"{name}, {workers} cores"
         axes.annotate(
-            text, gains[name], xytext=(8, -12), textcoords="offset points", fontsize=8, color=_GREEN
+            text,
+            gains[name],
+            xytext=(-8, 8),
+            textcoords="offset points",
+            ha="right",
+            fontsize=8,
+            color=_GREEN,
         )
     axes.axhline(1, color="0.2", linestyle=":", label="One core of this processor")
 
@@ -70,7 +76,7 @@ def _label_gains(kernel: KernelSummary, axes: Axes) -> None:
     axes.set_xlabel(place, parse_math=False)
     axes.set_ylabel("Predicted speed-up of the whole application")
     axes.grid(color="0.92")
-    axes.legend(fontsize=8)
+    axes.legend(fontsize=8, ncols=3, loc="upper center", bbox_to_anchor=(0.5, -0.13))
 
 
 def _draw_designs(explored: Explored, axes: Axes) -> None:
