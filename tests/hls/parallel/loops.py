@@ -51,6 +51,10 @@ extern "C" void kinds(const int &n, const int &side, const int &shift, const int
       tallied ^= e + k;
     }
   bins[39] += bins[3] + tallied;
+  static int pointers[50];
+  POINT: for (int y = 0; y < side; y++) pointers[y] = 3 + y * (side + 1);
+  ROWS: for (int y = 0; y < side; y++)
+    COLUMNS: for (int x = 0; x < side; x++) grid[at(pointers[y] + x, ROOM)] ^= x * y;
   float in_order = drift, best = -1;
   ORDERED: for (int a = 0; a < n; a++) {
     uint32_t bits = out[a];
@@ -69,7 +73,7 @@ extern "C" void kinds(const int &n, const int &side, const int &shift, const int
 
 PIPELINES = dict.fromkeys(["MAP", "ROW", "Y", "FILL", "USE", "SCATTER", "OTHERS"], "min")
 PLAIN = {
-    "parallel": ["MAP", "GATHER", "Y", "X", "PRIVATE", "PAIRS", "ORDERED"],
+    "parallel": ["MAP", "GATHER", "Y", "X", "PRIVATE", "PAIRS", "ROWS", "COLUMNS", "ORDERED"],
     "pipeline": PIPELINES,
 }
 THREADED = PLAIN | {

@@ -37,7 +37,7 @@ class Nest:
     def source(self):
         scalars = ", ".join(f"const int &{name}" for name in NAMES)
         return f"""#include "a3d_kernel.h"
-extern "C" void kernel(int a[{SIZE}], {scalars}) {{
+extern "C" void kernel(int a[{SIZE}], const int rows[9], {scalars}) {{
   OUTER: for (int i = {self.outer})
     INNER: for (int j = 0; j < m; j++)
       a[({self.store}) & {SIZE - 1}] += a[({self.load}) & {SIZE - 1}] + 1;
@@ -65,6 +65,7 @@ NESTS = [
     Nest("0; i < n; i++", "range(n)", "p - i * s + j", "q + i * i + j"),
     Nest("0; i < n; i++", "range(n)", "p + i * s + j", "q + i * s + j - 1", collapse=True),
     Nest("0; i < n; i++", "range(n)", "p + i * s + 2 * j", "p + i * s + 2 * j + 1", collapse=True),
+    Nest("0; i < n; i++", "range(n)", "rows[i] + j", "rows[i + 1] + q + j"),
 ]
 
 
@@ -72,7 +73,10 @@ def draws(seed):
     chance = random.Random(seed)
     for _ in range(400):
         p = chance.randrange(SIZE)
+        rows = [p + 7 * row for row in range(9)]
+        rows[chance.randrange(9)] += chance.choice([0, 0, -7, 5])
         yield {
+            "rows": rows,
             "p": p,
             "q": p + chance.choice([0, 1, -1, chance.randrange(SIZE), chance.randrange(SIZE)]),
             "s": chance.choice([*range(-1, 9), 64, 128]),
@@ -97,7 +101,7 @@ def test_a_call_fails_if_its_iterations_meet(number, tmp_path):
     nest, calls = NESTS[number], list(draws(number))
     images = [
         {"a": np.arange(SIZE, dtype=np.int32)}
-        | {k: np.array([v], np.int32) for k, v in given.items()}
+        | {k: np.array(v, np.int32, ndmin=1) for k, v in given.items()}
         for given in calls
     ]
     bench = Bench(tmp_path, nest.source(), interface_of(images[0]), images)

@@ -29,10 +29,10 @@ def technology_of(board):
 def test_the_analysis_tells_parallel_loops_from_serial_ones(bench):
     found = {loop.label: loop for loop in bench.info.loops}
     parallel = {label for label, loop in found.items() if loop.parallel}
-    assert parallel == set(loops.PLAIN["parallel"]) - {"X"}
-    assert [label for label, loop in found.items() if loop.collapsible] == ["Y"]
+    assert parallel == set(loops.PLAIN["parallel"]) - {"X", "COLUMNS"}
+    assert [label for label, loop in found.items() if loop.collapsible] == ["Y", "ROWS"]
     assert "end early" in found["SEARCH"].serial_because
-    assert "same element of between" in found["SCATTER"].serial_because
+    assert "elements of their own" in found["SCATTER"].serial_because
     assert "elements of their own" in found["PREFIX"].serial_because
     assert "too short" in found["ROW"].serial_because
 

@@ -18,8 +18,9 @@ from a3d.hls.ir.builder import Builder
 from a3d.hls.ir.cfg import ControlFlowGraph, Loop
 from a3d.hls.ir.edit import preheader
 from a3d.hls.ir.model import Array, Node
+from a3d.hls.parallel.indices import IndexSplitter
 from a3d.hls.parallel.loop_shape import CountedLoop, Serial, counted_loop, used_after
-from a3d.hls.parallel.ownership import IndexSplitter, Ownership
+from a3d.hls.parallel.ownership import Ownership
 from a3d.hls.parallel.polynomial import Algebra
 from a3d.hls.parallel.scatter import only_adds
 
@@ -50,6 +51,7 @@ class ParallelLoop:
         self.inner = self._collapsible(cfg, users) if collapse else None
         self._algebra = algebra
         self._split = IndexSplitter(self.shape, cfg, algebra)
+        self._rows = self._split
         self._owners: list[Ownership] = []
         self.scattered: dict[Array, list[Node]] = {}
         """The arrays that it only adds to, at places that an iteration need not own."""
@@ -59,6 +61,7 @@ class ParallelLoop:
             if not all(map(self._looks_owned, accesses)) and only_adds(loop, accesses, users):
                 self.scattered[array] = accesses
             else:
+                self._split.guess_row_pointers(accesses)
                 self._owners.append(Ownership(loop, accesses, self._split))
         self._inner_owners: list[Ownership] = []
         if self.inner:
@@ -106,6 +109,7 @@ class ParallelLoop:
         build = Builder(preheader(self.shape.loop))
         count = self.shape.trip_count(build)
         inner_count = self.inner.trip_count(build) if self.inner else None
+        self._rows.check_row_pointers()
         for owner in self._owners:
             owner.add_checks(count, may_coincide=not self.inner)
         row = None

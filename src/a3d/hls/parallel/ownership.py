@@ -18,20 +18,12 @@ from dataclasses import dataclass
 from itertools import combinations
 
 from a3d.hls.ir.builder import Builder
-from a3d.hls.ir.cfg import ControlFlowGraph, Loop
+from a3d.hls.ir.cfg import Loop
 from a3d.hls.ir.edit import preheader, restart
 from a3d.hls.ir.model import TRUE, Block, Node, const
-from a3d.hls.parallel.loop_shape import COUNT_BITS, CountedLoop, Serial, find_inductions, require
-from a3d.hls.parallel.polynomial import Algebra, Monomial, Polynomial
-
-
-@dataclass(frozen=True)
-class Index:
-    """An index as `start + k·stride + rest` in iteration k. Only the rest varies in the loop."""
-
-    start: Polynomial
-    stride: Polynomial
-    rest: Polynomial
+from a3d.hls.parallel.indices import Index, IndexSplitter
+from a3d.hls.parallel.loop_shape import COUNT_BITS, Serial, require
+from a3d.hls.parallel.polynomial import Polynomial
 
 
 @dataclass(frozen=True)
@@ -50,82 +42,6 @@ class Region:
     def length(self) -> Polynomial:
         """Of a slice."""
         return self.stride * -1 if self.descends else self.stride
-
-
-class IndexSplitter:
-    """Splits the indices in one loop."""
-
-    def __init__(self, shape: CountedLoop, cfg: ControlFlowGraph, algebra: Algebra) -> None:
-        self.algebra = algebra
-        self._shape = shape
-        self._inner = [loop for loop in cfg.loops if loop.header in shape.loop.blocks][1:]
-        self._inside = shape.loop.definitions()
-        self._iteration = Node("param", COUNT_BITS)
-        self._given: dict[int, dict[Node, Polynomial]] = {}
-
-    def __call__(self, access: Node) -> Index:
-        bits = access.array.index_bits
-        if bits not in self._given:
-            self._given[bits] = self._inductions(bits)
-        whole = self.algebra.of(access.args[0], bits, self._given[bits])
-        (((iteration,), _),) = self.algebra.factor(self._iteration, bits).terms
-
-        def is_fixed(monomial: Monomial) -> bool:
-            factors = (self.algebra.factors[number] for number in monomial)
-            return self._inside.isdisjoint(factors) and iteration not in monomial
-
-        def others(monomial: Monomial) -> Monomial:
-            return tuple(number for number in monomial if number != iteration)
-
-        linear = whole.where(lambda each: each.count(iteration) == 1 and is_fixed(others(each)))
-        stride = Polynomial.of(((others(each), factor) for each, factor in linear.terms), bits)
-        start = whole.where(is_fixed)
-        rest = whole - start - linear
-        if any(iteration in monomial for monomial, _ in rest.terms):
-            nothing = whole * 0
-            return Index(nothing, nothing, self.algebra.factor(access.args[0], bits))
-        return Index(start, stride, rest)
-
-    def _inductions(self, bits: int) -> dict[Node, Polynomial]:
-        iteration = self.algebra.factor(self._iteration, bits)
-        given = {}
-        for param, induction in self._shape.inductions.items():
-            if param.width >= bits:
-                first, step = (
-                    self.algebra.of(n, bits, {}) for n in (induction.first, induction.step)
-                )
-                given[param] = first + iteration * step
-        return given
-
-    def least_rest(self, index: Index) -> Polynomial:
-        """A guess at the least value of the rest: where the inner loops that count up begin."""
-        least = index.rest * 0
-        for loop in self._inner:
-            for param, induction in find_inductions(loop, loop.definitions()).items():
-                counts_up = 0 < (induction.step.constant or 0) < 1 << (param.width - 1)
-                if counts_up and induction.first not in self._inside and param.width >= least.bits:
-                    first = self.algebra.of(induction.first, least.bits, {})
-                    least += first * self.coefficient(index.rest, param)
-        return least
-
-    def is_in_step(self, values: set[Node]) -> bool:
-        """Whether all cores have the same values at the same time, as long as none has to wait."""
-        counters = {
-            param
-            for loop in self._inner
-            for param, induction in find_inductions(loop, loop.definitions()).items()
-            if self._inside.isdisjoint([induction.first, induction.step])
-        }
-        return counters.issuperset(values & self._inside)
-
-    def coefficient(self, polynomial: Polynomial, node: Node) -> Polynomial:
-        """What a value is multiplied by, in the terms in which nothing else varies."""
-        terms = []
-        for monomial, coefficient in polynomial.terms:
-            varying = [n for n in monomial if self.algebra.factors[n] in self._inside]
-            if [self.algebra.factors[n] for n in varying] == [node]:
-                terms.append((tuple(n for n in monomial if n not in varying), coefficient))
-        return Polynomial.of(terms, polynomial.bits)
 
 
 class Ownership:
