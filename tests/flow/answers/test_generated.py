@@ -29,6 +29,16 @@ def test_no_printed_value_is_wrong(seed, tmp_path):
         assert result.offloaded[PROFILED] == 1
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize("kernel", ["mean", "norm", "variance", "largest"])
+@pytest.mark.parametrize("turn", range(10))
+def test_no_printed_value_is_wrong_with_order_free_sums(kernel, turn, tmp_path):
+    seed = turn * len(KERNELS) + list(KERNELS).index(kernel)
+    (result,) = trial(seed, tmp_path, has_target=True)
+    assert not result.wrong
+    assert result.offloaded[PROFILED] == 1
+
+
 def test_a_wrong_value_is_found():
     assert not wrong_words("3 1.0005e+00 -nan", "3 1.0000e+00 nan", 1e-3)
     assert len(wrong_words("4 1.002e-20 0.0e+00", "3 1.000e-20 1.0e-30", 1e-3)) == 3

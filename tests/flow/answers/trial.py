@@ -47,12 +47,15 @@ def wrong_words(printed, expected, allowed):
     return [f"{word} in place of {wanted}" for word, wanted in pairs if not agrees(word, wanted)]
 
 
-def trial(seed, home):
-    """The results without a tolerance and with one. No price is asked, so narrow formats win wherever they pass."""
+def trial(seed, home, has_target=False):
+    """The results without a tolerance and with one. No price is asked, so narrow formats win wherever they pass.
+
+    For a target, even short sums may become order-free, and only the tolerance is tried.
+    """
     files = program(seed)
     extraction = Extraction(home, files).prepare()
     kernel, folder = extraction.kernel, extraction.folder
-    settings = NumericsSettings(narrow_floats=["if_cheaper", "always", "never"][seed % 3])
+    settings = NumericsSettings(narrow_floats=["if_cheaper", "always", "never"][seed % 3], long_sum=4)
     original = extraction.app.variant(home / "original")
     expected = {number: original.run(f"./app {number}").stdout for number in INPUTS}
 
@@ -60,7 +63,8 @@ def trial(seed, home):
     unstated = LAST_PLACE[real] if calls_elementary(extraction.text) else 0
 
     results, hooks = [], None
-    for tolerance, allowed in [(Tolerance(), unstated), (STATED, ALLOWED)]:
+    exact = [] if has_target else [(Tolerance(), unstated)]
+    for tolerance, allowed in [*exact, (STATED, ALLOWED)]:
         app = copy.copy(extraction.app)
         app.workload = app.workload.model_copy(update={"tolerance": tolerance})
         scratch = home / f"at {tolerance}"
@@ -68,7 +72,7 @@ def trial(seed, home):
         checker.hooks = hooks = hooks or checker.hooks  # one build serves both
 
         def search(within):
-            return stage.run(folder / "prepare", within, settings, folder / "numerics")
+            return stage.run(folder / "prepare", within, settings, folder / "numerics", None, has_target)
 
         formats, _ = tighten(tolerance, search, checker.check_formats)
         library = convert.native_library(
