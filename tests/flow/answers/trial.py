@@ -55,7 +55,9 @@ def trial(seed, home, has_target=False):
     files = program(seed)
     extraction = Extraction(home, files).prepare()
     kernel, folder = extraction.kernel, extraction.folder
-    settings = NumericsSettings(narrow_floats=["if_cheaper", "always", "never"][seed % 3], long_sum=4)
+    settings = NumericsSettings(
+        narrow_floats=["if_cheaper", "always", "never"][seed % 3], long_sum=4
+    )
     original = extraction.app.variant(home / "original")
     expected = {number: original.run(f"./app {number}").stdout for number in INPUTS}
 
@@ -72,7 +74,9 @@ def trial(seed, home, has_target=False):
         checker.hooks = hooks = hooks or checker.hooks  # one build serves both
 
         def search(within):
-            return stage.run(folder / "prepare", within, settings, folder / "numerics", None, has_target)
+            return stage.run(
+                folder / "prepare", within, settings, folder / "numerics", None, has_target
+            )
 
         formats, _ = tighten(tolerance, search, checker.check_formats)
         library = convert.native_library(
