@@ -40,6 +40,7 @@ _MOST_UNROLLED = 32
 _SMALL_BITS, _LARGE_BITS = 1 << 17, 1 << 20
 """An array that is read often is replicated if it is small, and tried both ways if it is larger."""
 _WORTH = 0.97
+_CLOSE = 1.5
 _MOST_PLANS = 3
 
 
@@ -96,7 +97,13 @@ class _Search:
         if forms:
             self._time(forms, _SMALL_BITS)
         figures = {key: each for key, (plan, each) in self.tried.items() if each and plan.parallel}
-        return [self.tried[key][0] for key in front(figures)[:_MOST_PLANS]]
+        kept = front(figures)[:1]
+        for key in front(figures)[1:]:
+            # Estimates are not exact, so a close second is worth verifying.
+            is_close = figures[key].latency_ns < _CLOSE * figures[kept[0]].latency_ns
+            if is_close or figures[key].cost < figures[kept[-1]].cost / _CLOSE:
+                kept.append(key)
+        return [self.tried[key][0] for key in kept[:_MOST_PLANS]]
 
     def _children(self, label: str | None) -> list[LoopInfo]:
         """Without those that every plan unrolls in full."""

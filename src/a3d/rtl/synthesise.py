@@ -6,6 +6,7 @@ from pathlib import Path
 from a3d.abi.image import read_image
 from a3d.abi.interface import Interface
 from a3d.hls.design import Design
+from a3d.hls.parallel.team import CHANNELS
 from a3d.rtl.energy.estimate import energy
 from a3d.rtl.sources import copy_sources
 from a3d.support.records import Stored
@@ -34,7 +35,8 @@ def map_core(design: Design, folder: Path, technology: Technology, top: str) -> 
     """Map one module of the Verilog files in `folder` to a board's device."""
     with tempfile.TemporaryDirectory() as name:
         files = copy_sources(design, folder, Path(name))
-        return yosys.map_to_board(technology, Path(name), files, top, [top])[0]
+        registered = [*design.parallelism.shared, *CHANNELS] if design.parallelism else []
+        return yosys.map_to_board(technology, Path(name), files, top, [top], registered)[0]
 
 
 def synthesise(

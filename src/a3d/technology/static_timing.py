@@ -8,6 +8,7 @@ import graphlib
 import math
 import re
 from collections import Counter, defaultdict
+from collections.abc import Container
 from dataclasses import dataclass
 from typing import Any
 
@@ -15,8 +16,8 @@ from a3d.support.errors import A3dError
 from a3d.technology.devices import Device, Primitive
 from a3d.technology.resources import Resources
 
-_RAM_ANSWER = re.compile(r".*_b\d+_p\d_rdata")
-_RAM_REQUEST = re.compile(r".*_b\d+_p\d_(en|addr|we|wdata)")
+_RAM_ANSWER = re.compile(r"(.*)_b\d+_p\d_rdata")
+_RAM_REQUEST = re.compile(r".*_b\d+_p\d_(en|addr|we|wdata|add)")
 
 
 @dataclass(frozen=True)
@@ -28,8 +29,10 @@ class Mapped:
     """The longest path between registers, without their own time."""
 
 
-def analyse_netlist(device: Device, module: dict[str, Any]) -> Mapped:
-    """`module` is from Yosys's JSON netlist."""
+def analyse_netlist(
+    device: Device, module: dict[str, Any], registered: Container[str] = ()
+) -> Mapped:
+    """`module` is from Yosys's JSON netlist. The arrays `registered` answer from a register."""
     cells = [cell for cell in module["cells"].values() if cell["type"] != "$scopeinfo"]
     loads = Counter(net for cell in cells for _, net in _pins(cell, "input"))
 
@@ -56,7 +59,7 @@ def analyse_netlist(device: Device, module: dict[str, Any]) -> Mapped:
 
     arrival: dict[int, float] = {}
     for name, port in module["ports"].items():
-        if _RAM_ANSWER.fullmatch(name):
+        if (answer := _RAM_ANSWER.fullmatch(name)) and answer[1] not in registered:
             arrival |= dict.fromkeys(port["bits"], device.ram_read_ns)
         elif _RAM_REQUEST.fullmatch(name):
             ends += [(net, device.ram_request_ns) for net in port["bits"]]

@@ -3,7 +3,7 @@
 import json
 import re
 import shutil
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -58,14 +58,19 @@ def measure(
 
 
 def map_to_board(
-    technology: Technology, scratch: Path, files: Sequence[str], top: str, modules: Sequence[str]
+    technology: Technology,
+    scratch: Path,
+    files: Sequence[str],
+    top: str,
+    modules: Sequence[str],
+    registered: Container[str] = (),
 ) -> list[Mapped]:
     """The same for a core on a board's device. Its constant tables stay in logic."""
     assert technology.board
     device = technology.board.device
     mapping = _mapping(device, f"-nobram -nolutram -top {top}")
     netlists = _fpga_netlists(technology, scratch, files, mapping, top, modules)
-    return [analyse_netlist(device, netlist) for netlist in netlists]
+    return [analyse_netlist(device, netlist, registered) for netlist in netlists]
 
 
 def map_system(

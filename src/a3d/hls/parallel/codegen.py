@@ -22,7 +22,6 @@ from a3d.technology.model import Technology
 
 _TOP = Path(__file__).with_name("top.v.j2")
 _DELAY = Path(codegen.__file__).parent / "operators" / "verilog" / "a3d_delay.v"
-_CHANNELS = (names.ARGUMENTS, names.PROGRESS, names.RESULTS)
 
 
 def build_team(team: Team, directives: Directives, technology: Technology, out: Path) -> Design:
@@ -76,7 +75,9 @@ def build_team(team: Team, directives: Directives, technology: Technology, out: 
 def _module(design: Design) -> Module:
     return Module(
         name=design.top,
-        memories=[each for each in design.memories if each.ports and each.name not in _CHANNELS],
+        memories=[
+            each for each in design.memories if each.ports and each.name not in names.CHANNELS
+        ],
         area=design.area,
         register_bits=design.register_bits + design.operator_register_bits,
         dsps=design.dsps,
@@ -87,7 +88,7 @@ def _joined(memories: list[Memory]) -> list[Memory]:
     """One for each array, with the ports of both modules. They never run at the same time."""
     by_name: defaultdict[str, list[Memory]] = defaultdict(list)
     for memory in memories:
-        if memory.name not in _CHANNELS:
+        if memory.name not in names.CHANNELS:
             by_name[memory.name].append(memory)
     joined = []
     for forms in by_name.values():

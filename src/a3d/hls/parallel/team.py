@@ -15,6 +15,7 @@ PROGRESS = "a3d_progress"
 """A status in the low bits, and above it a bit that says that some worker is still busy."""
 RESULTS = "a3d_results"
 """For each worker, one wide word with its share of every reduction."""
+CHANNELS = (ARGUMENTS, PROGRESS, RESULTS)
 CORE = "a3d_core"
 CORES = "a3d_cores"
 """A worker's number, and how many there are. Both are inputs, so one design serves any number."""
