@@ -6,6 +6,8 @@ import pytest
 from system import rig
 
 from a3d.abi.interface import Status
+from a3d.abi.judge import difference
+from a3d.abi.library import run_library
 from a3d.support import process
 from a3d.technology.board import load_board
 
@@ -39,6 +41,18 @@ def test_a_call_is_one_launch_and_two_transfers(pair, spin):
     assert (traffic.launches, traffic.transfers) == (1, 2)
     assert traffic.bytes_to_device == traffic.bytes_from_device == 64 + 128 + 64
     assert 3000 < traffic.cycles < 7000
+
+
+def test_a_repeated_call_sends_only_what_the_card_has_changed(pair, mix):
+    """Its two inputs stay put. Its written arrays go back to what they were."""
+    pair.take_traffic()
+    rig.statuses(pair, mix, slice(1))
+    once = pair.take_traffic().bytes_to_device
+    library, twice = pair.library("mix"), mix.inputs[:1] * 2
+    first, second = run_library(library, mix.interface, twice, env=pair.environment)
+    assert not first.status
+    assert not difference(first.image, second.image, mix.interface)
+    assert 2 * once - pair.take_traffic().bytes_to_device >= 1001 * (2 + 4)
 
 
 def test_a_bus_error_at_any_burst_fails_that_call_alone(pair, mix):

@@ -32,6 +32,7 @@ def runtime_library() -> Path:
         "-O2",
         "-fvisibility=hidden",
         "-fno-builtin-malloc",
+        "-static-libgcc",  # Only the sampler unwinds, and every start would load a library for it.
         f"-Wl,-soname,{name},-z,now,-z,nodelete",
     ]
     return _library(name, "clang", files, [*flags, "-pthread", "-ldl", "-lrt"])

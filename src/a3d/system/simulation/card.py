@@ -20,6 +20,8 @@ from a3d.system.simulation.tiles import write_wrappers
 
 NATIVE = Path(__file__).parent / "native"
 SIMULATOR = "simulator.so"
+OWN_RUNTIME = ("-static-libstdc++", "-static-libgcc", "-Wl,--exclude-libs,ALL")
+"""A process takes longer to end with the whole C++ library, and that counts as the host's time."""
 _MANY_LANES = ("--unroll-count", "4", "-fno-dfg")
 """Keep the networks' loops, and do not join the lanes of a vector into one huge expression."""
 
@@ -97,7 +99,7 @@ def build_simulator(system: System, rtl: Path, out: Path) -> Path:
     """Make the library `out` of the Verilog in `rtl`."""
     with tempfile.TemporaryDirectory() as scratch:
         verilate_system(system, rtl, Path(scratch))
-        flags = ["-shared", f"-I{tables.NATIVE}"]
+        flags = ["-shared", *OWN_RUNTIME, f"-I{tables.NATIVE}"]
         return verilate.link(Path(scratch), NATIVE / "simulated_card.cpp", out, flags)
 
 

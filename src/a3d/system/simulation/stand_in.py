@@ -9,6 +9,7 @@ from a3d.support import process
 from a3d.support.templates import literal
 from a3d.system.driver import tables
 from a3d.system.model import System
+from a3d.system.simulation.card import OWN_RUNTIME
 
 _SOURCE = Path(__file__).parent / "native" / "stand_in.cpp"
 
@@ -24,14 +25,14 @@ def build_stand_in(system: System, numerics: Mapping[str, Path], folder: Path) -
     for number, core in enumerate(system.cores):
         source, interface = numerics[core.kernel] / SOURCE, core.interface
         kernel = folder / f"kernel{number}.so"
-        library.compile_kernel(source, interface.top, kernel, ["-march=native"])
+        library.compile_kernel(source, interface.top, kernel, ["-march=native", *OWN_RUNTIME])
         sizes = [str(port.dtype.itemsize * (port.depth or 1)) for port in interface.ports]
         rows.append(f"{{{literal(str(kernel))}, {{{', '.join(sizes)}}}}},\n")
     (folder / "kernels.inc").write_text("".join(rows), encoding="utf-8")
     (folder / "build.cpp").write_text(tables.build_source(system), encoding="utf-8")
 
     includes = [f"-I{place}" for place in (folder, tables.NATIVE, library.NATIVE)]
-    inputs = [str(_SOURCE), str(folder / "build.cpp"), "-ldl"]
+    inputs = [str(_SOURCE), str(folder / "build.cpp"), "-ldl", *OWN_RUNTIME]
     command = [*library.COMPILER, *library.SHARED, *includes, *inputs]
     process.run([*command, "-o", folder / "stand_in.so"], what="compiling the card's stand-in")
     return folder / "stand_in.so"

@@ -44,8 +44,12 @@ Problem offload(const Kernel &kernel, char *frame, Ports &ports, Runner &runner)
   if (plan.has_reals && !has_default_arithmetic())
     return Problem().add("the program has changed the rounding mode, flushes subnormals to zero or traps floating-point exceptions");
   complete_frame(kernel, frame);
-  Walk walk(plan, frame, kernel.symbols + plan.variables, kernel.find_extent, kernel.find_surroundings);
-  if (Problem problem = walk.pack(ports)) return problem;
+  Walk walk(plan, frame, kernel.symbols + plan.variables, kernel.find_extent, kernel.find_surroundings, ports.joins_rows);
+  if (Problem problem = walk.pack(ports)) {
+    if (!walk.has_joined_too_much) return problem;
+    ports.joins_rows = false;
+    return offload(kernel, frame, ports, runner);
+  }
   if (uint32_t status = runner.run(ports)) return explain(status, walk);
   if (made_nan(walk, ports)) return Problem().add("a result is a NaN, and no input was");
   return walk.unpack(ports);

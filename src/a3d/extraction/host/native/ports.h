@@ -19,6 +19,7 @@ struct Ports {
   Vector<uint64_t> counts;
   Vector<const void *> results;
   Vector<Buffer> copies;  // for those that are not given where they lie in the application
+  bool joins_rows = true;  // until that has failed; see Walk
 };
 
 class Runner {

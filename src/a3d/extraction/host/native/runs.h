@@ -1,9 +1,6 @@
 // Copying a field's values between the application's memory and a port. These loops are written to be vectorised.
 #pragma once
-#ifdef __linux__
-#include <sys/mman.h>
-#endif
-
+#include "a3d_buffer.h"
 #include "a3d_exchange.h"
 
 namespace a3d::host {
@@ -20,6 +17,23 @@ inline void gather(const Run &run, int bytes, char *port) {
   with_size(bytes, [to, from = run.first, step = run.step, count = run.count](auto type) {
     for (int64_t n = 0; n < count; n++) store_element(to, n, load_element<decltype(type)>(from + n * step));
   });
+}
+
+// The same for a plain array and a port that is new, and so all zeros. An array for results often starts with zeros too,
+// and those pages of the port then need no memory.
+inline void gather_into_zeros(const Run &run, char *port) {
+  char *to = port + run.position * run.step;
+  size_t bytes = run.count * run.step, copied = 0;
+  auto copy_up_to = [&](size_t end) {
+    prefault(to + copied, end - copied, TO_WRITE);
+    memcpy(to + copied, run.first + copied, end - copied);
+  };
+  for (size_t at = -uintptr_t(to) % PAGE; at + PAGE <= bytes; at += PAGE) {
+    const char *page = run.first + at;
+    if (!*page && !memcmp(page, page + 1, PAGE - 1)) copy_up_to(at), copied = at + PAGE;
+  }
+  copy_up_to(bytes);
+  prefault(to, bytes, TO_READ);
 }
 
 // Writes those of up to 32 results that differ from what was sent.
@@ -46,17 +60,6 @@ inline void scatter(const Run &run, int bytes, const char *sent, const char *res
     for (; done + 32 <= run.count; done += 32) group(done, 32);
     group(done, run.count - done);
   });
-}
-
-// An array that the application has never touched would have two faults for each page: when it is read, and when it is
-// written. This has one for all its pages, and changes no byte.
-inline void make_present([[maybe_unused]] const Run &run) {
-#ifdef __linux__
-  constexpr uintptr_t PAGE = 4096, LEAST = 16 * PAGE;
-  constexpr int POPULATE_WRITE = 23;  // Older headers lack its name, and older kernels refuse it.
-  uintptr_t low = (uintptr_t(run.first) + PAGE - 1) / PAGE * PAGE, high = uintptr_t(run.first + (run.count - 1) * run.step);
-  if (run.step < int64_t(PAGE) && high > low + LEAST) madvise((void *)low, (high - low) / PAGE * PAGE, POPULATE_WRITE);
-#endif
 }
 
 }  // namespace a3d::host

@@ -9,6 +9,7 @@ static const char *pointer_at(const char *slot) {
 }
 
 static int64_t floor_div(int64_t a, int64_t b) { return a / b - (a % b < 0); }
+static int64_t least(int64_t a, int64_t b) { return a < b ? a : b; }
 static int64_t at_least_zero(int64_t number) { return number < 0 ? 0 : number; }
 
 // Arrays inside an element are joined from the innermost outwards, as long as the field stays evenly spaced.
@@ -28,23 +29,25 @@ Walk::FieldState Walk::shape_of(const Field &field) const {
   return shape;
 }
 
-Walk::Walk(const Plan &plan, char *frame, const void *const *targets, FindExtent find_extent, FindExtent find_surroundings)
-    : plan(plan), targets(targets), find_extent(find_extent), find_surroundings(find_surroundings),
+Walk::Walk(const Plan &plan, char *frame, const void *const *targets, FindExtent find_extent, FindExtent find_surroundings,
+           bool joins_rows)
+    : plan(plan), targets(targets), find_extent(find_extent), find_surroundings(find_surroundings), joins_rows(joins_rows),
       regions(plan.regions.size), field_states(plan.fields.size) {
   for (int r = 0; r < plan.regions.size; r++) regions[r].used = plan.regions[r].reserved;
   for (const Field &field : plan.fields) {
     Table<Field> &own = regions[field.region].fields;  // A region's fields are consecutive in the plan.
     if (!own.size++) own.rows = &field;
+    regions[field.region].has_pointers |= field.target >= 0;
     state(field) = shape_of(field);
   }
-  segments.push_back({0, frame, 1, 0, frame, frame, size_t(plan.variables_offset + 8 * plan.variables)});
+  segments.push_back({0, frame, 1, 0, frame, frame, size_t(plan.variables_offset + 8 * plan.variables), 0});
   regions[0].used = 1;
   regions[0].in_order.push_back(0);
   for (size_t next = 0; next < segments.size(); next++) {
     const Segment segment = segments[next];
     for (const Field &field : fields(segment.region))
       if (field.target >= 0 && field.access & READ)
-        each(segment, field, [&](char *slot, int64_t) { index_of(field, pointer_at(slot), true); });
+        each_run(segment, field, [&](const Run &pointers) { follow(field, pointers, nullptr); });
   }
 }
 
@@ -84,6 +87,61 @@ inline int32_t Walk::index_of(const Field &field, const char *pointer, bool add)
   return search_index(field, pointer, add);
 }
 
+// Adds what some pointers lead to or, given room for them, finds their indices. One that leads to joined rows is
+// likely to be followed by those to the next rows, which need only be compared.
+void Walk::follow(const Field &field, const Run &pointers, int32_t *indices) {
+  const Region &region = plan.regions[field.target];
+  RegionState &found = regions[field.target];
+  for (int64_t n = 0; n < pointers.count; n++) {
+    const char *pointer = pointer_at(pointers.first + n * pointers.step);
+    int32_t index = index_of(field, pointer, !indices);
+    if (indices) indices[n] = index;
+    Segment *rows = index < 0 || found.joined.empty() ? nullptr : rows_with(field.target, pointer - field.target_offset);
+    if (!rows) continue;
+
+    int64_t known = rows->index + rows->count - 1 - index, most = known;
+    if (!indices && rows->index + rows->count == found.used && rows->start + (rows->count - 1) * rows->step == found.highest) {
+      int64_t reach = region.high > field.target_offset ? region.high : field.target_offset + 1;
+      int64_t inside = at_least_zero(rows->object + rows->object_size - found.highest - reach) / rows->step;
+      most += least(inside, region.capacity - found.used);
+    }
+    most = least(most, pointers.count - 1 - n);
+    int64_t more = 0, step = rows->step;
+    for (const char *slot = pointers.first + n * pointers.step; more < most; more++)
+      if (pointer_at(slot += pointers.step) != (pointer += step)) break;
+
+    for (int64_t next = 1; indices && next <= more; next++) indices[n + next] = index + next;
+    if (int64_t added = more - known; added > 0) rows->count += added, found.used += added, found.highest += added * step;
+    n += more;
+  }
+}
+
+// The segment of several rows that has this one, if any.
+Segment *Walk::rows_with(int region, const char *element) {
+  for (int number : regions[region].joined) {
+    Segment &rows = segments[number];
+    uint64_t offset = uintptr_t(element) - uintptr_t(rows.start);
+    if (offset < uint64_t(rows.count * rows.step) && offset % rows.step == 0) return &rows;
+  }
+  return nullptr;
+}
+
+// Whether a new separate object has become the next row of its region's last segment. Rows have no pointers, so it
+// does not matter that the walk may have passed that segment.
+bool Walk::join(int region, char *element, const char *object) {
+  constexpr size_t MOST_JOINED = 8;  // They are searched one by one.
+  const Region &bounds = plan.regions[region];
+  RegionState &found = regions[region];
+  if (!joins_rows || bounds.stride || bounds.low >= bounds.high || found.has_pointers || found.in_order.empty()) return false;
+  Segment &last = segments[found.in_order.back()];
+  int64_t gap = element - (last.start + (last.count - 1) * last.step);
+  if (last.object != object || gap < bounds.high - bounds.low) return false;
+  if (last.step ? gap != last.step : found.joined.size() == MOST_JOINED) return false;
+  if (!last.step) found.joined.push_back(found.in_order.back());
+  last.step = gap, last.count++;
+  return true;
+}
+
 int32_t Walk::search_index(const Field &field, const char *pointer, bool add) {
   const Region &region = plan.regions[field.target];
   RegionState &found = regions[field.target];
@@ -92,6 +150,7 @@ int32_t Walk::search_index(const Field &field, const char *pointer, bool add) {
 
   char *element = const_cast<char *>(pointer) - field.target_offset, *start = element;
   if (int known = found.by_start.find(element); known >= 0) return segments[known].index;
+  if (const Segment *rows = rows_with(field.target, element)) return rows->index + (element - rows->start) / rows->step;
   const char *object;
   size_t size;
   if (!object_around(field.target, pointer, &object, &size)) return UNKNOWN_OBJECT;
@@ -122,9 +181,11 @@ int32_t Walk::search_index(const Field &field, const char *pointer, bool add) {
     return UNKNOWN_OBJECT;
   }
   found.used = index + count;
+  if (element > found.highest) found.highest = element;
+  if (join(field.target, element, object)) return index;
   found.by_start.insert(start, segments.size());
   found.in_order.push_back(segments.size());
-  segments.push_back({field.target, start, count, index, pointer, object, size});
+  segments.push_back({field.target, start, count, index, pointer, object, size, region.stride});
   return index + (region.stride ? (element - start) / region.stride : 0);
 }
 
@@ -144,7 +205,7 @@ bool Walk::pointer_to(const Field &field, int32_t index, char **pointer) const {
   }
   if (!low) return false;
   const Segment &segment = segments[order[low - 1]];
-  *pointer = segment.start + (index - segment.index) * region.stride + field.target_offset;
+  *pointer = segment.start + (index - segment.index) * segment.step + field.target_offset;
   return index - segment.index < segment.count + (region.stride != 0);
 }
 
@@ -167,10 +228,10 @@ Problem Walk::separate() {
     bool written = false;
     for (const Field &field : fields(segment.region)) {
       written |= bool(field.access & WRITE);
-      if (!region.stride) claim(segment, field.offset, state(field).last_offset + field.bytes, field.access & WRITE);
+      if (!segment.step) claim(segment, field.offset, state(field).last_offset + field.bytes, field.access & WRITE);
     }
-    if (region.stride && segment.count && fields(segment.region).size)
-      claim(segment, region.low, (segment.count - 1) * region.stride + region.high, written);
+    if (segment.step && segment.count && fields(segment.region).size)
+      claim(segment, region.low, (segment.count - 1) * segment.step + region.high, written);
   }
   if (claims.empty()) return {};
   qsort(claims.data(), claims.size(), sizeof(Claim), [](const void *a, const void *b) {
@@ -178,6 +239,7 @@ Problem Walk::separate() {
     return (left > right) - (left < right);
   });
 
+  auto is_joined = [&](const Segment &segment) { return segment.step != plan.regions[segment.region].stride; };
   Vector<Claim *> unfinished;
   for (Claim &next : claims) {
     size_t kept = 0;
@@ -189,7 +251,9 @@ Problem Walk::separate() {
       Segment &segment = *earlier->segment;
       const Region &region = plan.regions[segment.region];
       if (&segment == next.segment || !(earlier->written || next.written)) continue;
-      if (region.form != WINDOW || !region.stride || earlier->low == next.low)
+      // Joined rows also claim the gaps between them.
+      has_joined_too_much = is_joined(segment) || is_joined(*next.segment);
+      if (has_joined_too_much || region.form != WINDOW || !region.stride || earlier->low == next.low)
         return Problem().add("%s overlaps %s", region.name, plan.regions[next.segment->region].name);
       segment.count = at_least_zero(floor_div(next.low - segment.start - region.high, region.stride) + 1);
       regions[segment.region].used = segment.count;
@@ -218,17 +282,23 @@ const void *Walk::as_plain_array(const Field &field, int64_t count) const {
 // A field's values as a port. Where the application has none, as between two segments, it has zeros.
 const void *Walk::copy_of(const Field &field, int64_t count, Buffer &buffer) {
   int64_t bytes = plan.ports[field.port].bytes, filled = 0;
-  size_t earlier_capacity = buffer.capacity();
-  char *port = buffer.room(regions[field.region].room * state(field).copies * bytes);
-  bool may_be_untouched = buffer.capacity() != earlier_capacity && field.access & WRITE && !may_overreach;
+  size_t room = regions[field.region].room * state(field).copies * bytes;
+  bool is_plain = field.target < 0 && state(field).row.stride == field.bytes &&
+                  plan.regions[field.region].stride == state(field).copies * field.bytes;
+  bool is_new_for_results = is_plain && field.access & WRITE && !buffer.has_room(room);
+  char *port = is_new_for_results ? buffer.reserve(room) : buffer.room(room);
   each_run(field, [&](const Run &run) {
     if (run.position > filled) memset(port + filled * bytes, 0, (run.position - filled) * bytes);
     filled = run.position + run.count;
-    if (may_be_untouched) make_present(run);
+    if (is_new_for_results && run.step == field.bytes) {
+      // Pages that the application has never touched would fault twice: when they are read, and when they are written.
+      if (!may_overreach) prefault(run.first, run.count * run.step, TO_WRITE);
+      return gather_into_zeros(run, port);
+    }
     if (field.target < 0) return gather(run, field.bytes, port);
     int32_t *indices = (int32_t *)port + run.position;
-    for (int64_t n = 0; n < run.count; n++)
-      indices[n] = field.access & READ ? index_of(field, pointer_at(run.first + n * run.step), false) : UNKNOWN_OBJECT;
+    if (field.access & READ) return follow(field, run, indices);
+    for (int64_t n = 0; n < run.count; n++) indices[n] = UNKNOWN_OBJECT;
   });
   if (count > filled) memset(port + filled * bytes, 0, (count - filled) * bytes);
   return port;

@@ -13,13 +13,15 @@ struct Segment {
   const char *pointer;  // the one through which it was found
   const char *object;
   size_t object_size;
+  int64_t step;  // from one element to the next
 };
 
 class Walk {
  public:
-  // Finds all that is reachable from the frame.
+  // Finds all that is reachable from the frame. If it `joins_rows`, separate objects that are evenly spaced in one
+  // allocation, as the rows behind a `double **` usually are, share a segment. The ports come out the same.
   Walk(const Plan &plan, char *frame, const void *const *targets, FindExtent find_extent,
-       FindExtent find_surroundings = nullptr);
+       FindExtent find_surroundings = nullptr, bool joins_rows = false);
 
   // Fills the ports, unless the call cannot be offloaded.
   Problem pack(Ports &ports);
@@ -33,7 +35,7 @@ class Walk {
   // Visits all copies of a field in a segment, in their order on its port and in as few runs as the layout allows.
   template <class Visit> void each_run(const Segment &segment, const Field &field, Visit visit) const {
     const FieldState &shape = state(field);
-    int64_t stride = plan.regions[segment.region].stride, position = segment.index * shape.copies;
+    int64_t stride = segment.step, position = segment.index * shape.copies;
     // The first and the last element may lie only partly in the object.
     auto visit_inside = [&](int64_t offset, Member row) {
       if (Run run = inside_object(segment, field, offset, row, position); run.count > 0) visit(run);
@@ -56,6 +58,7 @@ class Walk {
   const Plan &plan;
   Vector<Segment> segments;
   bool may_overreach = false;  // some window may go on past its object, into other data
+  bool has_joined_too_much = false;  // pack() has failed, and may not if the rows are left apart
 
  private:
   struct RegionState {
@@ -66,6 +69,9 @@ class Walk {
     int64_t room;          // the same, before a window was cut
     bool truncated;        // some elements had no room
     int latest_plus_one;   // the whole array that the last pointer led into, as a segment
+    bool has_pointers;
+    Vector<int> joined;    // its segments of several rows, of which `by_start` has only the first
+    const char *highest;   // of its separate objects
   };
   // Where a field lies in an element: `row` over and over, as its first `outer_members` arrays say.
   struct FieldState {
@@ -94,6 +100,9 @@ class Walk {
   bool pointer_to(const Field &field, int32_t index, char **pointer) const;
   template <class Visit> void each_run(const Field &field, Visit visit) const;
   FieldState shape_of(const Field &field) const;
+  void follow(const Field &field, const Run &pointers, int32_t *indices);
+  Segment *rows_with(int region, const char *element);
+  bool join(int region, char *element, const char *object);
   int32_t search_index(const Field &field, const char *pointer, bool add);
   const void *as_plain_array(const Field &field, int64_t count) const;
   const void *copy_of(const Field &field, int64_t count, Buffer &buffer);
@@ -102,6 +111,7 @@ class Walk {
 
   const void *const *targets;
   FindExtent find_extent, find_surroundings;
+  bool joins_rows;
   Vector<RegionState> regions;
   Vector<FieldState> field_states;
 };

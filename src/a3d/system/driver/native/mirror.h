@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "a3d_buffer.h"
 #include "card.h"
 #include "transport.h"
 
@@ -32,10 +33,13 @@ class Mirror {
     if (!zones && !(zones = (Zone *)calloc(1 + BUILD.size, sizeof(Zone)))) return false;
     transport = &link, own_zone = &zones[1 + kernel];
     first_changed = end_changed = 0, has_failed = false;
-    if (place(sizes)) return true;
-    // Without the other kernels' zones and the room to spare, it may still fit.
-    memset(zones, 0, (1 + BUILD.size) * sizeof(Zone));
-    return place(sizes);
+    if (!place(sizes)) {
+      // Without the other kernels' zones and the room to spare, it may still fit.
+      memset(zones, 0, (1 + BUILD.size) * sizeof(Zone));
+      if (!place(sizes)) return false;
+    }
+    prefault_unknown(shared(), sizes.shared), prefault_unknown(own(), sizes.own);
+    return true;
   }
 
   Zone &shared() const { return zones[0]; }
@@ -85,6 +89,10 @@ class Mirror {
   // A zone that has grown once will grow again, and each time moves those after it.
   static void grow(Zone &zone, uint64_t bytes) {
     if (bytes > zone.room) zone.room = zone.room ? whole_blocks(bytes + bytes / 4) : bytes;
+  }
+
+  void prefault_unknown(const Zone &zone, uint64_t bytes) const {
+    if (bytes > zone.known) prefault(view + zone.start + zone.known, bytes - zone.known, TO_WRITE);
   }
 
   bool place(const Sizes &sizes) {

@@ -124,7 +124,7 @@ class Mapped final : public RegisterTransport {
 
   // Uncached memory takes only aligned accesses on Arm, so a call is packed in ordinary memory.
   char *buffer(uint64_t bytes) override {
-    return host_view = bytes > memory.bytes ? nullptr : ordinary.try_room(bytes);
+    return host_view = bytes > memory.bytes ? nullptr : ordinary.try_reserve(bytes);
   }
 
   bool send(uint64_t offset, uint64_t bytes) override {

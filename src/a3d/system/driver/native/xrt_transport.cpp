@@ -19,7 +19,6 @@
 #include <stdexcept>
 #include <string>
 
-#include "a3d_buffer.h"
 #include "card.h"
 #include "transport.h"
 #include "xrt_fork.h"
@@ -75,7 +74,8 @@ class Xrt final : public Transport {
   const char *obstacle() override { return is_forked() ? "XRT's handles belong to the parent of this process" : nullptr; }
 
   char *buffer(uint64_t bytes) override {
-    if (bytes > room) allocate(bytes);
+    // Some room to spare saves the next call an allocation, but the board may not have it.
+    if (bytes > room && !allocate(bytes + bytes / 4)) allocate(bytes);
     return host_view;
   }
 
@@ -111,16 +111,7 @@ class Xrt final : public Transport {
     host_view = nullptr;
     return attempt(nullptr, 0, [&] {
       memory = xrt::bo();  // The board may not hold both.
-#ifdef __x86_64__
-      // XRT pins every page at once, which is far quicker with the huge pages of a Buffer.
-      size_t whole = (bytes + Buffer::PAGE - 1) / Buffer::PAGE * Buffer::PAGE;
-      char *pages = pinned.try_room(whole);
-      // After a fork, a write could otherwise move the page away from the one that the card uses.
-      if (!pages || madvise(pages, whole, MADV_DONTFORK)) throw std::bad_alloc();
-      memory = xrt::bo(device, pages, whole, kernel.group_id(BUFFER));
-#else
-      memory = xrt::bo(device, bytes, kernel.group_id(BUFFER));  // The board's own processor needs contiguous memory.
-#endif
+      memory = xrt::bo(device, bytes, kernel.group_id(BUFFER));
       host_view = memory.map<char *>();
       room = bytes;
     });
@@ -130,7 +121,6 @@ class Xrt final : public Transport {
   xrt::kernel kernel;
   xrt::run call;
   xrt::bo memory;
-  Buffer pinned;
   char *host_view = nullptr;
   uint64_t room = 0;
 };

@@ -77,10 +77,8 @@ uint32_t get(uint32_t offset) { return offset >= OWN_BUILD ? BUILD.id >> 8 * (of
 
 void release() {
   free(memory);
-  for (SoftKernel &kernel : kernels) {
+  for (SoftKernel &kernel : kernels)
     for (void *port : kernel.ports) free(port);
-    if (kernel.handle) dlclose(kernel.handle);
-  }
 }
 
 }  // namespace
