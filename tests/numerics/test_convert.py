@@ -21,7 +21,8 @@ FORMATS = [
         ("float64", "fixed", 33, 12),
         ("float64", "fixed", 63, 2),
         ("float64", "float", 39, 9),
-        ("float64", "float", 55, -780),
+        ("float64", "float", 55, -760),
+        ("float64", "zero", 2, 2),
     ]
 ]
 # The first half of each port's codes is kept, and then gets those of the second half.
@@ -62,7 +63,9 @@ def conversions(tmp_path_factory):
     folder = tmp_path_factory.mktemp("conversions")
     groups = {f"p{number}": form for number, form in enumerate(FORMATS)}
     ports = [
-        Port(name=name, direction="inout", element="int64", bits=form.width, depth=COUNT, group=name)
+        Port(
+            name=name, direction="inout", element="int64", bits=form.width, depth=COUNT, group=name
+        )
         for name, form in groups.items()
     ]
     Interface(top="kernel", ports=ports).save(folder / "interface.json")
@@ -89,7 +92,7 @@ def test_codes_and_results(conversions):
     kept = bytes((ctypes.c_char * (8 * COUNT * len(inputs))).in_dll(conversions, "kept"))
     for number, (form, values) in enumerate(zip(FORMATS, inputs, strict=True)):
         wide, half = values.astype(np.float64), COUNT // 2
-        fits = (np.abs(wide) < form.limit) & ~((wide == 0) & np.signbit(wide))
+        fits = np.where(wide == 0, ~np.signbit(wide), np.abs(wide) < form.limit)
         codes = np.where(fits, form.encode(np.where(fits, wide, 0)), -(1 << form.width - 1))
         sent = np.frombuffer(kept, f"u{size_of(form)}", COUNT, 8 * COUNT * number)
         assert (sent == codes.view(np.uint64) & np.uint64((1 << form.width) - 1)).all(), form

@@ -1,6 +1,5 @@
 """Libraries that run a kernel on the application's own types, whatever does the arithmetic."""
 
-import math
 import tempfile
 from collections.abc import Iterator, Mapping
 from pathlib import Path
@@ -87,7 +86,7 @@ def _row(number: int, port: Port, formats: Formats, packing: Packing) -> str:
     """A `Port` of convert.cpp."""
     group, guard = formats.groups[port.group or ""], formats.ports.get(port.name, PortGuard())
     flags = (group.native == "float32", port.direction != "out", port.direction != "in")
-    logarithms = (math.log2(group.step), math.log2(group.limit))
+    logarithms = (group.log_step, group.integer - 1)
     kind = (group.kind == "float", group.width)
     wholes = (number, port.depth or 1, *flags, *kind, *packing, *logarithms)
     reals = (group.step, group.limit, guard.least_input, guard.least_output)

@@ -68,10 +68,15 @@ class Format(Record):
         return self.width - EXPONENT_BITS
 
     @property
+    def log_step(self) -> int:
+        """The power of two that `step` is."""
+        span = self.mantissa + 255 if self.kind == "float" else self.width
+        return self.integer - span
+
+    @property
     def step(self) -> float:
         """The value of the lowest bit, at the lowest exponent."""
-        span = self.mantissa + 255 if self.kind == "float" else self.width
-        return 2.0 ** (self.integer - span)
+        return 2.0**self.log_step
 
     @property
     def limit(self) -> float:
