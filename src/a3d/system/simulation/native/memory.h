@@ -39,12 +39,13 @@ class Memory {
   // Before a rising edge: takes part in the handshakes that it will make.
   void observe(const Vbench &top) {
     cycle++;
-    if (credit < BEAT) credit += BYTES_PER_CYCLE;
     if (top.m_axi_gmem0_arvalid && top.m_axi_gmem0_arready) reads.push_back(burst(top.m_axi_gmem0_araddr, top.m_axi_gmem0_arlen));
     if (top.m_axi_gmem0_awvalid && top.m_axi_gmem0_awready) writes.push_back(burst(top.m_axi_gmem0_awaddr, top.m_axi_gmem0_awlen));
     if (top.m_axi_gmem0_wvalid && top.m_axi_gmem0_wready) take_beat(top);
     if (top.m_axi_gmem0_rready) shows_beat = false;
     if (top.m_axi_gmem0_bready) shows_response = false;
+    // This follows the beat that was written, so that the next can be in the very next cycle.
+    if (credit < BEAT) credit += BYTES_PER_CYCLE;
   }
 
   // After it: sets its own signals for the next cycle.
