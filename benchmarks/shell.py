@@ -62,7 +62,7 @@ def main() -> None:
     parser.add_argument("--cores", default="1")
     arguments = parser.parse_intermixed_args()
 
-    shared = [f"target={arguments.target}", "dse.candidates=1", "dse.rounds=1"]
+    shared = [f"target={arguments.target}", "dse.candidates=1", "dse.rounds=1", "dse.max_cores=1"]
     print("| " + " | ".join(["Workload", "Caches", *WORDS.values(), "MHz"]) + " |")
     for name in arguments.workloads:
         settings = [f"--set={each}" for each in [*shared, *SETTINGS.get(name, _ROLLED)]]

@@ -15,7 +15,13 @@ pytestmark = pytest.mark.ci
 SETTINGS = [
     f"--set={setting}"
     for setting in (
-        *("target=u250", "dse.points=1", "dse.candidates=1", "coverage.enabled=true"),
+        *(
+            "target=u250",
+            "dse.points=1",
+            "dse.candidates=1",
+            "dse.max_cores=2",
+            "coverage.enabled=true",
+        ),
         *("coverage.calls=300", "coverage.seeds=[1]", "coverage.faults=0"),
     )
 ]

@@ -163,7 +163,7 @@ def test_a_bus_error_costs_one_call(card, package, expected):
 
 
 def test_a_hung_core_reaches_the_watchdog(card, package, expected, tmp_path):
-    edit = ("blend_kernel_top.v", "done <= ~rst & ends;", "done <= 0;")
+    edit = ("blend_kernel_worker.v", "done <= ~rst & ends;", "done <= 0;")
     simulator = altered_simulator(card, package, tmp_path, *edit)
     said = run_packaged(package, expected, A3D_SIMULATOR=simulator, A3D_WATCHDOG="400000")
     assert (

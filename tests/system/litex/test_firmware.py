@@ -38,7 +38,12 @@ def package_without_bitstream(workload, results, out):
 @pytest.fixture(scope="module")
 def board(tmp_path_factory):
     home = tmp_path_factory.mktemp("a board")
-    small = ["--set=dse.points=6", "--set=dse.candidates=1", "--set=dse.rounds=1"]
+    small = [
+        "--set=dse.points=6",
+        "--set=dse.candidates=1",
+        "--set=dse.rounds=1",
+        "--set=dse.max_cores=2",
+    ]
     Flow(ALIGN, home).run("--set=target=ulx3s", *small, "--until=system", "--cores", 1)
     system = package_without_bitstream(ALIGN, home / "results", home / "package")
     return SimulatedBoard(home / "package", system.clock_mhz, tmp_path_factory.mktemp("model"))

@@ -113,7 +113,7 @@ def test_a_board_that_no_open_tool_routes(fresh):
 
 @pytest.mark.ci
 def test_a_small_workload_reaches_a_bitstream(fresh):
-    fresh.run("--set=target=ulx3s", "--set=dse.points=1", "--cores", 1)
+    fresh.run("--set=target=ulx3s", "--set=dse.points=1", "--set=dse.max_cores=2", "--cores", 1)
     card = fresh.summary["card"]
     assert card["clock_obtained"] == "placed and routed"
     assert card["routed_mhz"] >= card["clock_mhz"] == 50
