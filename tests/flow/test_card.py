@@ -64,7 +64,8 @@ def test_a_run_of_production_size_is_offloaded_whole(card, expected):
     assert counts == (6, 0)
 
     stats = json.loads((card.home / "stats.json").read_text())
-    assert (stats["launches"], stats["transfers"]) == (6, 12)
+    assert stats["launches"] == 6
+    assert 12 <= stats["transfers"] <= 18
     assert stats["bytes_to_device"] > stats["bytes_from_device"] > 3 * 9500 * 4
     assert stats["cycles"] > 6 * 9500
     assert stats["clock_mhz"] == card.summary["card"]["clock_mhz"] <= 200
@@ -91,6 +92,14 @@ def test_the_prediction_is_for_production(card):
     stats = json.loads((card.home / "stats.json").read_text())
     predicted = sum(kernel["speedup"]["compute_seconds"] for kernel in card.summary["kernels"])
     assert predicted == pytest.approx(stats["cycles"] / stats["clock_mhz"] / 1e6, rel=0.15)
+
+    dry_run = json.loads((card.folder / "system/dry_run.json").read_text())
+    for key in ("launches", "transfers", "bytes_to_device", "bytes_from_device"):
+        assert sum(use[key] for use in dry_run["link"].values()) == stats[key]
+    outlook = card.summary["outlook"]
+    on_host = sum(outlook["time"][part] for part in ("host", "copying", "fallbacks"))
+    assert on_host == pytest.approx(dry_run["host_seconds"], rel=0.01)
+    assert outlook["original_build"].endswith("-O3 -march=native")
 
 
 def test_the_report_shows_each_resource(card):

@@ -19,3 +19,10 @@ def test_data_on_the_stack_in_globals_and_on_the_heap(tmp_path):
     assert "its extent is unknown" in said
     assert "an index or a size is past" in said
     assert "3 of 5 calls offloaded" in said
+
+    with (build.folder / "main.c").open("a") as file:
+        file.write("/* edited */\n")
+    build.compile()
+    said = build.run("64")
+    assert "main.c has changed since the package was made" in said
+    assert "0 of 3 calls offloaded" in said

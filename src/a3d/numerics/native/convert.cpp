@@ -54,20 +54,20 @@ struct Port {
   int64_t marker() const { return ~0ull << (width - 1); }
 
   // No narrow format has a negative zero.
-  bool fits(double x) const {
+  [[gnu::always_inline]] bool fits(double x) const {
     bool is_in_range = (x != 0) & (least_input <= __builtin_fabs(x)) & (__builtin_fabs(x) < limit);
     return is_in_range | !__builtin_bit_cast(uint64_t, x);
   }
   bool stands_clear(double x) const { return x == 0 ? may_be_zero : !(__builtin_fabs(x) < least_output); }
 
-  int64_t encode_fixed(double x) const {
+  [[gnu::always_inline]] int64_t encode_fixed(double x) const {
     Parts parts(x);
     int64_t steps = round_to_odd(parts.significand, log_step - parts.exponent);
     return x < 0 ? -steps : steps;
   }
 
   // A mantissa from 1/2 to 1 or from -1 to -1/2, and below it eight bits of exponent.
-  int64_t encode_floating(double x) const {
+  [[gnu::always_inline]] int64_t encode_floating(double x) const {
     bool is_subnormal = __builtin_fabs(x) < 0x1p-1022;
     Parts parts(x * (is_subnormal ? 0x1p64 : 1));
     bool is_minus_half = (x < 0) & (parts.significand == LEADING_ONE);
@@ -78,7 +78,7 @@ struct Port {
   }
 
   // An element that does not fit may be one that the kernel never reads, so it is only marked.
-  int64_t encode(double x) const {
+  [[gnu::always_inline]] int64_t encode(double x) const {
     int64_t code = floating ? encode_floating(x) : encode_fixed(x);
     return read & fits(x) ? code : marker();
   }
@@ -86,7 +86,7 @@ struct Port {
   // Processors convert vectors of 32-bit integers more quickly.
   static double as_real(int64_t whole, int bits) { return bits <= 32 ? double(int32_t(whole)) : double(whole); }
 
-  double decode(int64_t code) const {
+  [[gnu::always_inline]] double decode(int64_t code) const {
     if (!floating) return as_real(code, width) * step;
     return as_real(code >> 8, width - 8) * step * __builtin_bit_cast(double, (1023 + (code & 255)) << 52);
   }

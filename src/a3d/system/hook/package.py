@@ -10,6 +10,7 @@ from a3d.application.app import Application
 from a3d.system.hook.data_model import require_same_on_ilp32
 from a3d.system.hook.patch import NATIVE, as_patch, with_hook
 from a3d.system.hook.site import HookSite, Unhookable
+from a3d.system.hook.watch import watch_sources
 from a3d.system.litex.firmware import write_firmware
 from a3d.system.model import System
 
@@ -25,6 +26,8 @@ class SourceHook:
     refused: dict[str, str] = field(default_factory=dict)
     """By a kernel's name, the reason."""
     firmware_problem: str = ""
+    watched: list[str] = field(default_factory=list)
+    """The files of which the driver notices any change."""
 
 
 def write_hook(
@@ -46,6 +49,10 @@ def write_hook(
     if not texts:
         return hook
 
+    watch = watch_sources(app, hook.hooked, texts)
+    texts, hook.watched = watch.texts, watch.files
+    if watch.files:
+        (out / "driver/kernels/sources.cpp").write_text(watch.driver_source, encoding="utf-8")
     (out / PATCH).write_bytes(as_patch(app, texts))
     folder = out / "driver" / "hook"
     folder.mkdir()

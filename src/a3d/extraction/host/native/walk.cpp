@@ -87,6 +87,21 @@ inline int32_t Walk::index_of(const Field &field, const char *pointer, bool add)
   return search_index(field, pointer, add);
 }
 
+// Of up to `most` pointers after the one in `slot`, how many in a row each lead `step` further.
+static int64_t evenly_spaced(const char *slot, int64_t slot_step, uintptr_t step, int64_t most) {
+  constexpr int AT_ONCE = 32;
+  int64_t count = 0;
+  for (; slot_step == sizeof step && count + AT_ONCE <= most; count += AT_ONCE) {
+    uintptr_t uneven = 0;
+    for (int n = 0; n < AT_ONCE; n++)
+      uneven |= load_element<uintptr_t>(slot, count + n + 1) - load_element<uintptr_t>(slot, count + n) - step;
+    if (uneven) break;
+  }
+  auto address = [&](int64_t n) { return load_element<uintptr_t>(slot + n * slot_step); };
+  while (count < most && address(count + 1) - address(count) == step) count++;
+  return count;
+}
+
 // Adds what some pointers lead to or, given room for them, finds their indices. One that leads to joined rows is
 // likely to be followed by those to the next rows, which need only be compared.
 void Walk::follow(const Field &field, const Run &pointers, int32_t *indices) {
@@ -106,11 +121,8 @@ void Walk::follow(const Field &field, const Run &pointers, int32_t *indices) {
       most += least(inside, region.capacity - found.used);
     }
     most = least(most, pointers.count - 1 - n);
-    int64_t more = 0, step = rows->step;
-    for (const char *slot = pointers.first + n * pointers.step; more < most; more++)
-      if (pointer_at(slot += pointers.step) != (pointer += step)) break;
-
-    for (int64_t next = 1; indices && next <= more; next++) indices[n + next] = index + next;
+    int64_t step = rows->step, more = evenly_spaced(pointers.first + n * pointers.step, pointers.step, step, most);
+    for (int64_t next = 1, last = indices ? more : 0; next <= last; next++) indices[n + next] = index + next;
     if (int64_t added = more - known; added > 0) rows->count += added, found.used += added, found.highest += added * step;
     n += more;
   }

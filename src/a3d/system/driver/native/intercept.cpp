@@ -55,6 +55,8 @@ static void report_once(Session &session, const Problem &problem) {
 
 static Problem attempt(Kernel &kernel, Session &session, char *frame) {
   if (!kernel.find_extent) return Problem().add("a program with the source hook must be linked with liba3d_hook.so");
+  if (const char *file = a3d_surroundings && a3d_changed_source ? a3d_changed_source(kernel.plan->name) : nullptr)
+    return Problem().add("%s has changed since the package was made, and the card may hold other code", file);
 #ifdef __linux__
   if (session.entry.alone && !is_alone()) return Problem().add(SHARED);
 #endif

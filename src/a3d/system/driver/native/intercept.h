@@ -5,6 +5,8 @@
 
 // A build with the source hook has this. See `Kernel::find_surroundings`.
 extern "C" [[gnu::weak]] bool a3d_surroundings(const void *pointer, const char **base, size_t *size);
+// In such a build, a file that is no longer what the kernel with this slug was made from, or null.
+extern "C" [[gnu::weak]] const char *a3d_changed_source(const char *kernel);
 
 namespace a3d::host {
 
