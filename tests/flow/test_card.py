@@ -67,7 +67,7 @@ def test_a_run_of_production_size_is_offloaded_whole(card, expected):
     assert stats["launches"] == 6
     assert 12 <= stats["transfers"] <= 18
     assert stats["bytes_to_device"] > stats["bytes_from_device"] > 3 * 9500 * 4
-    assert stats["cycles"] > 6 * 9500
+    assert stats["cycles"] > stats["bytes_to_device"] / 64  # the width of the bus
     assert stats["clock_mhz"] == card.summary["card"]["clock_mhz"] <= 200
     assert stats["host_seconds"] > 0
 
