@@ -74,12 +74,16 @@ def _time_tree(app: Application, tree: Path, build: str) -> NativeTime:
 
 def _time_own_build(app: Application, profile: Profile, scratch: Path) -> NativeTime:
     units = hot_units(app, profile, scratch / "units")
-    variant = app.variant(scratch / "own", units, tuned=True)
+    try:
+        variant = app.variant(scratch / "own", units, tuned=True)
+        build = "a3d's build, with its hot units at -O3"
+    except A3dError:  # A build may merge its objects in a way that lets none be replaced.
+        variant, build = app.variant(scratch / "own"), "a3d's build"
 
     def run() -> process.Finished:
         return variant.copy(scratch / "run").run(env=_ONE_CORE)
 
-    return _time(run, "a3d's build, with its hot units at -O3")
+    return _time(run, build)
 
 
 def _time(run: Callable[[], process.Finished], build: str) -> NativeTime:

@@ -25,12 +25,13 @@ def tune(ir: str) -> tuple[str, list[str]]:
     A function for which the build chose a processor keeps that one.
     """
     # With wider registers, a function would pass its vectors in other places than its callers.
-    if _VECTOR_IN_SIGNATURE.search(ir) or not _GENERIC.search(ir) or not _has_level():
+    if _VECTOR_IN_SIGNATURE.search(ir) or not _GENERIC.search(ir) or not has_level():
         return ir, ["-O3"]
     return _GENERIC.sub("", ir), ["-O3", f"-march={_LEVEL}", "-mtune=native"]
 
 
-def _has_level() -> bool:
+def has_level() -> bool:
+    """Whether this machine can run what is tuned for that level."""
     with Path("/proc/cpuinfo").open(encoding="utf-8") as lines:
         flags = next((line for line in lines if line.startswith("flags")), "")
     return set(flags.split()) >= _NEEDS

@@ -15,6 +15,7 @@ from a3d.application.variant import BuildVariant
 from a3d.extraction.deps.model import load_closure, load_dependencies
 from a3d.extraction.host.session import Hooked, Session, hooked_variant
 from a3d.extraction.prepare.phases import HOST
+from a3d.support.errors import A3dError
 from a3d.system.driver.sources import HostSide
 from a3d.system.model import System
 from a3d.system.simulation import observed
@@ -52,7 +53,10 @@ class CardHost:
             for kernel, folder in self.kernels
         ]
         hot = hot_units(app, self.profile, out / "hot")
-        return hooked_variant(app, hooked, out, driver=driver, tuned=hot)
+        try:
+            return hooked_variant(app, hooked, out, driver=driver, tuned=hot)
+        except A3dError:  # The build may merge some of them in a way that lets none be replaced.
+            return hooked_variant(app, hooked, out, driver=driver)
 
 
 class CardHooks(Hooks):
