@@ -18,6 +18,8 @@ _EVEN = 0.15
 """Iterations that vary by less than this begin and end together in the threads of a core."""
 _WINDOW_LOSS = 0.85
 """A core stalls for one late answer even while its network has room."""
+_FURTHER_LOSS = 0.92
+"""The same for each further network with irregular traffic. It is fitted to one sparse product."""
 
 
 def job_cycles(job: Job, workers: int, work: float) -> float:
@@ -28,8 +30,14 @@ def job_cycles(job: Job, workers: int, work: float) -> float:
     count = job.iterations * work / entries
     active = max(1, min(workers, round(count)))
     iteration = job.iteration_cycles
+    busiest = max((each.requests for each in job.traffic if None in each.strides), default=0)
+    irregular = sum(
+        each.requests / busiest for each in job.traffic if busiest and None in each.strides
+    )
     for traffic in job.traffic:
         slowest = min(throughput(stride, active, workers) for stride in traffic.strides)
+        if None in traffic.strides and active > 1:
+            slowest *= _FURTHER_LOSS ** (irregular - 1)
         if traffic.summed_words:  # A bank takes another term for a word only every few cycles.
             slowest = min(slowest, traffic.summed_words / _ADDITION_CYCLES / active)
         iteration = max(iteration, traffic.requests / slowest)
