@@ -148,14 +148,39 @@ class OrderFreeSum(Record):
     """Fewer than 2 to this power of its terms may be other than zero."""
     window: Window | None = None
     """An IEEE group needs one. A fixed-point group has the same bits in any order."""
+    is_beside_scatter: bool = False
+    """Its variable is only read if the loop adds to it. See `native/a3d_scatter.h`."""
 
     @property
     def cpp(self) -> str:
         """The C++ type of the accumulator."""
+        if self.is_beside_scatter:
+            return f"a3d::SideSum<{self.group}, {self.trip_bits}>"
         if not self.window:
             return f"a3d::FixedSum<{self.group}, {self.trip_bits}>"
         limits = f"{self.window.lowest}, {self.window.highest}, {self.trip_bits}"
         return f"a3d::RealSum<{self.group}, {limits}, {_exponent(self.window.digits)}>"
+
+
+class OrderFreeScatter(Record):
+    """An array to whose elements one loop only adds integers. See `native/a3d_scatter.h`."""
+
+    array: str
+    group: str
+    loop: int
+    """The number of the loop, in the order of the prepared kernel's text."""
+    entry_bits: int
+    """Of the ledger that bounds each element's terms."""
+
+    @property
+    def entry(self) -> str:
+        """The C++ type of the ledger's elements."""
+        return f"uint{self.entry_bits}_t"
+
+    @property
+    def cpp(self) -> str:
+        """The C++ type of the accumulator."""
+        return f"a3d::ScatterSum<{self.group}, {self.entry}>"
 
 
 class Contrast(Record):
@@ -219,6 +244,7 @@ class Formats(Stored):
     most_trips: int | None = None
     """The application's sums round at each trip, so the hardware stops a call that adds more terms."""
     sums: list[OrderFreeSum] = []
+    scatters: list[OrderFreeScatter] = []
     extremes: list[str] = []
     """The variables whose maximum or minimum some loop finds with integers, to the same bits."""
     fallbacks: dict[str, str] = {}
@@ -254,7 +280,9 @@ class Formats(Stored):
             }
         elif all(group.kind == "ieee" and group.margin is None for group in self.groups.values()):
             types = {name: f"a3d::{group.native}" for name, group in self.groups.items()}
-        if self.sums or self.extremes:
+        if self.scatters:
+            heading = f'#include "a3d_scatter.h"\n\n{heading}'
+        elif self.sums or self.extremes:
             heading = f'#include "a3d_sums.h"\n\n{heading}'
         lines = {name: f"typedef {cpp} {name};" for name, cpp in types.items()}
         column = max(map(len, lines.values()), default=0)

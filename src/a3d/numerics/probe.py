@@ -23,6 +23,7 @@ from a3d.numerics.flow import Site, StatementKind
 from a3d.numerics.formats import widened
 from a3d.numerics.histogram import Histogram
 from a3d.numerics.sums.loops import SumLoop, with_accumulators
+from a3d.numerics.sums.scatters import ScatterLoop, ScatterTypes, with_ledgers
 
 _NATIVE = Path(__file__).parent / "native"
 _VALUE, _TERMS, _TRIPS = range(3)
@@ -59,6 +60,18 @@ class SumObservation(NamedTuple):
     """The most bits of a total that `native/a3d_sums.h` would take cancellation to have cost."""
 
 
+class ScatterObservation(NamedTuple):
+    """What one call saw of a loop that only adds to an array, over all its runs."""
+
+    runs: float
+    trips: float
+    """The terms."""
+    swept: float
+    """The elements whose ledger entries were opened."""
+    magnitudes: float
+    """The largest sum of the magnitudes of one element's start and terms."""
+
+
 @dataclass(frozen=True, eq=False)
 class Observation:
     """One call in the application's arithmetic."""
@@ -72,6 +85,7 @@ class Observation:
     """Which elements of each real output the call wrote."""
     sums: dict[SumLoop, SumObservation]
     """For each of the probe's loops that ran."""
+    scatters: dict[ScatterLoop, ScatterObservation]
 
     @property
     def work(self) -> int:
@@ -83,14 +97,24 @@ class Probe:
     """A loaded copy of the instrumented kernel, built from the folder `source`, which it edits."""
 
     def __init__(
-        self, kernel: PreparedKernel, source: Path, scratch: Path, sums: Sequence[SumLoop] = ()
+        self,
+        kernel: PreparedKernel,
+        source: Path,
+        scratch: Path,
+        sums: Sequence[SumLoop] = (),
+        scatters: Sequence[ScatterLoop] = (),
     ) -> None:
-        self.kernel, self._sums = kernel, sums
+        self.kernel, self._sums, self._scatters = kernel, sums, scatters
         self._names = list(kernel.groups)
         watches = {
             each: f"a3d::probe::Watch<{number}, {each.group}>" for number, each in enumerate(sums)
         }
         watched = with_accumulators((source / SOURCE).read_bytes(), kernel.interface.top, watches)
+        scatter_watches = {
+            each: ScatterTypes(f"a3d::probe::ScatterWatch<{number}>", "double")
+            for number, each in enumerate(scatters)
+        }
+        watched = with_ledgers(watched, kernel.interface.top, scatter_watches)
         (source / SOURCE).write_bytes(watched)
         header = '#include "probe.h"\n#include "sum_probe.h"\n'
         for number, (name, native) in enumerate(kernel.groups.items()):
@@ -101,6 +125,7 @@ class Probe:
             '-DA3D_FORMATS="probe_formats.h"',
             f"-DA3D_GROUPS={len(self._names)}",
             f"-DA3D_SUMS={len(sums)}",
+            f"-DA3D_SCATTERS={len(scatters)}",
             f"-I{scratch}",
             f"-I{_NATIVE}",
             "-ftrivial-auto-var-init=zero",
@@ -111,6 +136,7 @@ class Probe:
         self._library = ctypes.CDLL(str(built))
         self._library.a3d_probe_prepare.restype = ctypes.POINTER(ctypes.c_double)
         self._library.a3d_probe_sums.restype = ctypes.POINTER(ctypes.c_double)
+        self._library.a3d_probe_scatters.restype = ctypes.POINTER(ctypes.c_double)
         self._library.a3d_probe_sites.restype = ctypes.c_char_p
         self.sites = list(self._histograms())
         """Every statement on reals, reached or not."""
@@ -125,6 +151,7 @@ class Probe:
         pointers = (ctypes.c_void_p * len(addresses))(*addresses)
         table = self._library.a3d_probe_prepare(ctypes.c_uint64(work_limit))
         sum_table = self._library.a3d_probe_sums()
+        scatter_table = self._library.a3d_probe_scatters()
         status = self._library.a3d_run(pointers, None, None)
         self.ran_out = status == Status.TIMEOUT
         if status:
@@ -154,9 +181,14 @@ class Probe:
         sum_shape = (len(self._sums) + 1, len(SumObservation._fields))
         sum_rows = map(SumObservation._make, np.ctypeslib.as_array(sum_table, sum_shape).tolist())
         sums = {each: row for each, row in zip(self._sums, sum_rows, strict=False) if row.runs}
-        return Observation(
-            Sample(name, before, after, terms), used_states, self._histograms(), written, sums
-        )
+        sample = Sample(name, before, after, terms)
+        scatters = self._scattered(scatter_table)
+        return Observation(sample, used_states, self._histograms(), written, sums, scatters)
+
+    def _scattered(self, table: Any) -> dict[ScatterLoop, ScatterObservation]:
+        shape = (len(self._scatters) + 1, len(ScatterObservation._fields))
+        rows = map(ScatterObservation._make, np.ctypeslib.as_array(table, shape).tolist())
+        return {each: row for each, row in zip(self._scatters, rows, strict=False) if row.runs}
 
     def _histograms(self) -> dict[Site, Histogram]:
         found = {}

@@ -24,10 +24,11 @@ from a3d.numerics.running_error import approximate_groups, with_running_errors
 from a3d.numerics.settings import NumericsSettings
 from a3d.numerics.sums import drift
 from a3d.numerics.sums.extremes import extreme_variables, with_extremes
-from a3d.numerics.sums.long_sums import long_sums
-from a3d.numerics.sums.loops import SumLoop, sum_loops, with_accumulators
+from a3d.numerics.sums.long_sums import long_scatters, long_sums, side_sums
+from a3d.numerics.sums.loops import SumLoop, element_sum_loops, sum_loops, with_accumulators
 from a3d.numerics.sums.plan import SumPlanner
 from a3d.numerics.sums.scalars import is_plain
+from a3d.numerics.sums.scatters import ScatterLoop, ScatterTypes, scatter_loops, with_ledgers
 from a3d.numerics.sums.spelling import with_compound_assignments
 from a3d.numerics.trip_counter import with_trip_counter
 from a3d.support.errors import A3dError, CheckFailed
@@ -97,6 +98,7 @@ class _FolderMaker:
         self.settings = settings
         self.source = (kernel.folder / SOURCE).read_bytes().removeprefix(codecs.BOM_UTF8)
         self.sums: list[SumLoop] = []
+        self.scatters: list[ScatterLoop] = []
         self.extremes: dict[str, str] = {}
         if reorders:
             top, groups = kernel.interface.top, kernel.groups
@@ -104,12 +106,15 @@ class _FolderMaker:
             text = with_compound_assignments(kernel.text.encode(), top, groups)
             self.kernel = dataclasses.replace(kernel, text=text.decode())
             self.sums = sum_loops(self.kernel)
+            self.scatters = scatter_loops(self.kernel)
+            if self.scatters:
+                self.sums += element_sum_loops(self.kernel)
             self.extremes = extreme_variables(self.source, top, groups)
 
     @functools.cached_property
     def _probe(self) -> Probe:
         source = _source_folder(self.kernel.folder, self.scratch / "source", self.source)
-        return Probe(self.kernel, source, self.scratch, self.sums)
+        return Probe(self.kernel, source, self.scratch, self.sums, self.scatters)
 
     @functools.cached_property
     def _recorded(self) -> list[Observation]:
@@ -172,6 +177,8 @@ class _FolderMaker:
             self.kernel,
             DataFlowGraph(self._probe.sites),
             long_sums(self._recorded, settings, self.kernel.growth),
+            long_scatters(self._recorded, settings, self.kernel.growth),
+            side_sums(self._recorded, settings, self.kernel.growth),
             self.extremes,
             goal.tolerance,
             settings,
@@ -188,6 +195,13 @@ class _FolderMaker:
                 return passed
         if not passed:
             return self.all_ieee("no narrower choice passed the checks", plan)
+        # The price is that of one core, so it does not show what sharing a scatter's loop gains.
+        if shared := {
+            name: folder
+            for name, folder in passed.items()
+            if Formats.load(folder / RECORD).scatters
+        }:
+            return shared
         if all(may_lose_to_ieee(narrow[name]) for name in passed):
             # The running error bound may stop every call where narrow formats, with their
             # measured ranges, do not.
@@ -199,7 +213,9 @@ class _FolderMaker:
 
     def _order_free(self, name: str, formats: Formats, plan: SumPlanner) -> Path | None:
         for choice in plan.choices(formats):
-            variables = ", ".join([*(each.variable for each in choice.sums), *choice.extremes])
+            names = [each.array for each in choice.scatters]
+            names += [each.variable for each in choice.sums]
+            variables = ", ".join([*names, *choice.extremes])
             if folder := self._tried(f"{name} with order-free {variables}", choice):
                 return folder
         return None
@@ -249,11 +265,20 @@ class _FolderMaker:
         source = with_error_arrays(source, interface, formats)
         if formats.most_trips:
             source = with_trip_counter(source, interface.top, formats.most_trips)
+        # The trip counter looks for the `+=` that this replaces.
+        source = with_ledgers(source, interface.top, self._scatter_types(formats))
         folder = _source_folder(self.kernel.folder, work / "numerics", source)
         formats = verify.install(self.kernel, formats, evidence, self.tolerance, folder, work)
         verify.write_calls(self.kernel, formats, folder, work)
         formats.save(folder / RECORD)
         return folder
+
+    def _scatter_types(self, formats: Formats) -> dict[ScatterLoop, ScatterTypes]:
+        loops = {(each.array, each.loop): each for each in self.scatters}
+        return {
+            loops[each.array, each.loop]: ScatterTypes(each.cpp, each.entry)
+            for each in formats.scatters
+        }
 
 
 def _without_exact_groups(formats: Formats) -> Formats:
@@ -295,6 +320,7 @@ def _report(formats: Formats, calls: int) -> str:
     ]
     lines += [f"{name}: {group.cpp}: {group.reason}" for name, group in formats.groups.items()]
     lines += [f"{each.variable} is added in any order: {each.cpp}" for each in formats.sums]
+    lines += [f"{each.array} is added to in any order: {each.cpp}" for each in formats.scatters]
     lines += [f"{variable} is compared as an integer" for variable in formats.extremes]
     lines += [
         f"coupled through {each.through}: {', '.join(each.groups)}" for each in formats.coupled

@@ -19,7 +19,7 @@ from a3d.numerics.formats import widened
 from a3d.numerics.histogram import Histogram
 from a3d.numerics.probe import GroupObservation, Observation
 from a3d.numerics.settings import NumericsSettings
-from a3d.numerics.sums.long_sums import long_sums
+from a3d.numerics.sums.long_sums import long_scatters, long_sums, side_sums
 
 PRECISION = {"float32": 24, "float64": 53}
 """The significant bits of the application's types."""
@@ -81,6 +81,8 @@ class Survey:
         self.growth = kernel.growth
         self.long_sums = long_sums(calls, settings, self.growth)
         """Those that may become order-free."""
+        self.long_sums += side_sums(calls, settings, self.growth)
+        self._scatters = long_scatters(calls, settings, self.growth)
         seen_zero = [group for group, largest in self.largest.items() if largest == 0]
         self.zero = self.flow.closed(seen_zero, _gives_zero)
         """Groups that are zero because their operands are, and not because terms cancel."""
@@ -90,7 +92,10 @@ class Survey:
     def integer_bits(self, group: str) -> int:
         """The bits before the point, with the sign, the margin and any headroom."""
         headroom = self.settings.range_margin * (self.growth if group in self.growing else 1)
-        return math.frexp(self.largest[group] * headroom)[1] + 1
+        # A scatter's guard is on the magnitudes of an element's terms, and not on their sum.
+        magnitudes = [each.magnitudes for each in self._scatters if each.loop.group == group]
+        scattered = self.settings.range_margin * max(magnitudes, default=0)
+        return math.frexp(max(self.largest[group] * headroom, scattered))[1] + 1
 
     def limit(self, group: str) -> float:
         """The magnitude that no value in the group's format passes."""

@@ -52,6 +52,40 @@ template <int Id, class Group> class Watch {
   }
 };
 
+// probe.py has these fields too.
+struct ScatterState {
+  double runs, trips, swept, magnitudes;
+};
+
+inline ScatterState scatter_states[A3D_SCATTERS + 1];
+
+// The same for ScatterSum of a3d_scatter.h. It reads values directly, which the probe does not count as a use.
+template <int Id> class ScatterWatch {
+ public:
+  template <class Group> void open(const Group *array, double *ledger, int index) {
+    ledger[index] = __builtin_fabs(array[index].value);
+    state.swept++;
+  }
+  template <class Group, Real A> void add(Group *array, double *ledger, int64_t index, const A &term) {
+    enter(array[index], ledger[index], term.get());
+  }
+  template <class Group, Real A> void subtract(Group *array, double *ledger, int64_t index, const A &term) {
+    enter(array[index], ledger[index], -term);
+  }
+  template <class Group> void close(const Group *, const double *, int) {}
+  void settle() const { state.runs++; }
+
+ private:
+  static constexpr ScatterState &state = scatter_states[Id];
+
+  template <class Group, class Term> void enter(Group &element, double &entry, Term term) {
+    state.trips++;
+    entry += __builtin_fabs(term.value);
+    state.magnitudes = __builtin_fmax(state.magnitudes, entry);
+    element.accumulate(term);
+  }
+};
+
 }  // namespace a3d::probe
 
 // Readies a run.
@@ -59,4 +93,10 @@ extern "C" __attribute__((visibility("default"))) a3d::probe::SumState *a3d_prob
   using namespace a3d::probe;
   for (SumState &state : sum_states) state = {.lowest = __builtin_inf(), .highest = -__builtin_inf()};
   return sum_states;
+}
+
+extern "C" __attribute__((visibility("default"))) a3d::probe::ScatterState *a3d_probe_scatters() {
+  using namespace a3d::probe;
+  for (ScatterState &state : scatter_states) state = {};
+  return scatter_states;
 }

@@ -16,7 +16,7 @@ from tree_sitter import Node
 
 from a3d.extraction.prepare.kernel import PreparedKernel
 from a3d.numerics.source import ACCUMULATING, LOOPS, SourceEdit, around, child
-from a3d.numerics.sums.scalars import Scalars, StandIn, assignment
+from a3d.numerics.sums.scalars import Scalars, StandIn, assignment, element_sum, index_of
 from a3d.support import cpp
 
 
@@ -25,9 +25,15 @@ class SumLoop:
     """A scalar, and a loop in which it is the target of `+=` or `-=` and is never read."""
 
     variable: str
+    """A name, or an element with a literal index such as `virial[2]`."""
     group: str
     loop: int
     """The number of the loop, in the order of the text."""
+
+    @property
+    def is_element(self) -> bool:
+        """Whether the scalar lies in an array."""
+        return "[" in self.variable
 
 
 def sum_loops(kernel: PreparedKernel) -> list[SumLoop]:
@@ -40,6 +46,21 @@ def sum_loops(kernel: PreparedKernel) -> list[SumLoop]:
             terms = [use for use in top.uses[variable] if use in targets]
             loops = top.outermost_loops(variable, terms)
             found += [SumLoop(variable, group, top.loops.index(loop)) for loop in loops]
+    return found
+
+
+def element_sum_loops(kernel: PreparedKernel) -> list[SumLoop]:
+    """The same for the arrays that a loop only adds to, and only at literal indices."""
+    top = Scalars(kernel.text.encode(), kernel.interface.top)
+    found = []
+    for array, group in top.types.items():
+        if group not in kernel.groups:
+            continue
+        terms = [use for use in top.uses[array] if element_sum(use) and _literal_element(use)]
+        for loop in top.outermost_loops(array, terms):
+            elements = (_literal_element(use) for use in terms if loop in around(use, LOOPS))
+            number = top.loops.index(loop)
+            found += [SumLoop(element, group, number) for element in dict.fromkeys(elements)]
     return found
 
 
@@ -69,7 +90,8 @@ def with_accumulators(source: bytes, name: str, types: Mapping[SumLoop, str]) ->
     top = Scalars(source, name)
     stand_ins, edits = [], []
     for each, accumulator_type in types.items():
-        accumulator = top.new_name(f"{each.variable}_sum")
+        stem = each.variable.replace("[", "_").removesuffix("]")
+        accumulator = top.new_name(f"{stem}_sum")
         stand_ins.append(
             StandIn(top.loops[each.loop], each.variable, accumulator_type, accumulator)
         )
@@ -79,4 +101,17 @@ def with_accumulators(source: bytes, name: str, types: Mapping[SumLoop, str]) ->
 
 def _terms(top: Scalars, of: SumLoop) -> list[Node]:
     """Where a loop names its variable."""
-    return [use for use in top.uses[of.variable] if top.loops[of.loop] in around(use, LOOPS)]
+    name = of.variable.partition("[")[0]
+    uses = [use for use in top.uses[name] if top.loops[of.loop] in around(use, LOOPS)]
+    if not of.is_element:
+        return uses
+    return [use.parent for use in uses if use.parent and _literal_element(use) == of.variable]
+
+
+def _literal_element(use: Node) -> str:
+    """The element that a use of an array names, if its index is a plain decimal number."""
+    assert use.parent
+    index = cpp.text_of(index_of(use.parent))
+    # Two spellings of one index must not pass for two elements.
+    is_plain = index.isdecimal() and index == str(int(index))
+    return f"{cpp.text_of(use)}[{index}]" if is_plain else ""

@@ -12,10 +12,10 @@ from dataclasses import dataclass
 from a3d.abi.tolerance import Tolerance
 from a3d.extraction.prepare.kernel import PreparedKernel
 from a3d.numerics.flow import DataFlowGraph, StatementKind
-from a3d.numerics.formats import Format, Formats, OrderFreeSum, Window
+from a3d.numerics.formats import Format, Formats, OrderFreeScatter, OrderFreeSum, Window
 from a3d.numerics.settings import NumericsSettings
 from a3d.numerics.sums.drift import compared_groups
-from a3d.numerics.sums.long_sums import LongSum
+from a3d.numerics.sums.long_sums import LongScatter, LongSum
 from a3d.numerics.survey import PRECISION
 
 _SHARE_BITS = 6
@@ -31,6 +31,10 @@ _CANCELLATION_ROOM = 6
 """The bits that a sum may lose on another input, beyond the most that were recorded."""
 _FINEST_MARGIN = -20
 """A guard on near ties also covers the roundings of a `float` that is computed from the sum."""
+_INTEGERS = ("fixed", "zero")
+"""The kinds of format whose sums are exact."""
+_UNITS_PER_TERM = 16
+"""A ledger rounds each term up by two units at most. That may take an eighth of its range."""
 
 
 @dataclass(frozen=True)
@@ -40,13 +44,18 @@ class SumPlanner:
     kernel: PreparedKernel
     flow: DataFlowGraph
     long_sums: list[LongSum]
+    scatters: list[LongScatter]
+    side_sums: list[LongSum]
     extremes: dict[str, str]
     """The group of each variable that some loop keeps a maximum or a minimum in."""
     tolerance: Tolerance
     settings: NumericsSettings
 
     def choices(self, formats: Formats) -> Iterator[Formats]:
-        """Some formats with all the order-free sums that they allow, and then with the safest."""
+        """Some formats with all the order-free sums that they allow, and then with the safest.
+
+        Those with scatters come first.
+        """
         extremes = [
             variable
             for variable, name in self.extremes.items()
@@ -54,11 +63,41 @@ class SumPlanner:
         ]
         formats = formats.model_copy(update={"extremes": extremes})
         sums = self._allowed(formats)
+        safest = {each: planned for each, planned in sums.items() if not self._is_magnified(each)}
+        if scatters := self._scatters(formats):
+            scattered = formats.model_copy(update={"scatters": scatters})
+            yield self._with_side_sums(self._with(scattered, sums))
+            if any(sums[each].window for each in sums.keys() - safest.keys()):
+                yield self._with_side_sums(self._with(scattered, safest))
         if sums or extremes:
             yield self._with(formats, sums)
-        safest = {each: planned for each, planned in sums.items() if not self._is_magnified(each)}
         if (safest or extremes) and safest != sums:
             yield self._with(formats, safest)
+
+    def _scatters(self, formats: Formats) -> list[OrderFreeScatter]:
+        """A loop with a scatter in IEEE arithmetic stays on one core, so it gets no ledger."""
+        kinds = {each: formats.groups[each.loop.group].kind for each in self.scatters}
+        in_order = {each.loop.loop for each, kind in kinds.items() if kind not in _INTEGERS}
+        return [
+            OrderFreeScatter(
+                array=each.loop.array,
+                group=each.loop.group,
+                loop=each.loop.loop,
+                entry_bits=16 if each.element_trips * _UNITS_PER_TERM <= 2**16 else 32,
+            )
+            for each in self.scatters
+            if each.loop.loop not in in_order
+        ]
+
+    def _with_side_sums(self, formats: Formats) -> Formats:
+        """They take the place of any other accumulator for the same variable and loop."""
+        sums = {(each.variable, each.loop): each for each in formats.sums}
+        for each in self.side_sums:
+            group = formats.groups[each.loop.group]
+            if group.kind in _INTEGERS and (planned := _fixed(each, group)):
+                planned.is_beside_scatter = True
+                sums[planned.variable, planned.loop] = planned
+        return formats.model_copy(update={"sums": list(sums.values())})
 
     def _allowed(self, formats: Formats) -> dict[LongSum, OrderFreeSum]:
         sums = {}

@@ -8,6 +8,7 @@ from tree_sitter import Node
 
 from a3d.extraction.prepare.kernel import PreparedKernel
 from a3d.numerics.source import (
+    ACCUMULATING,
     LOOPS,
     SourceEdit,
     TopFunction,
@@ -71,9 +72,8 @@ class Scalars(TopFunction):
         """The whole file, with a block around each of their loops, and other edits inside those."""
         openings, closings = [], []
         for each in sorted(stand_ins, key=lambda each: each.loop.start_byte):
-            statement = _with_labels(each.loop)
-            line = self.source[: statement.start_byte].rpartition(b"\n")[2]
-            new_line = "\n" + " " * (len(line) - len(line.lstrip()))
+            statement = with_labels(each.loop)
+            new_line = self.new_line(statement)
             opening = f"{{ {each.type} {each.name}({each.variable});{new_line}"
             closing = f"{new_line}{each.name}.store({each.variable}); }}"
             openings.append(SourceEdit.at(statement.start_byte, opening))
@@ -81,17 +81,22 @@ class Scalars(TopFunction):
         # Blocks that end at one place close from the inside, and before anything that starts there.
         return self.edited([*reversed(closings), *openings, *edits])
 
+    def new_line(self, statement: Node) -> str:
+        """A line break, and the indentation of the line on which a statement starts."""
+        line = self.source[: statement.start_byte].rpartition(b"\n")[2]
+        return "\n" + " " * (len(line) - len(line.lstrip()))
+
     def _declared_types(self) -> dict[str, str]:
         types = defaultdict(set)
         for node in [*self.parameters, *self.nodes]:
             if node.type in _DECLARATIONS:
                 for declarator in node.children_by_field_name("declarator"):
-                    types[_declared_name(declarator)].add(cpp.text_of(child(node, "type")))
+                    types[declared_name(declarator)].add(cpp.text_of(child(node, "type")))
         return {name: found.pop() for name, found in types.items() if len(found) == 1}
 
     def _is_closed(self, loop: Node) -> bool:
         """Whether statements before and after a loop would run whenever it does."""
-        statement = _with_labels(loop)
+        statement = with_labels(loop)
         before = statement.prev_named_sibling
         if before and before.type == "preproc_call":  # A pragma must stay next to its loop.
             return False
@@ -132,13 +137,37 @@ def assignment(statement: Node, operators: Sequence[str]) -> tuple[Node, Node] |
     return target, child(expression, "right")
 
 
-def _declared_name(declarator: Node) -> str:
+def element_sum(use: Node) -> Node | None:
+    """The `+=` or `-=`, if a use of an array is the target of a statement `array[i] += term;`."""
+    element = use.parent
+    if not element or element.type != "subscript_expression" or child(element, "argument") != use:
+        return None
+    update = element.parent
+    if not update or update.type != "assignment_expression" or child(update, "left") != element:
+        return None
+    is_statement = update.parent and update.parent.type == "expression_statement"
+    return update if is_statement and child(update, "operator").type in ACCUMULATING else None
+
+
+def index_of(element: Node) -> Node:
+    """What stands between the brackets of `array[...]`."""
+    return operands(child(element, "indices"))[-1]
+
+
+def operands(node: Node) -> list[Node]:
+    """The named parts of a node, without its comments."""
+    return [each for each in node.named_children if each.type != "comment"]
+
+
+def declared_name(declarator: Node) -> str:
+    """The identifier within a declarator."""
     while declarator.named_children:
         declarator = declarator.child_by_field_name("declarator") or declarator.named_children[0]
     return cpp.text_of(declarator)
 
 
-def _with_labels(statement: Node) -> Node:
+def with_labels(statement: Node) -> Node:
+    """A statement with the labels before it."""
     while statement.parent and statement.parent.type == "labeled_statement":
         statement = statement.parent
     return statement
