@@ -33,6 +33,8 @@ def fingerprint(name: str, step: Step, plan: Plan, workload: Workload) -> str:
         terms.append(plan.application)
     if step.production and plan.config.target.board:
         terms.append(f"for a card, with {plan.production!r}")
+        if step.stage == "profile" and not workload.tolerance.exact:
+            terms.append("with a tolerance")  # Scatters of reals then count as parallel.
     if has_agents:
         terms += [PROMPTS / f"{prompt}.md" for prompt in step.prompts]
 

@@ -20,8 +20,12 @@ def code():
     return HotCode({"unit": Module(text)})
 
 
-@pytest.mark.parametrize("name", re.findall(r" ((?:yes|no)_\w+)\(", SOURCE.read_text()))
+@pytest.mark.parametrize("name", re.findall(r" ((?:yes|no|tolerated)_\w+)\(", SOURCE.read_text()))
 def test_the_outermost_loop(code, name):
     routine = Routine("unit", name)
     nest = next(iter(code.graph(routine).nests.values()))
-    assert Independence(code).holds(routine, nest.header, nest.labels) == name.startswith("yes")
+    exact, tolerant = (
+        Independence(code, has_tolerance).holds(routine, nest.header, nest.labels)
+        for has_tolerance in (False, True)
+    )
+    assert (exact, tolerant) == (name.startswith("yes"), not name.startswith("no"))

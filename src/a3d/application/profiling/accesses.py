@@ -10,7 +10,7 @@ The accesses of a callee are restated in its caller's terms. None of this is a p
 estimate, and the engine makes its own analysis of the kernel that is chosen.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import Literal
@@ -26,7 +26,7 @@ from a3d.llvm.model import (
     Value,
     local_name,
 )
-from a3d.llvm.types import POINTER
+from a3d.llvm.types import POINTER, FloatType, IntType
 
 _FEW_BUFFERS = 4
 """An index such as `step % 2` goes round a few buffers, and does not tell iterations apart."""
@@ -51,6 +51,8 @@ class Access:
     """The sources of an index that is itself loaded from an array, as in `a[b[i]]`."""
     sweeps: bool = False
     """Whether it stands for a callee's accesses to many elements."""
+    only_adds: Literal["integers", "doubles"] | None = None
+    """What a sum adds, if neither the old value nor the new one is used for anything else."""
 
 
 class Accesses:
@@ -71,6 +73,9 @@ class Accesses:
                 self.stored[slot].append(it.operands[0])
                 self._inputs[slot] += filter(None, [local_name(it.operands[0])])
         self._sources: dict[str, frozenset[str]] = {}
+        self._uses = Counter(
+            local_name(operand) for it in function.instructions() for operand in it.operands
+        )
         self._sum_loads = {load for it in function.instructions() if (load := self._summed(it))}
         self.by_block = {
             block.label: {each for it in block.instructions for each in self._of(it)}
@@ -117,8 +122,10 @@ class Accesses:
         callee = it.callee or ""
         if it.opcode == "load" and it not in self._sum_loads:
             return [self._access("read", it.operands[0])]
+        if load := self._summed(it):
+            return [self._sum(load, it)]
         if it.opcode == "store":
-            return [self._access("sum" if self._summed(it) else "write", it.operands[1])]
+            return [self._access("write", it.operands[1])]
         if callee.startswith(("llvm.memset", "llvm.memcpy", "llvm.memmove")):
             return [replace(self._access("write", it.operands[1]), sweeps=True)]
         if callee and (inner := self._of_callee(callee)):
@@ -130,6 +137,14 @@ class Accesses:
         base, path = self._base(address)
         displaced = self._displaced(address)
         return Access(kind, base, path, self.sources(address), displaced, self._indirect(address))
+
+    def _sum(self, load: Instruction, store: Instruction) -> Access:
+        access = self._access("sum", store.operands[1])
+        if any(self._uses[local_name(value)] > 1 for value in (load.value, store.operands[0])):
+            return access
+        if isinstance(load.type, IntType):
+            return replace(access, only_adds="integers")
+        return replace(access, only_adds="doubles" if load.type == FloatType(64) else None)
 
     def _restated(self, access: Access, arguments: dict[str, Value]) -> Access:
         def through(names: frozenset[str], of: Callable[[Value], frozenset[str]]) -> frozenset[str]:
@@ -151,6 +166,7 @@ class Accesses:
             displaced=displaced | through(access.sources, self._displaced),
             indirect=indirect | through(access.sources, self._indirect),
             sweeps=access.sweeps,
+            only_adds=access.only_adds,
         )
 
     def _restricted(self, access: Access, names: frozenset[str]) -> Access:

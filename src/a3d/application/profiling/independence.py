@@ -2,10 +2,11 @@
 
 for (i ...) y[i] = f(x[i]);             yes: each iteration writes a place of its own
 for (i ...) total += x[i];              yes: only a sum, or a least or a greatest value
+for (i ...) count[bin[i]]++;            yes: a scatter that only adds; of doubles, under a tolerance
 for (t ...) step(grid);                 no: every iteration writes the same places
 for (i ...) x[i] = x[i - 1] * a;        no: a recurrence through memory
 for (i ...) x[i] = s = s * a + c;       no: a recurrence through a variable
-for (i ...) count[bin[i]]++;            no: a scatter
+for (i ...) at[i] = count[bin[i]]++;    no: any other scatter
 """
 
 from collections.abc import Collection
@@ -23,10 +24,11 @@ _REDUCING = frozenset({"add", "fadd", "sub", "fsub", "or", "select", "phi", "icm
 
 
 class Independence:
-    """Answers for the loops of some code."""
+    """Answers for the loops of some code. Under a tolerance, sums of doubles may be reordered."""
 
-    def __init__(self, code: HotCode) -> None:
+    def __init__(self, code: HotCode, has_tolerance: bool) -> None:
         self._code = code
+        self._order_free = {"integers", "doubles"} if has_tolerance else {"integers"}
         self._accesses: dict[Routine, Accesses | None] = {}
 
     def holds(self, routine: Routine, header: str, labels: Collection[str]) -> bool:
@@ -35,7 +37,8 @@ class Independence:
             return True
         accesses = self._accesses_of(routine)
         assert accesses
-        return _Loop(self._code.graph(routine), accesses, header, labels).is_independent()
+        graph = self._code.graph(routine)
+        return _Loop(graph, accesses, header, labels, self._order_free).is_independent()
 
     def _accesses_of(self, routine: Routine | None) -> Accesses | None:
         if routine is None:
@@ -51,8 +54,14 @@ class Independence:
 
 class _Loop:
     def __init__(
-        self, graph: FunctionGraph, accesses: Accesses, header: str, labels: Collection[str]
+        self,
+        graph: FunctionGraph,
+        accesses: Accesses,
+        header: str,
+        labels: Collection[str],
+        order_free: Collection[str],
     ) -> None:
+        self._order_free = order_free
         self._graph, self._values, self._header, self._labels = graph, accesses, header, labels
         self._instructions = [it for label in labels for it in graph.blocks[label]]
         self._accesses = {each for label in labels for each in accesses.by_block[label]}
@@ -97,8 +106,14 @@ class _Loop:
             moves = any(map(self._is_changed, write.sources - {write.base}))
             return not (moves or write.sweeps or reads)
         if write.indirect & self._counters:
-            return False
+            return self._is_only_added_to(write)
         return all(self._moves_alike(write, each) for each in reads)
+
+    def _is_only_added_to(self, write: Access) -> bool:
+        """Whether all that the loop does to an array is to add terms whose order is free."""
+        array = write.base, write.path
+        accesses = (each for each in self._accesses if (each.base, each.path) == array)
+        return all(each.only_adds in self._order_free for each in accesses)
 
     def _is_changed(self, name: str) -> bool:
         """Whether the loop itself changes a variable, as an inner loop does its counter."""

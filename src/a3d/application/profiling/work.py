@@ -142,7 +142,7 @@ class _Costs:
     ) -> None:
         self._app, self._code, self._census = app, code, census
         self._sampled_callees = sampled_callees
-        self._independence = Independence(code)
+        self._independence = Independence(code, not app.located.workload.tolerance.exact)
         self._loops: dict[Routine, dict[str, set[str]]] = {}
         self._known: dict[_Place, _Cost] = {}
 
