@@ -17,9 +17,19 @@ def lower_team(kernel: Kernel, directives: Directives) -> Team:
     team = outline(kernel, directives)
     if not directives.threads:
         promote_registers(team.worker)  # early, so that the passes can narrow them
-    run_passes(DIRECTED, team.master, master_directives(directives))
     run_passes(DIRECTED, team.worker, worker_directives(directives))
+    _take_back_unused(team)
+    run_passes(DIRECTED, team.master, master_directives(directives))
     return team
+
+
+def _take_back_unused(team: Team) -> None:
+    """An array to which the passes have left the worker no access is the master's own again."""
+    used = {node.array.name for node in team.worker.operations()}
+    unused = {array.name for array in team.worker.arrays if array.is_remote} - used
+    for array in (*team.master.arrays, *team.worker.arrays):
+        if array.name in unused:
+            array.latency = 1
 
 
 def master_directives(directives: Directives) -> Directives:

@@ -147,13 +147,12 @@ class _Outliner:
     def _outline(self, loop: Loop, cfg: ControlFlowGraph) -> None:
         kernel = self.kernel
         collapse = self._collapsed_with(loop) is not None
-        parallel = ParallelLoop(
-            loop, collapse, self.private, cfg, find_users(kernel), Algebra(kernel)
-        )
+        users = find_users(kernel)
+        parallel = ParallelLoop(loop, collapse, self.private, cfg, users, Algebra(kernel))
         self._count(parallel)
         counts = parallel.add_checks()
         for array, accesses in parallel.scattered.items():
-            send_terms(accesses, self.views.setdefault(array, accumulating_view(array)))
+            send_terms(accesses, self.views.setdefault(array, accumulating_view(array)), users)
         build = Builder(preheader(loop))
         grid = counts.inner and plan_grid(build, counts.inner, counts.row, self.channels.cores)
         ranges = Ranges(kernel)

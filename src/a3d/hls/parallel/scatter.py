@@ -12,7 +12,7 @@ from a3d.hls.analysis.reductions import Users
 from a3d.hls.ir.builder import Builder
 from a3d.hls.ir.cfg import Loop
 from a3d.hls.ir.edit import add_exit_blocks, add_preheaders, become, preheader, restart
-from a3d.hls.ir.model import Array, Kernel, Node, const
+from a3d.hls.ir.model import Array, Exit, Kernel, Node, const
 
 
 def only_adds(loop: Loop, accesses: list[Node], users: Users) -> bool:
@@ -41,14 +41,15 @@ def _is_added_to(load: Node, store: Node, users: Users) -> bool:
     return False
 
 
-def send_terms(accesses: list[Node], view: Array) -> None:
+def send_terms(accesses: list[Node], view: Array, users: Users) -> None:
     """With zero for the old value, each store is left with its term."""
-    for node in accesses:
-        if node.op == "load":
-            become(node, const(0, node.width))
-            node.known = None
-        else:
-            node.array = view
+    for load, store in zip(accesses[::2], accesses[1::2], strict=True):
+        value: Node | Exit = load
+        while isinstance(value, Node) and value is not store:
+            value.known = None  # that was for the whole element
+            (value,) = users[value]
+        become(load, const(0, load.width))
+        store.array = view
 
 
 def accumulating_view(array: Array) -> Array:
