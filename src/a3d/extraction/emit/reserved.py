@@ -19,9 +19,10 @@ _PARSER_KEYWORDS = "noreturn offsetof restrict"
 """Words of C that tree-sitter, which finds a kernel's literals, takes for keywords of C++ too."""
 
 _OUR_NAMES = (
-    "a3d as at frame from_bits32 from_bits64 heap release require sized stack std to_bits traced"
+    "a3d as at frame from_bits32 from_bits64 heap release require sized stack std to_bits traced "
+    "a3d_arguments a3d_core a3d_cores a3d_progress a3d_results"
 )
-"""What the generated code itself refers to."""
+"""What the generated code itself refers to, and the channels between a master and its workers."""
 
 _TOOL_PORTS = "ap_clk ap_done ap_idle ap_ready ap_rst ap_start done_port return_port start_port"
 """The control ports that external HLS tools put beside those named after the parameters."""
