@@ -148,6 +148,9 @@ dse:
   candidates: 6
   # A design that takes more cycles than this for a recorded call is verified only if it is the fastest.
   max_cycles: 100000000.0
+  # With a target, the most LUTs that are synthesised for all of a kernel's candidates, once two are verified. The
+  # default takes about ten processor minutes.
+  max_luts: 80000.0
   # Another round follows while the measured front is shorter than this and other designs could join it.
   min_designs: 5
   # The most rounds.

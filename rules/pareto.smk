@@ -15,7 +15,7 @@ checkpoint candidates:
         depends_on(
             "candidates",
             stage="pareto",
-            settings=["dse.candidates", "dse.max_cycles", "dse.min_designs", "dse.rounds"],
+            settings=["dse.candidates", "dse.max_cycles", "dse.max_luts", "dse.min_designs", "dse.rounds"],
         ),
     localrule: True  # It takes less time than a submission.
     conda:

@@ -96,3 +96,13 @@ def test_having_no_feasible_point_is_an_error_with_the_reasons():
         match=r"none of the 3 design points is feasible:\n  2 times: the clock is too fast",
     ):
         verified_front(results, {}, ["too few ports"])
+
+
+@pytest.mark.parametrize(("luts", "verified"), [(1000, 4), (25_000, 3), (90_000, 2)])
+def test_large_designs_are_verified_in_smaller_numbers(luts, verified):
+    results = estimated(a=(1, 90), b=(4, 30), c=(16, 9), d=(64, 2))
+    for result in results.values():
+        result.synthesised_luts = luts
+    chosen = choose(results, {}, 1, DseSettings()).designs
+    assert len(chosen) == verified
+    assert chosen[:2] == ["a", "d"]

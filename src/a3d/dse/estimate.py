@@ -38,6 +38,7 @@ def estimate(
             estimate=figures,
             limit=describe_limit(design, info),
             verilog_digest=digest(" ".join(code).split()),
+            synthesised_luts=design.area if technology.board else 0,
         )
     result.save(out / RESULT)
     return result

@@ -131,7 +131,11 @@ def choose(
     wanted = settings.candidates
     if number != 1:  # Later rounds only fill the front up.
         wanted = min(wanted, settings.min_designs - len(verified))
-    chosen = _spread(offered, verified, designs, wanted)
+    chosen: list[str] = []
+    for name in _spread(offered, verified, designs, wanted):
+        luts = sum(results[each].synthesised_luts for each in (*tried, *chosen, name))
+        if luts <= settings.max_luts or len(measured) + len(chosen) < 2:
+            chosen.append(name)
     return Round(designs=chosen, last=not chosen or number >= settings.rounds)
 
 

@@ -95,3 +95,5 @@ class PointResult(Stored):
     """What keeps the design from being faster."""
     verilog_digest: str = ""
     """Equal for points that give the same hardware."""
+    synthesised_luts: float = 0
+    """On a board, the estimate of what verifying it has to synthesise: one of each core."""

@@ -40,6 +40,9 @@ class DseSettings(Record):
     """The most designs that one round simulates and synthesises in full."""
     max_cycles: float = Field(default=1e8, gt=0)
     """A design that takes more cycles than this for a recorded call is verified only if it is the fastest."""
+    max_luts: float = Field(default=80_000, gt=0)
+    """With a target, the most LUTs that are synthesised for all of a kernel's candidates, once two are verified. The
+    default takes about ten processor minutes."""
     min_designs: int = Field(default=5, ge=1)
     """Another round follows while the measured front is shorter than this and other designs could join it."""
     rounds: int = Field(default=3, ge=1, le=10)
