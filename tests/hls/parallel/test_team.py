@@ -49,7 +49,7 @@ def test_a_master_with_one_worker_is_right(bench, directives):
 
 @pytest.mark.parametrize(
     ("board", "workers", "directives"),
-    [("ulx3s", 2, loops.PLAIN), ("u250", 19, loops.THREADED)],
+    [("ulx3s", 2, loops.PLAIN), pytest.param("u250", 19, loops.THREADED, marks=pytest.mark.ci)],
     ids=["two", "nineteen"],
 )
 def test_workers_on_a_card_are_right_or_say_why_not(bench, board, workers, directives, tmp_path):
