@@ -13,6 +13,7 @@ from a3d.system.assembly import assemble
 from a3d.system.model import TOP
 from a3d.system.selftest import write_selftests
 from a3d.system.shell.generate import write_rtl
+from a3d.technology import yosys
 from a3d.technology.board import load_board
 
 SCRIPT = Path(__file__).parent / "bus_models/run.py"
@@ -52,6 +53,18 @@ def test_a_selftest_passes(mix, mix_part, tmp_path, bits, caches):
     assert done.status == 0, done.tail(50)
     # The four arrays straddle, and so does the header once it has a slot for the scratch array.
     assert done.stdout.endswith(f"on 10 channels, {4 + caches} buffers across 4 KB\n")
+
+
+@pytest.mark.ci
+def test_several_workers_pass_without_their_proxies_and_yosys_reads_them(mix, ecp5, tmp_path):
+    pipelines = dict.fromkeys(["COPY", "SCATTER", "SUM"], "min")
+    part = rig.part_of(mix, ecp5, tmp_path / "mix", 3, parallel=["COPY", "SUM"], pipeline=pipelines)
+    package = write_package(mix, part, 512, False, tmp_path / "a package")
+    done = run_script(package)
+    assert done.status == 0, done.tail(50)
+    files = " ".join(sorted(file.name for file in (package / "rtl").iterdir()))
+    steps = [f"read_verilog -sv -defer {files}", f"hierarchy -check -top {TOP}", "proc"]
+    yosys.run_steps(package / "rtl", steps, "reading the system", 600)
 
 
 def test_a_wrong_byte_a_stray_write_and_a_wrong_register_fail(spin, spin_part, tmp_path):
