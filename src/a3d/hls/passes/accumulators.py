@@ -16,12 +16,11 @@ from itertools import combinations
 from a3d.hls.analysis.affine import Affine, Sum
 from a3d.hls.analysis.dependence import accesses_by_array
 from a3d.hls.directives import Directives
-from a3d.hls.ir.builder import Builder
 from a3d.hls.ir.cfg import Loop
-from a3d.hls.ir.edit import add_exit_blocks, add_preheaders, preheader, rewrite
+from a3d.hls.ir.edit import add_exit_blocks, add_preheaders, preheader
 from a3d.hls.ir.model import TRUE, Array, Block, Kernel, Node
 from a3d.hls.passes.simplify import simplify
-from a3d.hls.passes.variables import promote_variables
+from a3d.hls.passes.variables import promote_accesses
 
 _MAX_ELEMENTS = 32
 
@@ -45,18 +44,8 @@ def run(kernel: Kernel, directives: Directives) -> None:
         for accesses in elements:
             _load_and_store(accesses, variables[accesses[0]], preheader(loop), exit_blocks[loop])
 
-    def visit(build: Builder, node: Node, args: list[Node]) -> Node | None:
-        if node not in variables:
-            return None
-        old = build.emit("get", node.array.bits, array=variables[node])
-        if node.op == "load":
-            return old
-        _, guard, value = args
-        return build.emit("set", 0, build.select(guard, value, old), array=variables[node])
-
     if promoted:
-        rewrite(kernel, visit)
-        promote_variables(kernel)
+        promote_accesses(kernel, variables)
     simplify(kernel)
 
 

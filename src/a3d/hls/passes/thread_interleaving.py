@@ -14,10 +14,10 @@ has found none.
 from a3d.hls.directives import Directives
 from a3d.hls.ir.builder import Builder
 from a3d.hls.ir.cfg import Loop
-from a3d.hls.ir.edit import add_preheaders, carry, restart, rewrite, substitute
+from a3d.hls.ir.edit import add_preheaders, carry, restart, substitute
 from a3d.hls.ir.model import ACCESSES, FALSE, Array, Kernel, Node, const
 from a3d.hls.passes.simplify import simplify
-from a3d.hls.passes.variables import promote_variables
+from a3d.hls.passes.variables import promote_accesses
 
 
 def run(kernel: Kernel, directives: Directives) -> None:
@@ -81,18 +81,7 @@ def promote_registers(kernel: Kernel) -> None:
     """Make values of the arrays of the kind `register`. In a loop they have a lag of one."""
     registers = [array for array in kernel.arrays if array.kind == "register"]
     variables = {array: Array(array.name, "variable", 1, array.bits) for array in registers}
-
-    def visit(build: Builder, node: Node, args: list[Node]) -> Node | None:
-        if node.array not in variables:
-            return None
-        variable = variables[node.array]
-        old = build.emit("get", variable.bits, array=variable)
-        if node.op == "load":
-            return old
-        _, guard, value = args
-        return build.emit("set", 0, build.select(guard, value, old), array=variable)
-
+    accesses = {n: variables[n.array] for n in kernel.operations() if n.array in variables}
     kernel.arrays = [array for array in kernel.arrays if array not in variables]
-    rewrite(kernel, visit)
-    promote_variables(kernel)
+    promote_accesses(kernel, accesses)
     simplify(kernel)

@@ -11,8 +11,11 @@ element. The other passes see through values only.
 Every block gets a parameter for each live variable; `simplify` removes the needless ones.
 """
 
+from collections.abc import Mapping
+
 from a3d.compiler.liveness import VariableAccess, live_variables
 from a3d.compiler.ssa import construct_ssa
+from a3d.hls.ir.builder import Builder
 from a3d.hls.ir.cfg import sort_blocks
 from a3d.hls.ir.edit import rewrite
 from a3d.hls.ir.model import Array, Block, Kernel, Node, const
@@ -38,6 +41,22 @@ def promote_variables(kernel: Kernel) -> None:
             if way.target:
                 way.args = way.args + [phi.incoming[block] for phi in form.phis[way.target]]
     rewrite(kernel, aliases=form.reads)
+
+
+def promote_accesses(kernel: Kernel, variables: Mapping[Node, Array]) -> None:
+    """Make each of some loads and stores read or write its variable, and promote all variables."""
+
+    def visit(build: Builder, node: Node, args: list[Node]) -> Node | None:
+        if node not in variables:
+            return None
+        old = build.emit("get", node.array.bits, array=variables[node])
+        if node.op == "load":
+            return old
+        _, guard, value = args
+        return build.emit("set", 0, build.select(guard, value, old), array=variables[node])
+
+    rewrite(kernel, visit)
+    promote_variables(kernel)
 
 
 def _accesses(block: Block) -> list[VariableAccess[Array, Node]]:
