@@ -107,19 +107,43 @@ def test_other_sums_keep_the_applications_bits(tmp_path, native, length, options
     assert not prepared.offload(x=uniform(2, length=LONG), goal=1e-9)
 
 
-@pytest.mark.ci
-def test_a_kernel_that_magnifies_a_sums_rounding_keeps_its_order(tmp_path):
-    body = f"""
+def logistic_map(residual):
+    """It settles for a rate below 3, and is chaotic for 3.9."""
+    return f"""
         p_t p = p_t(0.3);
-        for (int step = 0; step < 200; step++) {{
+        for (int step = 0; step < steps; step++) {{
           {START} {EACH} s += x[i] * p;
-          p = q_t(r_t(3.9) * s) * d_t(one_t(1.0) - s);
+          next_t next = q_t(rate * s) * d_t(one_t(1.0) - s);
+          {residual}
+          p = next;
         }}
         total = p;
     """
+
+
+def test_a_sum_that_feeds_back_needs_a_residual_that_falls_in_every_call(tmp_path):
+    change = f"c_t c = c_t(0.0); {EACH} c += x[i] * a_t(a3d::fabs(e_t(next - p))); change = c;"
+    ports = "in x[], in rate, in int steps, out total, out change"
     x = uniform(1, 1, 2, LONG)
-    prepared = prepare(tmp_path, "in x[], out total", body, [{"x": x / x.sum()}])
+    call = {"x": x / x.sum(), "rate": 2.8, "steps": 60}
+    prepared = prepare(tmp_path, ports, logistic_map(change), [call])
+    formats = prepared.choose(has_target=True)
+    assert formats.reordered == {"s_t", "c_t"}
+    assert [each.variable for each in formats.sums if each.convergence] == ["c"]
+
+    assert not prepared.offload(**call | {"rate": 2.82, "steps": 70})
+    assert prepared.offload(**call | {"rate": 3.9, "steps": 200}) is Status.PRECISION
+
+
+@pytest.mark.ci
+def test_a_sum_that_feeds_back_keeps_its_order_without_a_residual(tmp_path):
+    x = uniform(1, 1, 2, LONG)
+    call = {"x": x / x.sum(), "rate": 2.8, "steps": 60}
+    prepared = prepare(
+        tmp_path, "in x[], in rate, in int steps, out total", logistic_map(""), [call]
+    )
     assert is_ieee(prepared.choose(has_target=True))
+    assert not prepared.offload(**call | {"rate": 3.9, "steps": 200})
 
 
 @pytest.mark.parametrize(

@@ -137,6 +137,19 @@ class Window(Record):
     """Terms of both signs must leave so many bits of the total sure to be the application's."""
 
 
+class Convergence(Record):
+    """What a call must show of a residual. See `sums/convergence.py`."""
+
+    fall_bits: int
+    """The largest term of its last run is so many binades below the largest of all."""
+    most_runs: int
+
+    @property
+    def cpp(self) -> str:
+        """The C++ type of the guard."""
+        return f"a3d::Convergence<{self.fall_bits}, {self.most_runs}>"
+
+
 class OrderFreeSum(Record):
     """A variable whose terms one loop adds as integers. See `native/a3d_sums.h`."""
 
@@ -150,6 +163,8 @@ class OrderFreeSum(Record):
     """An IEEE group needs one. A fixed-point group has the same bits in any order."""
     is_beside_scatter: bool = False
     """Its variable is only read if the loop adds to it. See `native/a3d_scatter.h`."""
+    convergence: Convergence | None = None
+    """Set for the residual of a recurrence that order-free sums reach."""
 
     @property
     def cpp(self) -> str:

@@ -56,6 +56,8 @@ class SumObservation(NamedTuple):
     lowest: float
     highest: float
     """The least and the greatest exponent that a run's largest term had."""
+    last: float
+    """That of the last run, which is minus infinity if it had only zeros."""
     lost: float
     """The most bits of a total that `native/a3d_sums.h` would take cancellation to have cost."""
 

@@ -55,6 +55,18 @@ class TopFunction:
         self._words.add(wanted)
         return wanted
 
+    def at_start(self, statement: str) -> SourceEdit:
+        """The edit that makes a statement the body's first."""
+        return SourceEdit.at(self.body.start_byte + 1, f"\n  {statement}")
+
+    def at_exits(self, statement: str) -> list[SourceEdit]:
+        """The edits that run a statement last, in every call that has not failed."""
+        edits = []
+        for node in self.nodes:
+            if node.type == "return_statement" and not ends_failed_call(node):
+                edits += starting_with(node, statement)
+        return [*edits, SourceEdit.at(self.body.end_byte - 1, f"  {statement}\n")]
+
     def edited(self, edits: Iterable[SourceEdit]) -> bytes:
         """The whole file after some edits. Of two at one place, the earlier comes first."""
         pieces, done = [], 0
@@ -62,6 +74,16 @@ class TopFunction:
             pieces += [self.source[done : edit.start], edit.text.encode()]
             done = edit.end
         return b"".join([*pieces, self.source[done:]])
+
+
+def starting_with(statement: Node, first: str) -> list[SourceEdit]:
+    """The edits that put another statement at the start of one, in a block if it is none."""
+    if statement.type == "compound_statement":
+        return [SourceEdit.at(statement.start_byte + 1, f" {first}")]
+    return [
+        SourceEdit.at(statement.start_byte, f"{{ {first} "),
+        SourceEdit.at(statement.end_byte, " }"),
+    ]
 
 
 def child(node: Node, field: str) -> Node:

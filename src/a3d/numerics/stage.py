@@ -258,10 +258,10 @@ class _FolderMaker:
         interface = self.kernel.interface
         source = f'#define A3D_FORMATS "{HEADER}"\n'.encode() + self.source
         source = with_extremes(source, interface.top, self.kernel.groups, formats.extremes)
-        accumulators = {
-            SumLoop(each.variable, each.group, each.loop): each.cpp for each in formats.sums
-        }
-        source = with_accumulators(source, interface.top, accumulators)
+        sums = {SumLoop(each.variable, each.group, each.loop): each for each in formats.sums}
+        accumulators = {loop: each.cpp for loop, each in sums.items()}
+        guards = {loop: each.convergence.cpp for loop, each in sums.items() if each.convergence}
+        source = with_accumulators(source, interface.top, accumulators, guards)
         source = with_error_arrays(source, interface, formats)
         if formats.most_trips:
             source = with_trip_counter(source, interface.top, formats.most_trips)

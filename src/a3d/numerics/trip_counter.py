@@ -19,12 +19,11 @@ from a3d.extraction.prepare.kernel import PreparedKernel
 from a3d.numerics.source import (
     ACCUMULATING,
     LOOPS,
-    SourceEdit,
     TopFunction,
     around,
     child,
-    ends_failed_call,
     label_of,
+    starting_with,
 )
 
 _HIDDEN_CODE = re.compile(r'#\s*define|#\s*include\s*"(?!a3d_)')
@@ -66,14 +65,11 @@ def with_trip_counter(source: bytes, name: str, most_trips: int) -> bytes:
     check = f"a3d::require({' + '.join(counters.values())} <= {limit}, a3d::PRECISION);"
     declared = ", ".join(f"{counter} = 0" for counter in counters.values())
     reason = "// The application's rounding of its sums is allowed for up to a limit on these."
-    edits = [SourceEdit.at(top.body.start_byte + 1, f"\n  uint64_t {declared};  {reason}")]
+    edits = [top.at_start(f"uint64_t {declared};  {reason}")]
     for node in top.nodes:
         if node in depths:
-            edits += _starting_with(child(node, "body"), f"{counters[depths[node]]}++;")
-        elif node.type == "return_statement" and not ends_failed_call(node):
-            edits += _starting_with(node, check)
-    edits.append(SourceEdit.at(top.body.end_byte - 1, f"  {check}\n"))
-    return top.edited(edits)
+            edits += starting_with(child(node, "body"), f"{counters[depths[node]]}++;")
+    return top.edited([*edits, *top.at_exits(check)])
 
 
 def _accumulations(top: TopFunction) -> list[Node]:
@@ -85,12 +81,3 @@ def _is_structured(jump: Node, target: Node) -> bool:
     """Whether a jump leads forwards, and into no loop."""
     enters_loop = set(around(target, LOOPS)) - set(around(jump, LOOPS))
     return jump.start_byte < target.start_byte and not enters_loop
-
-
-def _starting_with(statement: Node, first: str) -> list[SourceEdit]:
-    if statement.type == "compound_statement":
-        return [SourceEdit.at(statement.start_byte + 1, f" {first}")]
-    return [
-        SourceEdit.at(statement.start_byte, f"{{ {first} "),
-        SourceEdit.at(statement.end_byte, " }"),
-    ]

@@ -109,6 +109,9 @@ template <class Group, int Lowest, int Highest, int TripBits, int Digits = NONE>
     sum = Group(core::from_bits(bits));
   }
 
+  // The exponent field of the largest term.
+  int largest() const { return largest_field; }
+
  private:
   core::Total<TERM_WIDTH + TripBits, TERM_INTEGER + TripBits> total;
   uint64_t terms = 0;  // those that are not zero
@@ -133,6 +136,25 @@ template <class Group, int Lowest, int Highest, int TripBits, int Digits = NONE>
     has_positive |= is_term & !is_negative;
     has_negative |= is_term & is_negative;
   }
+};
+
+// Watches a residual over the runs of its loop in one call. It raises PRECISION unless the largest term of the last run
+// is FallBits binades below the largest of all, after at most MostRuns runs.
+template <int FallBits, uint64_t MostRuns> class Convergence {
+ public:
+  template <class Sum> void note(const Sum &sum) {
+    last = sum.largest();
+    peak = last > peak ? last : peak;
+    runs++;
+  }
+  void check() const {
+    bool has_fallen = (last == 0) | (peak - last >= FallBits);
+    require(has_fallen & (runs != 0) & (runs <= MostRuns), PRECISION);
+  }
+
+ private:
+  int peak = 0, last = 0;
+  uint64_t runs = 0;
 };
 
 // The largest or the least of some IEEE values, with the application's own bits. It raises PRECISION in the two cases

@@ -6,7 +6,7 @@ namespace a3d::probe {
 
 // probe.py has the same fields, and says what they mean.
 struct SumState {
-  double runs, trips, most_trips, lowest, highest, lost;
+  double runs, trips, most_trips, lowest, highest, last, lost;
 };
 
 inline SumState sum_states[A3D_SUMS + 1];
@@ -22,9 +22,9 @@ template <int Id, class Group> class Watch {
     state.runs++;
     state.trips += trips;
     state.most_trips = __builtin_fmax(state.most_trips, trips);
+    double exponent = state.last = __builtin_logb(largest);
     if (!terms) return;
 
-    double exponent = __builtin_logb(largest);
     state.lowest = __builtin_fmin(state.lowest, exponent);
     state.highest = __builtin_fmax(state.highest, exponent);
     int bit_length = 64 - __builtin_clzll(terms);

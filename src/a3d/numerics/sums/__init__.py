@@ -10,5 +10,6 @@ trips makes no difference to any bit. A tolerance allows that here, where the re
     scatters     the loops that only add to an array, at places that data decide, and their new text
     long_sums    those among them that have many terms
     drift        what may depend on a sum that no longer has the application's bits
+    convergence  the guard on sums that reach a recurrence
     plan         the accumulator of each, which `native/a3d_sums.h` or `a3d_scatter.h` defines
 """

@@ -9,7 +9,7 @@ that share small, so a comparison of such steady values only needs a guard on ne
     (int)norm;                     no comparison: likewise
 
 The terms of a sum may drift too, as in an iterative solver, and then nothing bounds its share. It
-still counts as steady in a kernel that writes no integers, whose results the checks measure.
+still counts as steady in a kernel that writes no integers. `convergence` guards such a kernel.
 """
 
 from collections.abc import Set

@@ -25,6 +25,10 @@ class LongSum:
     """The bits that count the terms of its longest run."""
     trip_bits: int
     """The same, with room for longer runs."""
+    most_runs: int
+    """In one call, with room for longer arrays."""
+    least_fall: float
+    """By how many binades the largest term of a call's last run was below that of any run."""
     lowest: float
     highest: float
     lost: float
@@ -98,6 +102,10 @@ def _is_long(seen: list[SumObservation], settings: NumericsSettings) -> bool:
     return any(each.trips >= settings.long_sum * each.runs for each in seen)
 
 
+def _fall(seen: SumObservation) -> float:
+    return math.inf if seen.last == -math.inf else seen.highest - seen.last
+
+
 def _summary(
     loop: SumLoop,
     seen: list[SumObservation],
@@ -111,6 +119,8 @@ def _summary(
         is_outer=all(each.runs < settings.long_sum for each in seen),
         least_trip_bits=int(most_terms).bit_length(),
         trip_bits=math.ceil(most_terms * growth * _LONGER).bit_length(),
+        most_runs=math.ceil(growth * max(each.runs for each in seen)),
+        least_fall=min(map(_fall, seen)),
         lowest=min(each.lowest for each in seen),
         highest=max(each.highest for each in seen),
         lost=max(each.lost for each in seen),

@@ -83,8 +83,16 @@ def groups_added_in_order(kernel: PreparedKernel, sums: list[SumLoop]) -> set[st
     return groups & kernel.groups.keys()
 
 
-def with_accumulators(source: bytes, name: str, types: Mapping[SumLoop, str]) -> bytes:
-    """The kernel, with an accumulator of the given C++ type for each of some loops."""
+def with_accumulators(
+    source: bytes,
+    name: str,
+    types: Mapping[SumLoop, str],
+    guards: Mapping[SumLoop, str] | None = None,
+) -> bytes:
+    """The kernel, with an accumulator of the given C++ type for each of some loops.
+
+    `guards` has the type of the check on `convergence` for those that are residuals.
+    """
     if not types:
         return source
     top = Scalars(source, name)
@@ -92,9 +100,12 @@ def with_accumulators(source: bytes, name: str, types: Mapping[SumLoop, str]) ->
     for each, accumulator_type in types.items():
         stem = each.variable.replace("[", "_").removesuffix("]")
         accumulator = top.new_name(f"{stem}_sum")
-        stand_ins.append(
-            StandIn(top.loops[each.loop], each.variable, accumulator_type, accumulator)
-        )
+        stand_in = StandIn(top.loops[each.loop], each.variable, accumulator_type, accumulator)
+        if guards and each in guards:
+            guard = top.new_name(f"{stem}_convergence")
+            stand_in = stand_in._replace(afterwards=f"{guard}.note({accumulator});")
+            edits += [top.at_start(f"{guards[each]} {guard};"), *top.at_exits(f"{guard}.check();")]
+        stand_ins.append(stand_in)
         edits += [SourceEdit(*term.byte_range, accumulator) for term in _terms(top, each)]
     return top.with_stand_ins(stand_ins, edits)
 

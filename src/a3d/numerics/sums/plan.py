@@ -12,8 +12,16 @@ from dataclasses import dataclass
 from a3d.abi.tolerance import Tolerance
 from a3d.extraction.prepare.kernel import PreparedKernel
 from a3d.numerics.flow import DataFlowGraph, StatementKind
-from a3d.numerics.formats import Format, Formats, OrderFreeScatter, OrderFreeSum, Window
+from a3d.numerics.formats import (
+    Convergence,
+    Format,
+    Formats,
+    OrderFreeScatter,
+    OrderFreeSum,
+    Window,
+)
 from a3d.numerics.settings import NumericsSettings
+from a3d.numerics.sums.convergence import residuals
 from a3d.numerics.sums.drift import compared_groups
 from a3d.numerics.sums.long_sums import LongScatter, LongSum
 from a3d.numerics.survey import PRECISION
@@ -31,6 +39,10 @@ _CANCELLATION_ROOM = 6
 """The bits that a sum may lose on another input, beyond the most that were recorded."""
 _FINEST_MARGIN = -20
 """A guard on near ties also covers the roundings of a `float` that is computed from the sum."""
+_LEAST_FALL = 1e-4
+"""A residual's terms fall by the tolerance, but by no less than this: a loose one shows nothing."""
+_MORE_RUNS = 4
+"""A recurrence may run this many times as long as in any call that the checks have seen."""
 _INTEGERS = ("fixed", "zero")
 """The kinds of format whose sums are exact."""
 _UNITS_PER_TERM = 16
@@ -119,7 +131,23 @@ class SumPlanner:
         reals = [each.loop for each, planned in sums.items() if planned.window]
         return compared_groups(self.kernel, self.flow, reals)
 
+    def _convergence(self, sums: dict[LongSum, OrderFreeSum]) -> dict[LongSum, Convergence] | None:
+        """The guard for each residual, or None if some recurrence has none."""
+        reals = [each for each, planned in sums.items() if planned.window]
+        if not reals:
+            return {}
+        fall_bits = -math.floor(math.log2(min(self.tolerance.relative, _LEAST_FALL)))
+        found = residuals(self.flow, reals, fall_bits)
+        if found is None:
+            return None
+        return {
+            each: Convergence(fall_bits=fall_bits, most_runs=_MORE_RUNS * each.most_runs)
+            for each in found
+        }
+
     def _can_guard(self, formats: Formats, sums: dict[LongSum, OrderFreeSum]) -> bool:
+        if self._convergence(sums) is None:
+            return False
         compared = self._compared(sums)
         # The types of a running error bound have no guard on drift.
         has_bounds = any(group.running_error for group in formats.groups.values())
@@ -130,7 +158,12 @@ class SumPlanner:
         for name in self._compared(sums) or ():
             margin = max(math.ceil(math.log2(self.tolerance.relative)), _FINEST_MARGIN)
             groups[name] = groups[name].model_copy(update={"margin": margin})
-        return formats.model_copy(update={"groups": groups, "sums": list(sums.values())})
+        guards = self._convergence(sums) or {}
+        guarded = [
+            planned.model_copy(update={"convergence": guards.get(each)})
+            for each, planned in sums.items()
+        ]
+        return formats.model_copy(update={"groups": groups, "sums": guarded})
 
     def _real(self, long_sum: LongSum, formats: Formats) -> OrderFreeSum | None:
         loop = long_sum.loop

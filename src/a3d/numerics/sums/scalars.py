@@ -31,6 +31,8 @@ class StandIn(NamedTuple):
     variable: str
     type: str
     name: str
+    afterwards: str = ""
+    """A statement that follows the store."""
 
 
 def is_plain(kernel: PreparedKernel) -> bool:
@@ -75,7 +77,8 @@ class Scalars(TopFunction):
             statement = with_labels(each.loop)
             new_line = self.new_line(statement)
             opening = f"{{ {each.type} {each.name}({each.variable});{new_line}"
-            closing = f"{new_line}{each.name}.store({each.variable}); }}"
+            store = f"{each.name}.store({each.variable}); {each.afterwards}".rstrip()
+            closing = f"{new_line}{store} }}"
             openings.append(SourceEdit.at(statement.start_byte, opening))
             closings.append(SourceEdit.at(statement.end_byte, closing))
         # Blocks that end at one place close from the inside, and before anything that starts there.
