@@ -35,6 +35,7 @@ _MATH_PRECISION = 2.0**-47
 """The fixed-point functions are within two steps, and no closer than this share of their range."""
 _DEVIATIONS = 3
 """A random walk of n steps is taken to end within this many times the root of n."""
+_FAR_LESS = 256
 _FLOAT_OPERATION = 1 / 2
 """The error of an operation on narrow floats, in their units. It keeps two more bits than they
 have, and shortens a fixed-point operand to one more.
@@ -299,8 +300,15 @@ class Estimate(ErrorAnalysis):
         by_source = [1 if source in inputs else walk for source in self.units.groups]
         shares = np.array([*by_source, 1])  # The last entry of a form belongs to no group.
 
-        relative = shares * term.relative + times(self._native_rounding({group}), state.trips)
+        relative = shares * term.relative
         absolute = shares * term.absolute * (state.trips + 1)
+        # At each trip the application rounds a partial sum. That is at most the total of the terms,
+        # and far less where they cancel as they come.
+        roundings = times(self._native_rounding({group}), state.trips)
+        if state.largest * _FAR_LESS < state.terms:
+            absolute = absolute + times(roundings, state.largest)
+        else:
+            relative = relative + roundings
         cancelling = term.cancelling
         if group not in self.signs.never_negative:
             cancelling |= {group}

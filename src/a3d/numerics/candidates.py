@@ -41,8 +41,9 @@ def candidates(
     surveys = [Survey(kernel, calls, settings)]
     # A first call is often unlike the others. On a perfect lattice, say, forces cancel to
     # rounding noise.
-    if kernel.calls_made >= _MANY_CALLS and len(calls) > 2:
-        surveys.append(Survey(kernel, calls, settings, excused=1))
+    first_calls = _first_of_many(calls)
+    if first_calls and len(calls) > 2:
+        surveys.append(Survey(kernel, calls, settings, excused=first_calls))
 
     def best(floating: Set[str]) -> Formats:
         found = []
@@ -68,6 +69,16 @@ def candidates(
     if _multiplier_area(surveys[0], floats) <= _PROMISE * _multiplier_area(surveys[0], fixed):
         return {"fixed point": fixed, "floats": floats}
     return {"fixed point": fixed}
+
+
+def _first_of_many(calls: list[Observation]) -> set[str]:
+    """The first call of each long run. A call's name is that of its run, if any, and its number."""
+    runs: dict[str, dict[int, str]] = {}
+    for call in calls:
+        run, _, number = call.sample.name.rpartition("_")
+        if number.isdecimal():
+            runs.setdefault(run, {})[int(number)] = call.sample.name
+    return {names[0] for names in runs.values() if 0 in names and max(names) + 1 >= _MANY_CALLS}
 
 
 def rounding_groups(formats: Formats) -> int:

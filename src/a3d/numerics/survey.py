@@ -6,7 +6,7 @@ that passes it. A group that held up to 9.5 has room for 38 with a `range_margin
 """
 
 import math
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -47,10 +47,10 @@ class Survey:
         kernel: PreparedKernel,
         calls: list[Observation],
         settings: NumericsSettings,
-        excused: int = 0,
+        excused: Container[str] = (),
     ) -> None:
         self.kernel, self.settings = kernel, settings
-        self.calls = calls[excused:]
+        self.calls = [call for call in calls if call.sample.name not in excused]
         used = {group for call in calls for group in call.states}
         self.states = {group: _merged(calls, group) for group in kernel.groups if group in used}
         self.largest = {group: state.largest for group, state in self.states.items()}
