@@ -20,7 +20,7 @@ int main(int argc, char **argv) {{ int data[4] = {{1, 2, 3, 4}}; if (argc < {}) 
             "int own[n]; own[0] = n; if (n > 1) kernel(own, n - 1); return own[0] + p[0];",
             "lives across a recursive",
         ),
-        ('printf("%d", n); return 0;', "a call to printf, which has no source"),
+        ('return printf("%d", n);', "a call to printf whose result is used"),
         ("return (long)p % 4;", "a pointer used as an integer"),
         ('__asm__ volatile(""); return 0;', "inline assembly"),
         ("return p[0] * 1.5L;", "long double"),
@@ -34,6 +34,39 @@ int main(int argc, char **argv) {{ int data[4] = {{1, 2, 3, 4}}; if (argc < {}) 
 def test_constructs(tmp_path, code, reason):
     with pytest.raises(Refusal, match=f"^main.c:3: .*{reason}"):
         Extraction(tmp_path, {"main.c": PROGRAM.format(code, 9)}).prepare()
+
+
+CHAIN = """#include <xmmintrin.h>
+#include "random.h"
+static float root(float x) { return EXPRESSION; }
+static float sum(const int *p, int n) {
+  float total = 0;
+  for (int i = 0; i < 4; i++) {
+    if (p[i] < 0) total += rand();
+    total += root(p[i]);
+  }
+  return total;
+}
+long kernel(int *p, int n) { return sum(p, n); }
+int main() { int data[4] = {1, 2, 3, 4}; printf("%ld\\n", kernel(data, 4)); }
+"""
+
+
+@pytest.mark.parametrize(
+    ("expression", "words"),
+    [
+        (
+            "_mm_rsqrt_ps(_mm_set1_ps(x))[0]",
+            "the instruction rsqrt.ps, which has no hardware form"
+            " (in _mm_rsqrt_ps, called from root at main.c:3, from sum",
+        ),
+        ("x * 1.1L", "a value of type long double (in root, called from sum"),
+    ],
+)
+def test_a_refusal_gives_the_calls_that_lead_to_what_no_path_avoids(tmp_path, expression, words):
+    with pytest.raises(Refusal) as raised:
+        Extraction(tmp_path, {"main.c": CHAIN.replace("EXPRESSION", expression)}).prepare()
+    assert str(raised.value).startswith(f"main.c:3: {words} at main.c:8, from kernel at main.c:12)")
 
 
 FLAGGED = """#define _GNU_SOURCE

@@ -9,6 +9,7 @@ from a3d.support import process
 
 def test_joined_rows_give_the_same_ports_and_results(tmp_path):
     sources = [Path(__file__).with_name("rows.cpp"), NATIVE / "walk.cpp", NATIVE / "offload.cpp"]
+    sources.append(NATIVE / "blocks.cpp")
     includes = [f"-I{NATIVE}", f"-I{library.NATIVE}"]
     process.run([*library.COMPILER, *includes, *sources, "-o", tmp_path / "rows"])
     packed, joined, refused, segments = map(int, process.run([tmp_path / "rows"]).stdout.split())

@@ -16,9 +16,8 @@ def test_data_on_the_stack_in_globals_and_on_the_heap(tmp_path):
 
     assert build.run("64") == "a3d: weigh: 3 of 3 calls offloaded\n"
     said = build.run("17", "also a mapping, and arrays that overlap")
-    assert "its extent is unknown" in said
     assert "an index or a size is past" in said
-    assert "3 of 5 calls offloaded" in said
+    assert "4 of 5 calls offloaded" in said
 
     with (build.folder / "main.c").open("a") as file:
         file.write("/* edited */\n")

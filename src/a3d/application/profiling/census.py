@@ -6,7 +6,7 @@ samples, these counts are the same in every run of a program with one thread.
 
 import array
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 from a3d.abi import library
@@ -15,6 +15,7 @@ from a3d.application.profiling.code import HotCode, Routine
 from a3d.llvm.builder import IrBuilder, element_address
 from a3d.llvm.editor import ModuleEditor
 from a3d.llvm.model import BasicBlock, Constant
+from a3d.llvm.module import Module
 from a3d.llvm.types import I64
 from a3d.support import process
 
@@ -27,29 +28,40 @@ _PAGE, _COUNTER_BYTES = 65536, 8
 
 def take_census(app: Application, code: HotCode, routines: Iterable[Routine], out: Path) -> Census:
     """Run a copy of the application in `out`, in which these functions count their blocks."""
-    editors = {unit: ModuleEditor(module) for unit, module in code.modules.items()}
-    places: list[tuple[Routine, str]] = []
-    for routine in routines:
-        for block in code.graph(routine).function.blocks:
-            _count(editors[routine.unit], block, len(places))
-            places.append((routine, block.label))
+    places = [(each, block) for each in routines for block in code.graph(each).function.blocks]
+    blocks = [(routine.unit, block) for routine, block in places]
+    counts = count_blocks(app, code.modules, blocks, [app.workload.run], out)
+    census: Census = {}
+    for (routine, block), count in zip(places, counts, strict=True):
+        census.setdefault(routine, {})[block.label] = count
+    return census
+
+
+def count_blocks(
+    app: Application,
+    modules: Mapping[str, Module],
+    blocks: Sequence[tuple[str, BasicBlock]],
+    commands: Sequence[str],
+    out: Path,
+) -> list[int]:
+    """How often some commands run each block, which is given with its unit among `modules`."""
+    editors = {unit: ModuleEditor(module) for unit, module in modules.items()}
+    for number, (unit, block) in enumerate(blocks):
+        _count(editors[unit], block, number)
 
     out.mkdir(exist_ok=True)
     replaced = {unit: out / f"{unit}.ll" for unit in editors}
     for unit, path in replaced.items():
         path.write_text(editors[unit].text(), encoding="utf-8")
-    size = _PAGE * math.ceil(len(places) * _COUNTER_BYTES / _PAGE)
+    size = _PAGE * math.ceil(len(blocks) * _COUNTER_BYTES / _PAGE)
     shared, counters = out / "liba3d_census.so", out.resolve() / "census"
     sizes = [f"-DA3D_PAGE={_PAGE}", f"-DA3D_BYTES={size}"]
     process.run([*library.COMPILER, *library.SHARED, *sizes, _COUNTERS, "-o", shared])
     counters.write_bytes(bytes(size))
-    app.variant(out, replaced, [shared]).run(env={"A3D_CENSUS": str(counters)})
-
-    census: Census = {}
-    counts = array.array("Q", counters.read_bytes())
-    for (routine, label), count in zip(places, counts, strict=False):
-        census.setdefault(routine, {})[label] = count
-    return census
+    variant = app.variant(out, replaced, [shared])
+    for command in commands:
+        variant.run(command, env={"A3D_CENSUS": str(counters)})
+    return array.array("Q", counters.read_bytes()).tolist()[: len(blocks)]
 
 
 def _count(editor: ModuleEditor, block: BasicBlock, number: int) -> None:

@@ -29,6 +29,7 @@ from a3d.llvm.instructions import BINARY, COMPARISONS
 from a3d.llvm.model import Global, Instruction
 from a3d.llvm.nests import split_symbol
 from a3d.llvm.openmp import source_function
+from a3d.llvm.output import is_output
 
 MOST_CORES = 256
 _FILL_CYCLES, _SPREAD_CYCLES = 10, 50
@@ -41,6 +42,7 @@ _USUAL = 0.1
 """If fewer of a candidate's calls than this use a library, those can fall back."""
 _BUILT_IN = (
     *("llvm.", "mem", "malloc", "calloc", "free", "_Zn", "_Zd", "abs", "labs", "llabs"),
+    *("realloc", "posix_memalign", "aligned_alloc", "strlen", "strc", "strn", "__ctype_"),
     *("__kmpc_", "omp_", "a3d_", "__a3d"),
 )
 """How the names begin, apart from libm's, of the functions that need no library on a card."""
@@ -231,7 +233,7 @@ class _Costs:
                 yield from sorted(sampled - set(self._code.reached_from([routine])))
 
     def _is_in_library(self, routine: Routine, symbol: str) -> bool:
-        if symbol.startswith(_BUILT_IN) or _is_math(symbol):
+        if symbol.startswith(_BUILT_IN) or _is_math(symbol) or is_output(symbol):
             return False
         return not self._code.find(symbol, routine.unit) and not self._app.definitions(symbol)
 

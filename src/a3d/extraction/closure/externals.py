@@ -6,6 +6,8 @@ from a3d.arithmetic.headers import MATH_FUNCTIONS
 
 ALLOCATORS = frozenset({"malloc", "calloc", "_Znwm", "_Znam"})
 RELEASERS = frozenset({"free", "_ZdlPv", "_ZdaPv", "_ZdlPvm", "_ZdaPvm"})
+BLOCK_SIZE = "a3d_block_size"
+"""What our `realloc` asks for the size of a heap block."""
 BLOCK_FUNCTIONS = frozenset({"memcpy", "memmove", "memset"})
 INTEGER_FUNCTIONS = frozenset({"abs", "labs", "llabs", "smin", "smax", "umin", "umax"})
 _SYNONYMS = {"minnum": "fmin", "maxnum": "fmax", "nearbyint": "rint"}
@@ -20,5 +22,7 @@ def plain_name(callee: str) -> str:
 
 def is_known(callee: str) -> bool:
     """Whether a call needs no definition. Intrinsics are judged after inlining."""
-    known = ALLOCATORS | RELEASERS | BLOCK_FUNCTIONS | INTEGER_FUNCTIONS
+    if callee.startswith("llvm.x86."):
+        return False
+    known = ALLOCATORS | RELEASERS | BLOCK_FUNCTIONS | INTEGER_FUNCTIONS | {BLOCK_SIZE}
     return callee.startswith("llvm.") or callee in known or plain_name(callee) in MATH_FUNCTIONS

@@ -4,7 +4,7 @@ Each unit's functions are cut out and linked, and every call is inlined except t
 recursion. On the way, paths that hardware cannot take are guarded, and indirect calls get indirect
 call promotion, which lets their targets be inlined too:
 
-    if (n < 0) puts("?");      =>      if (n < 0) a3d.guard(0);
+    if (n < 0) n = rand();     =>      if (n < 0) a3d.guard(0);
     y = f(x);                          if (f == square) y = square(x);
                                        else { a3d.unseen(f, 0); y = f(x); }
 
@@ -16,9 +16,10 @@ import tempfile
 from collections.abc import Mapping
 from pathlib import Path
 
-from a3d.extraction.closure.model import CallClosure, Guard, Symbol
+from a3d.extraction.closure.model import CallClosure, Guard, Print, Symbol, is_library
+from a3d.extraction.closure.printing import QueuedCall
 from a3d.extraction.closure.subroutines import add_subroutines
-from a3d.extraction.closure.walk import Member, Walk, site_name
+from a3d.extraction.closure.walk import CONSTANTS, QUEUE_WORD, Member, Walk, site_name
 from a3d.llvm.builder import IrBuilder, symbol
 from a3d.llvm.editor import ModuleEditor
 from a3d.llvm.model import Constant, Function, Instruction, Local, Value
@@ -54,6 +55,7 @@ def link(walk: Walk) -> tuple[CallClosure, str]:
         variables=list(walk.variables.values()),
         targets=list(walk.targets.values()),
         guards=linker.guards,
+        prints=linker.prints,
         slots=dict(zip(frame.offsets, names, strict=True)),
         variables_offset=(frame.size + 7) // 8 * 8,
     )
@@ -84,6 +86,7 @@ class _Linker:
         self.kernel = home.function(walk.kernel.symbol.symbol)
         self.members = [member for member in walk.members.values() if not member.failure]
         self.guards: list[Guard] = []
+        self.prints: list[Print] = []
         self._glue = ModuleEditor(home.empty_like())
         self._unseen = self._glue.declare(UNSEEN, parameters=[POINTER, I32])
 
@@ -110,8 +113,13 @@ class _Linker:
             for it in member.live_instructions():
                 if it.is_indirect_call:
                     self._promote(editor, site_name(member, it), it)
+                elif it in member.prints:
+                    self._queue(editor, it, member.prints[it])
         _use_closure_names(editor, self._walk.renames[unit])
         keep = [f"--func={member.symbol.name}" for member in members]
+        if is_library(unit):
+            variables = editor.module.variable_rows
+            keep += [f"--glob={name}" for name in variables if name.startswith(CONSTANTS)]
         process.run(["llvm-extract", *keep, "-o", out], stdin=editor.text())
 
     def _add_guards(self, editor: ModuleEditor, member: Member) -> None:
@@ -125,6 +133,24 @@ class _Linker:
                 code.call(fail, [Constant(I32, self.guards.index(guard))])
                 first = next(it for it in block.instructions if it.opcode != "phi")
                 editor.insert_before(first, code)
+
+    def _queue(self, editor: ModuleEditor, call: Instruction, queued: QueuedCall) -> None:
+        """Replace a call of an output function by those that put it into the queue."""
+        if queued.record not in self.prints:
+            self.prints.append(queued.record)
+        number = Constant(I32, self.prints.index(queued.record))
+        # By identity, since 0.0 equals -0.0.
+        operands = zip(call.operands[1:], editor.module.written_arguments(call), strict=True)
+        written = {id(value): text for value, text in operands}
+        code = IrBuilder(call.metadata.get("dbg"))
+        code.call(editor.declare(QUEUE_WORD), [number])
+        for name, value in queued.operands:
+            code.call(editor.declare(name), [written[id(value)]])
+        if call.result and call.type == POINTER:
+            code.offset(call.operands[1], 0, call.result)
+        if call.opcode == "invoke":
+            code.jump(call.labels[0])
+        editor.replace(call, code)
 
     def _promote(self, editor: ModuleEditor, site: str, call: Instruction) -> None:
         """Send an indirect call to a dispatcher, which tests its pointer against each target."""

@@ -1,9 +1,16 @@
 """What is known of a kernel beside its IR."""
 
+from typing import Literal
+
 from a3d.support.records import Record, Stored
 
 LIBRARY = "a3d.library"
-"""The unit of the library functions that we define ourselves."""
+"""The unit of the library functions that we define ourselves. Further ones' names begin so."""
+
+
+def is_library(unit: str) -> bool:
+    """Whether a unit is ours. The host provides the variables of such a unit."""
+    return unit.startswith(LIBRARY)
 
 
 class Symbol(Record):
@@ -25,6 +32,25 @@ class Guard(Record):
     file: str
     line: int
     reason: str
+    calls: str = ""
+    """How the kernel gets there, as in "in f, called from g at main.c:9"."""
+
+
+class PrintArgument(Record):
+    """An argument of a call that the host makes for the kernel."""
+
+    kind: Literal["fixed", "word", "real", "text", "string", "stream"]
+    """All but a fixed one are in the queue."""
+    cpp: str
+    """The expression of a fixed one, and the type of any other."""
+
+
+class Print(Record):
+    """A call of an output function, which the kernel queues."""
+
+    function: str
+    """Its name in C, or `<<`."""
+    arguments: list[PrintArgument]
 
 
 class Comment(Record):
@@ -55,6 +81,14 @@ class CallClosure(Stored):
     """The names of the frame's arguments and result, by offset."""
     variables_offset: int
     comments: list[Comment] = []
+    prints: list[Print] = []
+    """An entry of the queue begins with a position here."""
+
+    @property
+    def units(self) -> set[str]:
+        """Those of the application that have any of its symbols."""
+        symbols = [*self.functions, *self.variables, *self.targets]
+        return {symbol.unit for symbol in symbols if not is_library(symbol.unit)}
 
     @property
     def frame_size(self) -> int:

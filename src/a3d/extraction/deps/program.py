@@ -1,16 +1,15 @@
 """The built application as the closure walk sees it."""
 
-import functools
 from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 
 from a3d.application.app import Application
-from a3d.extraction.closure.model import LIBRARY
+from a3d.extraction.closure.model import is_library
+from a3d.extraction.deps import library
 from a3d.extraction.deps.openmp import for_one_thread, with_source_counters
 from a3d.extraction.outlining.function import with_nest
 from a3d.llvm.module import Module
-from a3d.support import process
 
 
 class LinkedUnits:
@@ -31,7 +30,7 @@ class LinkedUnits:
         self._app = app
         self._home = home
         self._confined = confined
-        self._modules = {LIBRARY: _library()}
+        self._modules: dict[str, Module] = {}
 
     def outline(self, symbol: str) -> None:
         """Give the kernel's unit a function for one of its loop nests."""
@@ -49,10 +48,12 @@ class LinkedUnits:
         for unit in self._app.definitions(symbol, near=self._home):
             if not self._app.is_local(symbol, unit):
                 return unit.id
-        return LIBRARY if symbol in self._modules[LIBRARY].aliases else None
+        return library.exporter(symbol)
 
     def module(self, unit: str) -> Module:
         """A unit's unoptimised IR."""
+        if is_library(unit):
+            return library.module(unit)
         if unit not in self._modules:
             self._modules[unit] = for_one_thread(self._compiled(unit))
         return self._modules[unit]
@@ -64,28 +65,3 @@ class LinkedUnits:
             with self._confined():
                 text = self._app.emit_ir_with(unit, self.rewritten)
         return with_source_counters(Module(text))
-
-
-@functools.cache
-def _library() -> Module:
-    """Our own definitions of library functions. `a3d_NAME` has NAME for an alias."""
-    flags = [
-        "-O1",
-        "-g",
-        "-ffp-contract=off",
-        "-fno-discard-value-names",
-        "-fno-strict-aliasing",
-        "-S",
-        "-emit-llvm",
-    ]
-    flags += ["-Xclang", "-disable-llvm-passes", "-Xclang", "-disable-lifetime-markers"]
-    native = Path(__file__).parent / "native"
-    compiled = process.run(["clang", *flags, native / "library.c", "-o", "-"]).stdout
-    module = Module(compiled + (native / "pairs.ll").read_text(encoding="utf-8"))
-    for name in module.definitions():
-        alias = name.removeprefix("a3d_")
-        if alias.startswith("llvm_"):
-            # The dots of an intrinsic's name cannot be written in C.
-            alias = alias.replace("_", ".")
-        module.aliases[alias] = name
-    return module

@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator
 
 from a3d.compiler.graphs import reachable
+from a3d.extraction.closure.guards import guard_at
 from a3d.extraction.closure.model import Guard
-from a3d.extraction.closure.walk import Walk, guard_at
+from a3d.extraction.closure.walk import Walk
 from a3d.extraction.deps.openmp import FENCE_SCOPE
 from a3d.llvm.model import Instruction
 from a3d.llvm.module import Module

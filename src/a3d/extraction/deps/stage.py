@@ -6,10 +6,12 @@ from pathlib import Path
 from a3d.application.app import Application
 from a3d.application.profiling.model import KernelSite
 from a3d.extraction.closure.linking import link
+from a3d.extraction.closure.printing import PrintSite
 from a3d.extraction.closure.walk import Walk
 from a3d.extraction.deps.comments import find_comments
 from a3d.extraction.deps.flags import refuse_if_flags_are_read
 from a3d.extraction.deps.model import CLOSURE, IR, Access, Dependencies, load_kernel
+from a3d.extraction.deps.printing import silent_sites
 from a3d.extraction.deps.program import LinkedUnits
 from a3d.extraction.deps.settings import ExtractSettings
 from a3d.extraction.deps.sharing import refuse_messages, synchronisation
@@ -31,7 +33,7 @@ always chosen."""
 def run(
     app: Application, kernel: KernelSite, settings: ExtractSettings, kernel_folder: Path
 ) -> None:
-    """Write the closure and deps.json. The application runs only if there are indirect calls."""
+    """Write the closure and deps.json. The application runs only for indirect calls or output."""
     extract(app, kernel, LinkedUnits(app, kernel.unit), kernel_folder)
 
 
@@ -72,9 +74,15 @@ def _walk(app: Application, kernel: KernelSite, units: LinkedUnits, scratch: Pat
     """Walk the closure until a fixed point: each round of targets may bring indirect calls."""
     seen: Targets = {}
     watched: set[str] = set()
+    counted: set[PrintSite] = set()
+    silent: set[PrintSite] = set()
     for _ in range(_MAX_INDIRECT_DEPTH):
         in_order = {site: sorted(targets) for site, targets in seen.items()}
-        walk = Walk(units, kernel.unit, kernel.symbol, in_order)
+        walk = Walk(units, kernel.unit, kernel.symbol, in_order, silent)
+        if prints := walk.print_sites - counted:
+            counted |= prints
+            silent |= silent_sites(app, prints, scratch)
+            walk = Walk(units, kernel.unit, kernel.symbol, in_order, silent)
         if walk.kernel.size > _LARGEST_UNNAMED and not app.workload.kernels:
             reason = f"with its calls inlined, it has {walk.kernel.size:,} instructions"
             advice = (

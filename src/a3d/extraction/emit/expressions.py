@@ -15,7 +15,7 @@ import math
 from dataclasses import replace
 
 from a3d.extraction.emit import integers, syntax
-from a3d.extraction.emit.style import Style
+from a3d.extraction.emit.style import LIVE, Style
 from a3d.extraction.emit.syntax import (
     COMPARISONS,
     POINTER_TYPE,
@@ -101,6 +101,8 @@ class Expressions:
                 return integers.comparison(op.predicate, op.args[0].type, *args)
             case Opcode.DEPTH:
                 return self._reported("sized", op, args[0])
+            case Opcode.BLOCK_SIZE:
+                return call("a3d_block_size", "int64_t", *args)
             case Opcode.AT:
                 return call("at", "int", *args)
             case Opcode.TRUNC if op.type != I1 and op.name in self.variables.of:
@@ -118,9 +120,13 @@ class Expressions:
             return Expr("nullptr", POINTER_TYPE)
         return syntax.real_literal(constant.value, constant.type)
 
-    def _reported(self, function: str, op: Op, value: Expr) -> Expr:
+    def released(self, op: Op) -> Expr:
+        """The block that an operation frees."""
+        return self._reported("a3d_freed", op, self.value(op.args[0]))
+
+    def _reported(self, function: str, op: Op, value: Expr, suffix: str = "") -> Expr:
         """An address or a size, passed through the replay driver if the operation is traced."""
-        site = self.style.sites.get(op.name)
+        site = self.style.sites.get(op.name + suffix)
         return value if site is None else call(function, value.type, Expr(str(site), "int"), value)
 
     def _pointer(self, op: Op, args: list[Expr]) -> Expr:
@@ -138,8 +144,11 @@ class Expressions:
             case Opcode.PRECEDES:
                 return syntax.total_order(args[0], Relation.LT, args[1])
             case Opcode.ALLOCATE:
-                function = "heap" if op.qualifier is Qualifier.HEAP else f"stack<{op.serial}>"
-                return call(function, POINTER_TYPE, self._reported("sized", op, args[0]))
+                size = self._reported("sized", op, args[0])
+                if op.qualifier is not Qualifier.HEAP:
+                    return call(f"stack<{op.serial}>", POINTER_TYPE, size)
+                block = call("heap", POINTER_TYPE, size)
+                return self._reported("a3d_counted", op, block, LIVE)
             case Opcode.FRAME:
                 return Expr("frame", POINTER_TYPE)
         return _address(op.number)

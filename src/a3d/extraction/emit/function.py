@@ -74,9 +74,9 @@ class _Printer:
         if variable := self.variables.of.get(op.name):
             text = _assignment(variable.name, self.print.operation(op), op.type)
             return SimpleStatement(text, op.place, assigns=variable.name)
-        argument = self.print.value(op.args[0]).text
         if op.kind is Opcode.RELEASE:
-            return SimpleStatement(f"release({argument})", op.place)
+            return SimpleStatement(f"release({self.print.released(op).text})", op.place)
+        argument = self.print.value(op.args[0]).text
         if self.style.storages is None:
             text = f"require({argument}, {op.number})"
         else:

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
+from a3d.extraction.closure.guards import guard_at
 from a3d.extraction.closure.model import CallClosure
-from a3d.extraction.closure.walk import guard_at
 from a3d.extraction.emit.statements import (
     ForStatement,
     If,

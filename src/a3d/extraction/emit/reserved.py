@@ -20,6 +20,7 @@ _PARSER_KEYWORDS = "noreturn offsetof restrict"
 
 _OUR_NAMES = (
     "a3d as at frame from_bits32 from_bits64 heap release require sized stack std to_bits traced "
+    "a3d_block_size a3d_counted a3d_freed "
     "a3d_arguments a3d_core a3d_cores a3d_progress a3d_results"
 )
 """What the generated code itself refers to, and the channels between a master and its workers."""

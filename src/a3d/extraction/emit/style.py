@@ -5,6 +5,9 @@ from dataclasses import dataclass, field
 
 from a3d.extraction.emit.identifiers import Identifiers
 
+LIVE = " live"
+"""After the name of an allocation, this names the site that reports how many of its blocks exist."""
+
 
 @dataclass(frozen=True)
 class Storage:

@@ -202,4 +202,5 @@ def _is_overwritten(op: Op, between: list[Op]) -> bool:
     if op.kind is Opcode.READ:
         return any(other.kind is Opcode.WRITE and other.symbol == op.symbol for other in between)
     clobbering = (Opcode.STORE, Opcode.RELEASE, Opcode.ALLOCATE)
-    return op.kind is Opcode.LOAD and any(other.kind in clobbering for other in between)
+    reads_memory = op.kind in (Opcode.LOAD, Opcode.BLOCK_SIZE)
+    return reads_memory and any(other.kind in clobbering for other in between)

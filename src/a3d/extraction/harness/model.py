@@ -5,7 +5,10 @@ from a3d.support.records import Record, Stored
 
 FILE = "harness.json"
 Trace = dict[str, tuple[int, int]]
-"""By operation, the least and the greatest address that it touched or size that it asked for."""
+"""By operation, the least and the greatest address that it touched or size that it asked for.
+
+A release has 1 for a block of the application's, and an allocation a further entry for the number
+of its blocks that were live."""
 
 
 class Extent(Record):
@@ -30,7 +33,7 @@ class Production(Record):
     busiest_operations: int
     extents: list[Extent]
     allocations: dict[str, int]
-    """By operation, the greatest size that it asked for."""
+    """The greatest value of each entry of a `Trace` that is no address."""
 
     @property
     def reach(self) -> int:

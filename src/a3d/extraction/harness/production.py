@@ -13,9 +13,9 @@ from a3d.abi import library
 from a3d.application.app import Application
 from a3d.application.profiling.model import KernelSite
 from a3d.extraction.harness.model import Extent, Production
+from a3d.extraction.host.hostcode import NATIVE
 from a3d.extraction.host.layout import Layout
 from a3d.extraction.host.session import Hooked, Session, hooked_variant
-from a3d.extraction.ir.body import Op
 from a3d.support import process
 from a3d.support.errors import Refusal
 
@@ -28,7 +28,7 @@ def survey_production(
     layout: Layout,
     capture: Path,
     traced: Path,
-    sites: Sequence[Op],
+    sites: Sequence[str],
 ) -> Production:
     """`capture` is the kernel's host code, and `traced` its text in which `sites` report.
 
@@ -37,7 +37,7 @@ def survey_production(
     scratch, slug = traced.parent, kernel.slug
     tracer = scratch / "tracer.so"
     # Optimised as one unit, the tracing costs a few instructions an access.
-    flags = [*library.SHARED, f"-DA3D_SITES={len(sites)}", "-include", str(_TRACER)]
+    flags = [*library.SHARED, f"-I{NATIVE}", f"-DA3D_SITES={len(sites)}", "-include", str(_TRACER)]
     process.run([*library.COMPILER, *flags, traced, "-o", tracer], what=f"compiling {traced}")
     hooked = Hooked(slug, layout.points.body.closure, capture)
     variant = hooked_variant(app, [hooked], scratch / "production", counting=True)
@@ -53,7 +53,7 @@ def survey_production(
     traces = [call for call in calls if "sites" in call]
     allocations: dict[str, int] = {}
     for site, greatest in (pair for call in traces for pair in call["sites"]):
-        if (name := sites[site].name) not in layout.points.fields:
+        if (name := sites[site]) not in layout.points.fields:
             allocations[name] = max(allocations.get(name, 0), greatest)
     return Production(
         calls=counters.calls,
@@ -66,7 +66,7 @@ def survey_production(
 
 
 def _extents(
-    layout: Layout, sites: Sequence[Op], calls: list[Any], traces: list[Any]
+    layout: Layout, sites: Sequence[str], calls: list[Any], traces: list[Any]
 ) -> list[Extent]:
     points, extents = layout.points, []
     for number, region in enumerate(points.host):
@@ -77,7 +77,7 @@ def _extents(
             greatest - call["regions"][number][2] + 1
             for call in traces
             for site, greatest in call["sites"]
-            if sites[site].name in accesses
+            if sites[site] in accesses
         ]
         extent = Extent(
             accesses=sorted(accesses),

@@ -7,15 +7,16 @@ import numpy as np
 
 from a3d.application.app import Application
 from a3d.application.profiling.model import KernelSite
-from a3d.extraction.closure.walk import refusal
+from a3d.extraction.closure.guards import refusal
 from a3d.extraction.deps.model import load_kernel
 from a3d.extraction.deps.settings import ExtractSettings
+from a3d.extraction.emit.style import LIVE
 from a3d.extraction.harness.model import FILE, Replays
 from a3d.extraction.harness.production import survey_production
 from a3d.extraction.harness.source import replay_standalone, standalone
 from a3d.extraction.host.layout import Layout
 from a3d.extraction.ir.body import Op
-from a3d.extraction.ir.opcodes import Opcode
+from a3d.extraction.ir.opcodes import Opcode, Qualifier
 from a3d.extraction.passes.pointsto import PointsTo
 from a3d.snapshot import model as snapshot
 
@@ -41,7 +42,7 @@ def run(
             snapshots.expect_same(path, ending, "the stand-alone kernel")
         if app.production:
             capture, traced = recorded / "capture.cpp", Path(scratch, _TRACED)
-            sites = _traced_ops(layout.points)
+            sites = list(_sites(layout.points))
             replays.production = survey_production(app, kernel, layout, capture, traced, sites)
     replays.save(out / FILE)
 
@@ -52,20 +53,26 @@ def _refuse_if_unusual(replays: Replays) -> None:
         raise refusal(next(iter(replays.set_aside.values())))
 
 
-def _traced_ops(points: PointsTo) -> list[Op]:
-    """Those whose sizes or addresses decide how much room the static arrays get."""
-    outside = {region for region in points.host if not points.allocations(region)}
+def _sites(points: PointsTo) -> dict[str, Op]:
+    """By name, the sizes and addresses that decide how much room the static arrays get."""
+    allocations = points.body.ops_of(Opcode.ALLOCATE)
+    on_heap = [op for op in allocations if op.qualifier is Qualifier.HEAP]
+    # The replay driver could not tell a local array from an access outside every object.
+    on_stack = {points.places[op.name].region for op in allocations if op not in on_heap}
+    outside = set(points.host) - on_stack
     accesses = {name for name, field in points.fields.items() if field.region in outside}
-    sized = (Opcode.ALLOCATE, Opcode.DEPTH)
-    return [op for op in points.body.ops() if op.kind in sized or op.name in accesses]
+    sized = (Opcode.ALLOCATE, Opcode.DEPTH, Opcode.RELEASE)
+    sites = {op.name: op for op in points.body.ops() if op.kind in sized or op.name in accesses}
+    return sites | {op.name + LIVE: op for op in on_heap}
 
 
 def _trace(
     layout: Layout, snapshots: snapshot.Snapshots, files: list[Path], scratch: Path
 ) -> Replays:
     points, body = layout.points, layout.points.body
-    ops = _traced_ops(points)
-    sites = {op.name: site for site, op in enumerate(ops)}
+    ops = _sites(points)
+    names = list(ops)
+    sites = {name: site for site, name in enumerate(names)}
     source = scratch / _TRACED
     source.write_text(standalone(layout, sites), encoding="utf-8")
     replays = Replays(traces={}, set_aside={})
@@ -73,12 +80,12 @@ def _trace(
         if ending.kind == "status":
             replays.set_aside[path.stem] = body.guards[int(ending.detail)]
         elif ending.kind == "outside":
-            op = ops[int(ending.detail)]
+            op = ops[names[int(ending.detail)]]
             accessed = layout.names.fields[points.fields[op.name]].path
-            reason = f"{accessed} is outside every heap block, stack array and global"
+            reason = f"{accessed} is outside every heap block, mapping, stack array and global"
             replays.set_aside[path.stem] = body.guards[body.guard(op.place, reason)]
         else:
             snapshots.expect_same(path, ending, "the stand-alone kernel")
             rows = np.fromfile(scratch / f"{path.stem}.trace", "<i8").reshape(-1, 3).tolist()
-            replays.traces[path.stem] = {ops[site].name: (low, high) for site, low, high in rows}
+            replays.traces[path.stem] = {names[site]: (low, high) for site, low, high in rows}
     return replays

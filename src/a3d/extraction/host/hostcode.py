@@ -7,7 +7,9 @@ from pathlib import Path
 
 from a3d.abi import library
 from a3d.extraction.host.layout import Layout, code_regions, element_bounds
+from a3d.extraction.host.provided import print_statements, provided_addresses
 from a3d.extraction.ir.regions import Field, Region
+from a3d.extraction.passes.streams import queue_regions, stream_regions
 from a3d.llvm.model import Constant
 from a3d.llvm.types import FloatType
 from a3d.support import process
@@ -34,6 +36,10 @@ def host_source(slug: str, layout: Layout) -> str:
         "regions": tables.regions,
         "fields": tables.fields,
         "members": tables.members,
+        "pools": tables.pools,
+        "provided": provided_addresses(points.body.closure),
+        "prints": [print_statements(call) for call in points.body.closure.prints],
+        "has_streams": any(call.function == "<<" for call in points.body.closure.prints),
         "ports": [_row(port.dtype.itemsize, port.depth or 1) for port in layout.ports],
     }
     return fill(NATIVE / "host.cpp.j2", values)
@@ -47,7 +53,9 @@ class _HostTables:
         self.fields: list[tuple[str, str]] = []
         """Each with its access path."""
         self.members: list[str] = []
+        self.pools: list[str] = []
         self._layout = layout
+        self._opaque = queue_regions(layout.points) | stream_regions(layout.points)
         self._code = code_regions(layout.points)
         self._ports = {port.name: number for number, port in enumerate(layout.ports)}
         for number, region in enumerate(layout.points.host):
@@ -64,7 +72,11 @@ class _HostTables:
         bounds = element_bounds(region.fields.values())
         sizes = (region.stride, *bounds, room.capacity, room.reserved)
         count_port = self._ports.get(room.count_port or "", -1)
-        self.regions.append(_row(f'"{name}"', form, *sizes, _boolean(room.required), count_port))
+        block_port = self._ports.get(room.block_port or "", -1)
+        rest = (_boolean(room.required), count_port, block_port, _boolean(region in self._opaque))
+        if room.block_port:
+            self.pools += [_row(len(self.regions), *pool) for pool in room.pools]
+        self.regions.append(_row(f'"{name}"', form, *sizes, *rest))
 
     def _add_field(self, region: int, field: Field) -> None:
         layout = self._layout
@@ -98,7 +110,7 @@ def _plain(path: str) -> str:
 
 def compile_host(source: Path, out: Path) -> Path:
     """Make a library of generated host code."""
-    sources = ["walk.cpp", "offload.cpp", "snapshot.cpp", "survey.cpp", "session.cpp"]
+    sources = ["walk.cpp", "blocks.cpp", "offload.cpp", "snapshot.cpp", "survey.cpp", "session.cpp"]
     runtime = _native("host", sources, [*library.SHARED, "-ldl"])
     process.run(
         [*library.COMPILER, *library.SHARED, *_INCLUDES, source, runtime, "-o", out],
@@ -109,9 +121,8 @@ def compile_host(source: Path, out: Path) -> Path:
 
 def replay_program(sanitise: bool) -> Path:
     """The replay driver. With AddressSanitizer's runtime it can load sanitised kernels."""
-    objects = [
-        _native(name, [f"{name}.cpp"], ["-O2", "-c"]) for name in ("replay", "walk", "snapshot")
-    ]
+    names = ("replay", "walk", "blocks", "snapshot")
+    objects = [_native(name, [f"{name}.cpp"], ["-O2", "-c"]) for name in names]
     flags = ["-rdynamic", "-ldl"]
     if sanitise:
         flags.append("-fsanitize=address")

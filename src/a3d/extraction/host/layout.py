@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass, field
-from typing import cast
+from typing import NamedTuple, cast
 
 from a3d.abi.interface import Element, Port
 from a3d.extraction.ir.body import local_name
@@ -18,6 +18,16 @@ NO_OBJECT, UNKNOWN_OBJECT = -(1 << 30), -(1 << 29)
 `a3d_host.h`."""
 
 
+class Pool(NamedTuple):
+    """The evenly spaced slots of one allocation, as in `a3d_host.h`."""
+
+    first: int
+    spacing: int
+    slots: int
+    offset: int
+    """Where a block begins in its first element."""
+
+
 @dataclass
 class RegionLayout:
     """One region's room. By default it is every allocation that is pointed to, without a limit."""
@@ -29,6 +39,11 @@ class RegionLayout:
     capacity: int = MAX_ELEMENTS
     reserved: int = 0
     count_port: str | None = None
+    lists_blocks: bool = False
+    """It has a table of its heap blocks, since the kernel resizes some or shares them."""
+    block_port: str | None = None
+    pools: list[Pool] = field(default_factory=list)
+    """Those whose blocks the host may have to make."""
 
 
 @dataclass

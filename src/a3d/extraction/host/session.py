@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from a3d.application.app import Application
 from a3d.application.variant import BuildVariant
-from a3d.extraction.closure.model import LIBRARY, CallClosure, Symbol
+from a3d.extraction.closure.model import CallClosure, Symbol
 from a3d.extraction.host.counting import count_work
 from a3d.extraction.host.hook import instrument
 from a3d.extraction.host.hostcode import compile_host
@@ -68,9 +68,7 @@ def hooked_variant(
     for kernel in kernels:
         closure = kernel.closure
         homes = _homes(app, closure.functions[0])
-        symbols = [*closure.functions, *closure.variables, *closure.targets]
-        units = {symbol.unit for symbol in symbols} - {LIBRARY}
-        for unit in sorted(homes.keys() | units):
+        for unit in sorted(homes.keys() | closure.units):
             text = texts.get(unit) or app.emit_ir(unit)
             hooked = unit in homes
             if counting:

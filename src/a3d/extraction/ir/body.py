@@ -16,8 +16,8 @@ from pathlib import Path
 
 from a3d.compiler.folding import as_signed, as_unsigned
 from a3d.compiler.graphs import reverse_postorder
+from a3d.extraction.closure.guards import guard_at
 from a3d.extraction.closure.model import CallClosure, Guard
-from a3d.extraction.closure.walk import guard_at
 from a3d.extraction.ir.opcodes import EQ, Opcode, Predicate, Qualifier
 from a3d.extraction.ir.regions import MemberArray, Region
 from a3d.llvm.metadata import Location, MetadataNode
@@ -125,6 +125,8 @@ class Body:
     arrays: dict[str, set[int]] = field(default_factory=dict)
     """By pointer, the sizes of the arrays that its type says begin where it points."""
     frames: dict[str, StackFrames] = field(default_factory=dict)
+    zeroed: set[str] = field(default_factory=set)
+    """The allocations that the kernel fills with zeros."""
     serial: int = 0
 
     def ops(self) -> Iterator[Op]:

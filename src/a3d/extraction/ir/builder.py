@@ -94,6 +94,10 @@ class BodyBuilder:
         """A guard that fails for `reason` unless the condition holds."""
         self.add(Opcode.REQUIRE, VOID, condition, number=self.body.guard(self.place, reason))
 
+    def check(self, condition: Value, reason: str) -> None:
+        """The same for a limit of size."""
+        self.add(Opcode.CHECK, VOID, condition, number=self.body.guard(self.place, reason))
+
     def unsupported(self, reason: str) -> None:
         """A guard that always fails."""
         self.add(Opcode.UNSUPPORTED, VOID, number=self.body.guard(self.place, reason))

@@ -66,6 +66,8 @@ class Opcode(enum.StrEnum):
     """(bytes): fresh memory, on the stack unless it is qualified as `HEAP`."""
     RELEASE = auto()
     """(pointer): the end of heap memory."""
+    BLOCK_SIZE = auto()
+    """(pointer): the bytes that a heap block was allocated with."""
     MEMCPY = auto()
     """(destination, source, length)."""
     MEMMOVE = auto()

@@ -163,6 +163,7 @@ _SIGNATURES: dict[Opcode, list[tuple[_Pattern, ...]]] = {
     Opcode.PRECEDES: [(I1, POINTER, POINTER)],
     Opcode.ALLOCATE: [(POINTER, IntType)],
     Opcode.RELEASE: [(VOID, POINTER)],
+    Opcode.BLOCK_SIZE: [(I64, POINTER)],
     Opcode.MEMCPY: [(VOID, POINTER, POINTER, I64)],
     Opcode.MEMMOVE: [(VOID, POINTER, POINTER, I64)],
     Opcode.MEMSET: [(VOID, POINTER, IntType, I64)],

@@ -15,7 +15,7 @@ from dataclasses import replace
 from a3d.arithmetic.headers import MATH_FUNCTIONS
 from a3d.extraction.closure import externals
 from a3d.extraction.closure.linking import GUARD, TOP, UNSEEN
-from a3d.extraction.closure.model import CallClosure
+from a3d.extraction.closure.model import CallClosure, is_library
 from a3d.extraction.closure.subroutines import GIVE, SUBROUTINE, TAKE
 from a3d.extraction.ir.body import Body, Hint, MutableVariable, Op, known, local_name
 from a3d.extraction.ir.builder import BodyBuilder
@@ -32,6 +32,7 @@ from a3d.extraction.ir.opcodes import (
 )
 from a3d.extraction.passes.integer_legalisation import MAX_BITS
 from a3d.extraction.passes.libcalls import math_call
+from a3d.extraction.passes.vector_lanes import Lanes, is_lane_operation, is_vector
 from a3d.llvm.instructions import BINARY, CASTS
 from a3d.llvm.model import (
     BasicBlock,
@@ -78,6 +79,7 @@ _PREDICATES = {
     kind: {str(predicate): predicate for predicate in predicates}
     for kind, predicates in PREDICATES.items()
 }
+_C_NAMES = {"x86_fp80": "long double", "fp128": "__float128", "half": "_Float16"}
 _PREFERS_FIRST = {"smin": SLT, "smax": SGT, "umin": ULT, "umax": UGT}
 
 
@@ -195,6 +197,10 @@ class _Reader:
         if it.opcode.startswith("dbg_"):
             self._hint(it)
             return None
+        if is_lane_operation(it):
+            if not is_vector(it.type):
+                _require_scalar(it.type)
+            return Lanes(self.to, self.definitions, self._value).result(it)
         if it.opcode in _DIRECT:
             return self._distance(it) or self._direct(it)
         match it.opcode:
@@ -255,6 +261,8 @@ class _Reader:
         if "dbg" in variable.metadata:
             node = self.module.metadata[variable.metadata["dbg"]].child("var")
         title = (node and node.word("name")) or demangle(closure.variables[position].symbol)
+        if is_library(closure.variables[position].unit):
+            title = title.removeprefix("a3d_")
         declared = node.child("type") if node else None
         self.body.hints[address.name] = Hint(title.split("::")[-1], None, declared, is_address=True)
         # An initialiser that ends in zeros makes clang spell an array as a packed struct of two.
@@ -349,6 +357,8 @@ class _Reader:
             return self._heap_allocation(args, zeroed=name == "calloc")
         if name in externals.RELEASERS:
             return to.add(Opcode.RELEASE, VOID, args[0])
+        if name == externals.BLOCK_SIZE:
+            return to.add(Opcode.BLOCK_SIZE, I64, args[0])
         if name in _PREFERS_FIRST:
             return to.select(to.compare(_PREFERS_FIRST[name], *args), *args)
         if name in externals.INTEGER_FUNCTIONS:
@@ -370,6 +380,7 @@ class _Reader:
         size = self.to.binary(Opcode.MUL, args[0], args[1]) if zeroed else args[0]
         pointer = self.to.add(Opcode.ALLOCATE, POINTER, size, qualifier=Qualifier.HEAP)
         if zeroed:
+            self.body.zeroed.add(pointer.name)
             self.to.add(Opcode.MEMSET, VOID, pointer, Constant(I8, 0), size)
         return pointer
 
@@ -418,7 +429,18 @@ class _Reader:
 
 def _require_scalar(kind: Type) -> None:
     if kind not in _SCALARS and not (isinstance(kind, IntType) and kind.bits <= MAX_BITS):
-        raise _NoOperation(f"a value of type {spell(kind).replace('x86_fp80', 'long double')}")
+        raise _NoOperation(_in_words(kind))
+
+
+def _in_words(kind: Type) -> str:
+    """A value of a type that hardware lacks."""
+    if is_vector(kind):
+        return "an operation on a whole vector that has no form for single lanes"
+    if isinstance(kind, IntType):
+        return f"an integer of {kind.bits} bits"
+    if isinstance(kind, ArrayType | StructType):
+        return "a struct value that could not be taken apart"
+    return f"a value of type {_C_NAMES.get(spell(kind), spell(kind))}"
 
 
 def _lower_switch(to: BodyBuilder, label: str, switch: Instruction) -> None:

@@ -7,7 +7,7 @@ from a3d.extraction.ir.body import Body, Unsupported
 from a3d.extraction.ir.verifier import verify
 from a3d.extraction.passes.common_subexpressions import eliminate_common_subexpressions
 from a3d.extraction.passes.dead_code import eliminate_dead_stores
-from a3d.extraction.passes.escapes import check_heap_escapes
+from a3d.extraction.passes.escapes import clear_escaping_blocks
 from a3d.extraction.passes.from_llvm import read_body
 from a3d.extraction.passes.integer_legalisation import legalise_integers
 from a3d.extraction.passes.irreducible_loops import fix_irreducible_loops
@@ -15,6 +15,7 @@ from a3d.extraction.passes.memory_intrinsics import expand_memory_intrinsic
 from a3d.extraction.passes.pointsto import Alias, PointsTo
 from a3d.extraction.passes.recursion import eliminate_recursion
 from a3d.extraction.passes.simplify import simplify
+from a3d.extraction.passes.streams import check_streams
 from a3d.extraction.passes.type_punning import split_punned_accesses
 from a3d.llvm.module import Module
 
@@ -31,6 +32,7 @@ NORMALISING: tuple[Pass, ...] = (
 """Run once, on the body as it was read."""
 
 MEMORY: tuple[MemoryPass, ...] = (
+    clear_escaping_blocks,
     expand_memory_intrinsic,
     eliminate_dead_stores,
     split_punned_accesses,
@@ -71,7 +73,7 @@ def analyse(body: Body, aliases: Sequence[Alias] = ()) -> PointsTo:
         try:
             points = PointsTo(body, remaining)
             if not _change_memory(body, points):
-                check_heap_escapes(body, points)
+                check_streams(points)
                 return points
         except Unsupported as problem:
             body.cut(problem.op, problem.reason)

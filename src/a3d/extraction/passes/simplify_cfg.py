@@ -10,7 +10,7 @@ unreachable blocks go, and a block is merged with its only predecessor.
 """
 
 from a3d.compiler.graphs import predecessors, reachable
-from a3d.extraction.closure.walk import refusal
+from a3d.extraction.closure.guards import refusal, to_blame
 from a3d.extraction.ir.body import Body
 from a3d.extraction.ir.builder import BodyBuilder
 from a3d.extraction.ir.opcodes import Opcode
@@ -36,9 +36,8 @@ def _guard_dead_ends(body: Body) -> None:
     returning = set(reachable(returns, edges, barred=failing, backwards=True))
 
     def guard_of(dead_end: str) -> int:
-        for label in reachable([dead_end], edges):
-            if label in failing:
-                return failing[label]
+        if blamed := to_blame(dead_end, failing, edges, returns):
+            return failing[blamed]
         return body.guard(body.blocks[dead_end][-1].place, "a loop that never ends")
 
     entry = next(iter(edges))

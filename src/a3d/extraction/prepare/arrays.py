@@ -27,6 +27,8 @@ class StaticArray:
     counts: Region | None = None
     """The region whose elements in use it counts."""
     is_port: bool = False
+    lists: Region | None = None
+    """The region whose table of heap blocks it is."""
 
     @property
     def is_real(self) -> bool:
@@ -36,7 +38,7 @@ class StaticArray:
     @property
     def is_constant(self) -> bool:
         """Whether the kernel only reads it."""
-        return self.is_port and not (self.field and self.field.written)
+        return self.is_port and not self.lists and not (self.field and self.field.written)
 
     @property
     def native_type(self) -> str:
@@ -52,6 +54,7 @@ class Arrays:
         self.by_name: dict[str, StaticArray] = {}
         self.of_field: dict[Field, StaticArray] = {}
         self.count_of: dict[Region, StaticArray] = {}
+        self.blocks_of: dict[Region, StaticArray] = {}
         self.stems: dict[Region, str] = {}
         """What a region's count, bound and flags are named after."""
         labels = layout.names.fields
@@ -67,7 +70,14 @@ class Arrays:
                 self.stems[region] = self.of_field[own[0]].name
             else:
                 self.stems[region] = identifier(layout.names.regions[region].words[-1:])
-            if own and region in layout.points.host and not self.is_single(region):
+            placement, is_port = layout.placement(region), region in layout.points.host
+            if placement.lists_blocks:
+                name = self.names.take(f"{self.stems[region]}_blocks")
+                table = StaticArray(
+                    name, I32, depth=placement.capacity, is_port=is_port, lists=region
+                )
+                self.blocks_of[region] = self._add(table)
+            if (own or placement.lists_blocks) and is_port and not self.is_single(region):
                 name = self.names.take(f"{self.stems[region]}_count")
                 count = StaticArray(name, I32, counts=region, is_port=True)
                 self.count_of[region] = self._add(count)
@@ -94,9 +104,10 @@ class Arrays:
         """Whether a field is the pointer to a window, and so always has index 0."""
         return field.target is not None and self.layout.placement(field.target.region).window
 
-    def flag(self, region: Region) -> StaticArray:
-        """A new local that says whether an allocation in a region is in use."""
-        return self._add(StaticArray(self.names.take(f"{self.stems[region]}_in_use"), I32))
+    def local(self, region: Region, word: str, depth: int | None = None) -> StaticArray:
+        """A new integer, or an array of them, for keeping track of an allocation in a region."""
+        name = self.names.take(f"{self.stems[region]}_{word}")
+        return self._add(StaticArray(name, I32, depth=depth))
 
     def _add(self, array: StaticArray) -> StaticArray:
         self.by_name[array.name] = array

@@ -15,7 +15,7 @@ from a3d.support.errors import CheckFailed
 Node = dict[str, Any]
 
 _CHECKS = r"(a3d::)?at|a3d::(require|fail|is_nan|to_int<\w+>|to_bits|from_bits\d+)"
-_MEMORY = r"as<.*>|heap|stack<\d+>|release|require|to_bits|from_bits\d+"
+_MEMORY = r"as<.*>|heap|stack<\d+>|release|a3d_block_size|require|to_bits|from_bits\d+"
 _NEVER = {"CXXNewExpr", "CXXDeleteExpr", "CXXThrowExpr", "CXXTryStmt", "LambdaExpr", "GCCAsmStmt"}
 _CASTS = {"CXXFunctionalCastExpr", "CStyleCastExpr", "CXXStaticCastExpr"}
 _OUTSIDE = re.compile(

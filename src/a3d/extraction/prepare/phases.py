@@ -8,7 +8,7 @@ from pathlib import Path
 
 from a3d.abi import library
 from a3d.arithmetic.headers import copy_headers
-from a3d.extraction.closure.walk import refusal
+from a3d.extraction.closure.guards import refusal
 from a3d.extraction.deps.model import load_kernel
 from a3d.extraction.harness.source import HEADER, replay_standalone, standalone
 from a3d.extraction.host.hostcode import compile_host, host_source

@@ -13,12 +13,13 @@ from dataclasses import replace
 from a3d.extraction.host.layout import NO_OBJECT, UNKNOWN_OBJECT, code_regions
 from a3d.extraction.ir.body import Body, Hint, IndexedMember, Op, local_name
 from a3d.extraction.ir.builder import BodyBuilder
-from a3d.extraction.ir.opcodes import EQ, NE, SLT, ULE, Opcode, Predicate, Reading
+from a3d.extraction.ir.opcodes import EQ, NE, SLT, Opcode, Predicate, Reading
 from a3d.extraction.ir.regions import Pointee, Region
 from a3d.extraction.ir.verifier import verify
 from a3d.extraction.passes.order import STATIC, run_passes
 from a3d.extraction.prepare.allocations import Slot
 from a3d.extraction.prepare.arrays import Arrays, StaticArray
+from a3d.extraction.prepare.heap_lowering import HeapLowering
 from a3d.extraction.prepare.indices import ZERO, Arithmetic, Pointer
 from a3d.llvm.model import Constant, Value
 from a3d.llvm.types import I32, I64, POINTER, VOID
@@ -39,12 +40,7 @@ class _PointerLowering:
         self.body = replace(old, blocks={}, hints=dict(old.hints), arrays={})
         self.definitions = old.definitions()
         self.pointers: dict[str, Pointer] = {}
-        self.in_use = {
-            op: arrays.flag(self.points.places[op.name].region)
-            for op, slot in slots.items()
-            if slot.reused
-        }
-        """For each allocation that a loop repeats, the flag that says it is not freed yet."""
+        self.heap = HeapLowering(arrays, slots, self._index_at)
         self.need_identity = self._regions_that_need_identity()
 
     def _regions_that_need_identity(self) -> set[Region]:
@@ -108,6 +104,9 @@ class _PointerLowering:
         levels = place.region.levels(place.within)
         return self.math.moved(self.pointers[local_name(value)], place.offset, levels)
 
+    def _index_at(self, place: Pointee, value: Value) -> Value:
+        return self._measured_from(place, value).indices[0]
+
     def _pointer(self, op: Op) -> Pointer:
         place = self.points.places[op.name]
         match op.kind:
@@ -123,7 +122,7 @@ class _PointerLowering:
                 pairs = zip(yes.indices, no.indices, strict=True)
                 return replace(yes, indices=[self.to.select(op.args[0], *pair) for pair in pairs])
             case Opcode.ALLOCATE:
-                return _pointer_at(place, self._allocate(op))
+                return _pointer_at(place, self.heap.allocate(self.to, op))
             case Opcode.FUNCTION:
                 return _pointer_at(place, Constant(I32, op.number))
             case Opcode.LOAD if not self.arrays.is_implied(self.points.fields[op.name]):
@@ -135,7 +134,7 @@ class _PointerLowering:
         index = self._read(array, *subscript)
         if target in self.need_identity and array.is_port:
             is_known = self._compare(NE, index, UNKNOWN_OBJECT)
-            self._check(is_known, "a pointer to memory of unknown extent")
+            self.to.check(is_known, "a pointer to memory of unknown extent")
         return index
 
     def _other(self, op: Op) -> None:
@@ -146,10 +145,12 @@ class _PointerLowering:
         elif op.kind is Opcode.STORE:
             self._store(op)
         elif op.kind is Opcode.RELEASE:
-            self._release(op)
+            self.heap.release(self.to, op)
+        elif op.kind is Opcode.BLOCK_SIZE:
+            self._copy(op, self.heap.block_size(self.to, op))
         elif op.kind is Opcode.DEPTH:
             fits = self.to.compare(SLT, op.args[0], Constant(I64, self.slots[op].bytes))
-            self._check(fits, "a recursion that is deeper than its stack")
+            self.to.check(fits, "a recursion that is deeper than its stack")
             self._copy(op, op.args[0])
         elif op.args and op.args[0].type == POINTER:
             self._relation(op)
@@ -157,16 +158,16 @@ class _PointerLowering:
             self.to.ops.append(replace(op, args=list(op.args), labels=list(op.labels)))
             ends_entry = op.kind is Opcode.BR and len(self.body.blocks) == 1
             if ends_entry:
-                self._clear_flags()
+                self._clear_counters()
 
     def _copy(self, op: Op, value: Value) -> None:
         """Give an operation's name to a 64-bit value, by a sum that the simplifier removes."""
         self.to.ops.append(replace(op, kind=Opcode.ADD, args=[value, Constant(I64, 0)]))
 
-    def _clear_flags(self) -> None:
+    def _clear_counters(self) -> None:
         self.to.ops[:0] = [
-            Op(Opcode.WRITE, self.body.fresh(), VOID, [ZERO], symbol=flag.name)
-            for flag in self.in_use.values()
+            Op(Opcode.WRITE, self.body.fresh(), VOID, [ZERO], symbol=counter.name)
+            for counter in self.heap.counters
         ]
 
     def _store(self, op: Op) -> None:
@@ -188,7 +189,7 @@ class _PointerLowering:
             count = self._read(self.arrays.count_of[region])
         position: Value = self.to.add(Opcode.AT, I32, outer, count)
         if self.arrays.is_single(region):
-            self._check(self._compare(EQ, outer, 0), "the use of a null pointer")
+            self.to.check(self._compare(EQ, outer, 0), "the use of a null pointer")
             position = ZERO
         # The member arrays are laid out in row-major order.
         for level, index in zip(field.levels[1:], inner, strict=True):
@@ -231,46 +232,12 @@ class _PointerLowering:
         scaled = self.math.plus(Constant(I64, 0), apart, factor)
         self.to.ops.append(replace(op, kind=Opcode.SDIV, args=[scaled, Constant(I64, divisor)]))
 
-    def _allocate(self, op: Op) -> Value:
-        slot = self.slots[op]
-        size = op.args[0]
-        if size.type != I64:
-            size = self.to.add(Opcode.ZEXT, I64, size)
-        fits = self.to.compare(ULE, size, Constant(I64, slot.bytes))
-        self._check(fits, "an allocation that is larger than its static array")
-        if flag := self.in_use.get(op):
-            is_free = self._compare(EQ, self._read(flag), 0)
-            self._check(is_free, "a second allocation here before the first is freed")
-            self.to.add(Opcode.WRITE, VOID, Constant(I32, 1), symbol=flag.name)
-        return Constant(I32, slot.index)
-
-    def _release(self, op: Op) -> None:
-        pointer = op.args[0]
-        place = self.points.place(pointer)
-        if place is None:
-            return
-        for allocation in self.points.allocations(place.region):
-            index = self._measured_from(self.points.places[allocation.name], pointer).indices[0]
-            if flag := self.in_use.get(allocation):
-                before = self._read(flag)
-                is_freed = self._compare(EQ, index, self.slots[allocation].index)
-                after = self.to.select(is_freed, ZERO, before)
-                self.to.add(Opcode.WRITE, VOID, after, symbol=flag.name)
-        if place.region in self.points.host:
-            # The kernel's own allocations come first in their region.
-            reserved = self.arrays.layout.placement(place.region).reserved
-            is_own = self._compare(SLT, self.pointers[local_name(pointer)].indices[0], reserved)
-            self.to.require(is_own, "freeing memory that was allocated before the call")
-
     def _read(self, array: StaticArray, *subscript: Value) -> Value:
-        """An index, a count or a flag."""
+        """An index or a count."""
         return self.to.add(Opcode.READ, I32, *subscript, symbol=array.name)
 
     def _compare(self, predicate: Predicate, value: Value, number: int) -> Value:
         return self.to.compare(predicate, value, Constant(I32, number))
-
-    def _check(self, condition: Value, reason: str) -> None:
-        self.to.add(Opcode.CHECK, VOID, condition, number=self.body.guard(self.to.place, reason))
 
 
 def _pointer_at(place: Pointee, index: Value) -> Pointer:

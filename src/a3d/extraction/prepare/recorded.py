@@ -6,6 +6,7 @@ from typing import Any
 
 from numpy.typing import NDArray
 
+from a3d.extraction.emit.style import LIVE
 from a3d.extraction.harness import model as harness
 from a3d.extraction.host.layout import Layout
 from a3d.extraction.host.replay import measure
@@ -38,16 +39,25 @@ class Recorded:
         return found
 
     def reached(self, op: Op) -> bool:
-        """Whether any call made an allocation, or an access to the application's memory."""
+        """Whether any call made an allocation, a release, or an access to the application's memory."""
         return any(op.name in trace for trace in self.traces.values())
 
     def largest(self, allocation: Op) -> int:
         """The most bytes that an allocation asked for."""
-        traces = [trace for trace in self.traces.values() if allocation.name in trace]
+        return self._greatest(allocation.name)
+
+    def most_live(self, allocation: Op) -> int:
+        """The most blocks of a heap allocation that existed at once."""
+        return self._greatest(allocation.name + LIVE)
+
+    def freed_given(self, release: Op) -> bool:
+        """Whether it freed a block that the application had allocated."""
+        return self._greatest(release.name) > 0
+
+    def _greatest(self, site: str) -> int:
+        recorded = [trace[site][1] for trace in self.traces.values() if site in trace]
         in_production = self._production.allocations if self._production else {}
-        return max(
-            [in_production.get(allocation.name, 0), *(t[allocation.name][1] for t in traces)]
-        )
+        return max([in_production.get(site, 0), *recorded])
 
     def production_needs(self, layout: Layout, region: Region, is_window: bool) -> int | None:
         """The elements of a region in the `production` run; None if nothing accesses it."""

@@ -11,11 +11,16 @@ its allocations whole, one after another, and the pointers into it are indices.
 import math
 
 from a3d.extraction.host.layout import MAX_ELEMENTS, Layout, RegionLayout, code_regions
+from a3d.extraction.ir.opcodes import Opcode
 from a3d.extraction.ir.regions import Region
+from a3d.extraction.passes.escapes import escaping_allocations
 from a3d.extraction.passes.pointsto import PointsTo
+from a3d.extraction.passes.streams import queue_regions
 from a3d.extraction.prepare.recorded import Recorded, Sighting
 
 _UNTOUCHED_ELEMENTS = 64
+_LEAST_QUEUE = 256
+"""How much is printed varies more from input to input than the size of an array does."""
 
 
 def lay_out_regions(
@@ -25,11 +30,16 @@ def lay_out_regions(
     points, code = layout.points, code_regions(layout.points)
     layout.placements = {points.frame: RegionLayout(window=True, capacity=1)}
     single_objects = {points.frame}
+    listed, queues = regions_with_blocks(points, recorded), queue_regions(points)
     for region in points.host[1:]:
         if region in code:
             continue
         calls = sightings[region]
-        length = _window_length(points, region, calls, single_objects)
+        length = None
+        if region not in listed:
+            length = _window_length(points, region, calls, single_objects)
+        if length is not None and region in queues:
+            length = max(length, _LEAST_QUEUE)
         in_production = recorded.production_needs(layout, region, is_window=length is not None)
         if in_production is None:  # Its pointers are only compared or copied, so room is free.
             in_production = MAX_ELEMENTS
@@ -41,6 +51,15 @@ def lay_out_regions(
         layout.placements[region] = RegionLayout(window=True, required=True, capacity=capacity)
         if not region.stride:
             single_objects.add(region)
+
+
+def regions_with_blocks(points: PointsTo, recorded: Recorded) -> set[Region]:
+    """Those in which the kernel resizes a block, hands one back, or frees the application's."""
+    body = points.body
+    freeing = filter(recorded.freed_given, body.ops_of(Opcode.RELEASE))
+    places = [points.place(op.args[0]) for op in [*freeing, *body.ops_of(Opcode.BLOCK_SIZE)]]
+    places += [points.places[op.name] for op in escaping_allocations(points)]
+    return {place.region for place in places if place}
 
 
 def _window_length(

@@ -146,6 +146,8 @@ class _SourceWriter:
 
     def _note(self, array: StaticArray) -> str:
         """What a port holds, in the source's terms."""
+        if array.lists:
+            return "where a heap block begins, its bytes plus one"
         if array.field is None:
             return "elements in use"
         path = self.kernel.layout.names.fields[array.field].path

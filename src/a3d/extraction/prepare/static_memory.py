@@ -66,6 +66,9 @@ def _with_ports(body: Body, arrays: Arrays) -> StaticKernel:
         if array.is_port and array.field:
             layout.ports.append(_data_port(layout, array, array.field))
             layout.port_of[array.field] = array.name
+        elif array.is_port and array.lists:
+            layout.ports.append(_block_port(array))
+            layout.placement(array.lists).block_port = array.name
         elif array.counts:
             placement = layout.placement(array.counts)
             layout.ports.append(_count_port(array, placement.capacity))
@@ -79,6 +82,17 @@ def _data_port(layout: Layout, array: StaticArray, field: Field) -> Port:
         direction=field.direction,
         element=layout.element(field),
         bits=8 * array.type.size,
+        depth=array.depth,
+        largest=None,
+    )
+
+
+def _block_port(array: StaticArray) -> Port:
+    return Port(
+        name=array.name,
+        direction="inout",
+        element="int32",
+        bits=32,
         depth=array.depth,
         largest=None,
     )

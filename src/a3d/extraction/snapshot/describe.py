@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from a3d.extraction.host.layout import Layout, code_regions
 from a3d.extraction.ir.regions import Field
+from a3d.extraction.passes.streams import queue_regions
 from a3d.snapshot.image import OFFSET_BITS, read_memory
 from a3d.snapshot.model import Item, RecordedCall, sha256
 
@@ -19,7 +20,10 @@ class Describer:
         self.layout = layout
         self.items: dict[str, Item] = {}
         self._fields: dict[str, Field] = {}
+        queues = queue_regions(layout.points)
         for number, region in enumerate(layout.points.host):
+            if region in queues:  # The original code does not use them.
+                continue
             for field in sorted(region.fields.values(), key=lambda field: field.offset):
                 path = self._path(number, field)
                 self._fields[path] = field

@@ -128,7 +128,7 @@ def _nothing_recorded(kernel: KernelSite, session: Session, limit: int) -> Refus
         reason = f"each call reaches {size} or more, and the limit is {limit / 2**20:g}"
         advice = "Use a smaller input, or raise extract.max_snapshot_mb."
         return Refusal(kernel.file, kernel.line, reason, advice)
-    reason = "each chosen call frees or moves memory that it was given, or does not return"
+    reason = "each chosen call unmaps memory that it was given, or does not return"
     if session.notes(kernel.slug, "threads"):
         return Refusal(
             kernel.file, kernel.line, f"{reason} without other threads or processes", _SERIAL

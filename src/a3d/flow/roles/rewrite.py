@@ -11,7 +11,7 @@ from pathlib import Path
 from a3d.agents.workspace import Workspace
 from a3d.application.comparison.reference import Original
 from a3d.extraction.closure.linking import frame_type
-from a3d.extraction.closure.model import LIBRARY
+from a3d.extraction.closure.model import is_library
 from a3d.extraction.deps import stage as deps
 from a3d.extraction.deps.model import Dependencies, load_closure
 from a3d.extraction.deps.program import LinkedUnits
@@ -157,7 +157,8 @@ class Trial:
         (copy := self.folder / "application").mkdir()
         replaced = {
             unit: copy / f"{unit}.ll"
-            for unit in {function.unit for function in closure.functions} - {LIBRARY}
+            for unit in {function.unit for function in closure.functions}
+            if not is_library(unit)
         }
         for unit, path in replaced.items():
             path.write_text("\n".join(self._units.module(unit).lines), encoding="utf-8")

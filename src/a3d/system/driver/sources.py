@@ -22,7 +22,7 @@ from a3d.system.model import Core, System
 DRIVER = "liba3d_driver.so"
 _FROM_ABI = ("a3d_buffer.h", "a3d_call.h", "a3d_exchange.h")
 _FROM_HOST = (
-    *("a3d_host.h", "containers.h", "offload.cpp", "offload.h"),
+    *("a3d_host.h", "blocks.cpp", "containers.h", "offload.cpp", "offload.h", "provided.h"),
     *("ports.h", "reals.h", "runs.h", "threads.h", "walk.cpp", "walk.h"),
 )
 

@@ -11,7 +11,7 @@ from collections.abc import Hashable, Iterator
 from pathlib import Path
 
 from a3d.application.app import Application
-from a3d.extraction.closure.model import LIBRARY
+from a3d.extraction.closure.model import is_library
 from a3d.llvm.model import (
     Constant,
     ConstantExpression,
@@ -32,7 +32,7 @@ _INDEX_NAMES = ("idxprom", "idx.ext", "idx.neg")
 
 def require_same_on_ilp32(app: Application, site: HookSite) -> None:
     """Name the first line at which it differs, if there is one."""
-    functions = [function for function in site.closure.functions if function.unit != LIBRARY]
+    functions = [each for each in site.closure.functions if not is_library(each.unit)]
     for unit in dict.fromkeys(function.unit for function in functions):
         wide, narrow = Module(app.emit_ir(unit)), _compile_for_x32(app, unit)
         for function in (each for each in functions if each.unit == unit):

@@ -57,8 +57,9 @@ def write_hook(
     folder = out / "driver" / "hook"
     folder.mkdir()
     runtime = Path(extent.__file__).parent / "native" / "runtime"
-    for file in (NATIVE / "linux_extents.cpp", runtime / "heap.cpp", runtime / "runtime.h"):
-        shutil.copy(file, folder)
+    shutil.copy(NATIVE / "linux_extents.cpp", folder)
+    for name in ("heap.cpp", "mappings.cpp", "runtime.h"):
+        shutil.copy(runtime / name, folder)
     if hook.is_bare_metal:
         unit = hook.hooked[0].function.unit
         hook.firmware_problem = write_firmware(app, unit, texts, system, out / "firmware")

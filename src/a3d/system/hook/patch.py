@@ -17,7 +17,7 @@ from pathlib import Path
 
 from a3d.application.app import Application
 from a3d.application.cuda import frontend
-from a3d.extraction.closure.model import LIBRARY, Symbol
+from a3d.extraction.closure.model import Symbol, is_library
 from a3d.llvm.model import Constant, Global
 from a3d.llvm.module import Module
 from a3d.llvm.nests import split_symbol
@@ -38,7 +38,7 @@ def with_hook(app: Application, site: HookSite, earlier: Mapping[str, str]) -> d
     _require_own_function(app, site)
     by_unit: dict[str, dict[int, Symbol]] = {kernel.unit: {}}
     for number, symbol in site.needed_symbols.items():
-        if symbol.unit == LIBRARY:
+        if is_library(symbol.unit):
             raise Unhookable(f"it needs the address of {symbol.symbol}, which is a library's")
         by_unit.setdefault(symbol.unit, {})[number] = symbol
 
@@ -84,7 +84,7 @@ def _require_own_function(app: Application, site: HookSite) -> None:
         raise Unhookable(f"it is in {kernel.file}, which other files may include with other macros")
     callees = {target.symbol for target in closure.targets}
     for function in closure.functions:
-        if function.unit != LIBRARY:
+        if not is_library(function.unit):
             callees.update(Module(app.emit_ir(function.unit)).callees(function.symbol))
     if kernel.symbol in callees:
         raise Unhookable("it calls itself, and the hook cannot tell an inner call from the first")

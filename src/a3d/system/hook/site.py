@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from functools import cached_property
 
-from a3d.extraction.closure.model import CallClosure, Symbol
+from a3d.extraction.closure.model import CallClosure, Symbol, is_library
 from a3d.support.errors import A3dError
 from a3d.system.driver.sources import HostSide
 
@@ -46,6 +46,6 @@ class HookSite:
         variables = {
             number: variable
             for number, variable in enumerate(closure.variables)
-            if closure.variables_offset + 8 * number in read
+            if closure.variables_offset + 8 * number in read and not is_library(variable.unit)
         }
         return variables | dict(enumerate(closure.targets, start=len(closure.variables)))

@@ -13,7 +13,6 @@ from pathlib import Path
 
 from a3d.application.app import Application
 from a3d.application.cuda import frontend
-from a3d.extraction.closure.model import LIBRARY
 from a3d.support import process
 from a3d.support.templates import fill, literal
 from a3d.system.hook.patch import NATIVE
@@ -35,7 +34,7 @@ class Watch:
 
 def watch_sources(app: Application, sites: Sequence[HookSite], hooked: Mapping[str, str]) -> Watch:
     """`hooked` has the files that the hooks have changed."""
-    by_kernel = {site.host.slug: _units_of(site) for site in sites}
+    by_kernel = {site.host.slug: site.closure.units for site in sites}
     units = sorted(set().union(*by_kernel.values()))
     by_unit = {unit: _own_files(app, unit) for unit in units}
     main_files = {files[0] for files in by_unit.values() if files}
@@ -71,12 +70,6 @@ def watch_sources(app: Application, sites: Sequence[HookSite], hooked: Mapping[s
     checksums = {file: zlib.crc32(texts[file].replace("\r", "").encode()) for file in files}
     tables = {"checksums": checksums, "needs": needs}
     return Watch(texts, files, fill(NATIVE / "sources.cpp.j2", tables, literal=literal))
-
-
-def _units_of(site: HookSite) -> set[str]:
-    closure = site.closure
-    symbols = [*closure.functions, *closure.variables, *closure.targets]
-    return {symbol.unit for symbol in symbols} - {LIBRARY}
 
 
 def _own_files(app: Application, name: str) -> list[str]:

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from a3d.extraction.closure.model import CallClosure
+from a3d.extraction.closure.model import CallClosure, is_library
 from a3d.snapshot.image import OFFSET_BITS, MemoryImage
 from a3d.support.errors import A3dError
 from a3d.verification.gpu.cubin import Cubin
@@ -75,7 +75,7 @@ def _variables(
     bases = {}
     for position, variable in enumerate(closure.variables):
         number = _pointer(objects[_FRAME], closure.variables_offset + _POINTER.size * position)[0]
-        if number in objects:
+        if number in objects and not is_library(variable.unit):
             bases[number], size = gpu.variable(cubin.symbol(variable.symbol))
             if size != len(objects[number]):
                 raise A3dError(

@@ -23,10 +23,12 @@ namespace {
 constexpr size_t GRAIN = 16, PAGE = 4096, REGION = size_t(1) << 28, ADDRESS_SPACE = size_t(1) << 48;
 constexpr size_t PADDING = 8;
 constexpr size_t LARGE = 64 << 10; // From here on calloc is quicker than memset: fresh pages are already zero.
+constexpr size_t HUGE_BLOCK = 32 << 20;
 
 struct Header {
   size_t size;
-  size_t offset; // From the start of glibc's block to ours.
+  size_t offset : 63; // From the start of glibc's block to ours.
+  size_t is_pinned : 1;
 };
 static_assert(sizeof(Header) == GRAIN);
 
@@ -60,7 +62,7 @@ bool is_live(const void *block) { return block && existing_region(uintptr_t(bloc
 
 void *publish(void *raw, size_t offset, size_t size) {
   char *block = (char *)raw + offset;
-  header(block) = {size, offset};
+  header(block) = {size, offset, false};
   for (uintptr_t page = (uintptr_t(block) | (PAGE - 1)) + 1; page <= uintptr_t(block) + size; page += PAGE)
     region(page).entering[page % REGION / PAGE] = block;
   __atomic_store_n(&start_flag(block), 1, __ATOMIC_RELEASE);
@@ -90,11 +92,27 @@ void *allocate(size_t size, size_t alignment = GRAIN) {
   return publish(raw, offset, size);
 }
 
+// Once a call is recorded, freed memory waits here before it is used again. A pointer that the program keeps to it
+// would otherwise seem to lead into some newer block.
+bool quarantines;
+
+template <size_t SLOTS> void *exchange_in_quarantine(void *raw) {
+  static void *waiting[SLOTS];
+  static size_t next;
+  return __atomic_exchange_n(&waiting[__atomic_fetch_add(&next, 1, __ATOMIC_RELAXED) % SLOTS], raw, __ATOMIC_ACQ_REL);
+}
+
 void release(void *block) {
   if (!is_live(block))
     return __libc_free(block); // Null, a block of glibc's own, or an error for glibc to report.
   start_flag(block) = 0;
-  __libc_free((char *)block - header(block).offset);
+  Header old = header(block);
+  void *raw = (char *)block - old.offset;
+  if (old.is_pinned)
+    return;
+  if (quarantines && old.size < HUGE_BLOCK)
+    raw = old.size < LARGE ? exchange_in_quarantine<4096>(raw) : exchange_in_quarantine<32>(raw);
+  __libc_free(raw);
 }
 
 void *resize(void *block, size_t size) {
@@ -107,6 +125,12 @@ void *resize(void *block, size_t size) {
   if (size >= ADDRESS_SPACE)
     return fail(ENOMEM);
   Header old = header(block);
+  if (old.is_pinned || (quarantines && old.size < LARGE)) {
+    void *moved = allocate(size);
+    if (moved)
+      memcpy(moved, block, size < old.size ? size : old.size), release(block);
+    return moved;
+  }
   start_flag(block) = 0;
   void *raw = __libc_realloc((char *)block - old.offset, old.offset + size + PADDING);
   if (!raw)
@@ -130,6 +154,14 @@ bool a3d::find_on_heap(const void *p, Extent &found) {
     return false;
   found = {block, header(block).size};
   return found.reaches(p);
+}
+
+A3D_EXPORT bool a3d_pin(const void *block) {
+  quarantines = true;
+  bool is_block = uintptr_t(block) % GRAIN == 0 && is_live(block);
+  if (is_block)
+    header(block).is_pinned = true;
+  return is_block;
 }
 
 A3D_EXPORT void *malloc(size_t size) { return allocate(size); }

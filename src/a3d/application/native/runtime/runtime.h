@@ -30,6 +30,7 @@ extern bool profiling __attribute__((visibility("hidden")));
 bool find_on_stack(const void *p, Extent &found);
 bool find_on_other_stack(const void *p, Extent &found);
 bool find_on_heap(const void *p, Extent &found);
+bool find_mapping(const void *p, Extent &found);
 bool find_global(const void *p, Extent &found);
 
 // Tells the sampler that the executable or library around this address belongs to the application.

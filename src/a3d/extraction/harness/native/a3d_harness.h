@@ -7,6 +7,12 @@
 extern "C" [[noreturn]] void a3d_guard_failed(uint32_t guard);
 extern "C" void a3d_trace_access(uint32_t site, const void *pointer);
 extern "C" void a3d_trace_size(uint32_t site, uint64_t bytes);
+extern "C" char *a3d_allocate(uint64_t bytes);
+extern "C" void a3d_release(char *block);
+extern "C" int64_t a3d_block_size(char *block);
+// They report how many blocks from a site are live, and whether a block is the application's. Both return it.
+extern "C" char *a3d_counted(uint32_t site, char *block);
+extern "C" char *a3d_freed(uint32_t site, char *block);
 
 template <class T> T &as(char *address) { return *(T *)address; }
 
@@ -20,14 +26,14 @@ inline void require(bool ok, uint32_t guard) {
   if (!ok) a3d_guard_failed(guard);
 }
 
-inline char *heap(uint64_t bytes) { return (char *)malloc(bytes); }
-inline void release(char *memory) { free(memory); }
+inline char *heap(uint64_t bytes) { return a3d_allocate(bytes); }
+inline void release(char *memory) { a3d_release(memory); }
 
 // A local array, which lasts until its declaration is reached again.
 template <int Declaration> char *stack(uint64_t bytes) {
   static char *memory;
   free(memory);
-  return memory = heap(bytes);
+  return memory = (char *)malloc(bytes);
 }
 
 inline char *traced(uint32_t site, char *address) { return a3d_trace_access(site, address), address; }

@@ -24,6 +24,15 @@ struct Region {
   int64_t reserved;   // the first elements, which are the kernel's own
   bool required;      // the kernel assumes that its pointer is not null
   int count_port;     // gets the number of elements in use; -1 for none
+  int block_port = -1;     // has its table of heap blocks; see blocks.cpp
+  bool is_opaque = false;  // it is the queue of output or a stream, which the original code leaves otherwise
+};
+
+// The slots of one of the kernel's allocations, in elements of their region.
+struct Pool {
+  int region;
+  int64_t first, spacing, slots;
+  int64_t offset;  // where a block begins in its first element
 };
 
 // An array inside an element.
@@ -69,6 +78,10 @@ struct Plan {
   const char *own_arrays = "";  // names those of the kernel's own arrays whose size depends on its input
   bool has_reals = false;       // the kernel has floating-point operations
   bool names_nan = false;       // it has a NaN among its literals
+  Table<Pool> pools = {};       // in the order of their slots
+  void *(*allocate)(size_t bytes) = nullptr;
+  void (*provide)(const void **symbols) = nullptr;  // gives the addresses of the variables that are the host's own
+  void (*print_output)() = nullptr;
 };
 
 // Finds the live object that a pointer points into or just past.

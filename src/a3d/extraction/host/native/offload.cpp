@@ -34,6 +34,7 @@ static Problem explain(uint32_t status, const Walk &walk) {
 }
 
 void complete_frame(const Kernel &kernel, char *frame) {
+  if (kernel.plan->provide) kernel.plan->provide(kernel.symbols);
   // A slot has eight bytes, even where a pointer has fewer.
   for (int n = 0; n < kernel.plan->variables; n++)
     memcpy(frame + kernel.plan->variables_offset + 8 * n, &kernel.symbols[n], sizeof(void *));
@@ -51,8 +52,11 @@ Problem offload(const Kernel &kernel, char *frame, Ports &ports, Runner &runner)
     return offload(kernel, frame, ports, runner);
   }
   if (uint32_t status = runner.run(ports)) return explain(status, walk);
+  if (Problem problem = walk.make_blocks(ports)) return problem;
   if (made_nan(walk, ports)) return Problem().add("a result is a NaN, and no input was");
-  return walk.unpack(ports);
+  if (Problem problem = walk.unpack(ports)) return problem;
+  if (plan.print_output) plan.print_output();
+  return {};
 }
 
 // An exception or a longjmp ends a call without leave(). Its frame is then no longer a live object above this one.

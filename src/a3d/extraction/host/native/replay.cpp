@@ -17,7 +17,7 @@
 
 using namespace a3d::host;
 
-static const Revived *current;
+static Revived *current;
 static jmp_buf leave_kernel;
 static std::string why_left;
 
@@ -40,8 +40,24 @@ extern "C" __attribute__((visibility("default"))) void a3d_trace_size(uint32_t s
 
 extern "C" __attribute__((visibility("default"))) void a3d_trace_access(uint32_t site, const void *pointer) {
   uint64_t address = current->objects.address(pointer);
+  if (!address && current->made.holds((const char *)pointer)) return;
   if (!address || address + 1 != current->objects.address((const char *)pointer + 1)) leave("outside ", site);
   a3d_trace_size(site, address);
+}
+
+extern "C" {
+#pragma GCC visibility push(default)
+char *a3d_allocate(uint64_t bytes) { return current->made.allocate(bytes); }
+void a3d_release(char *block) { current->release(block); }
+char *a3d_counted(uint32_t site, char *block) { return a3d_trace_size(site, current->made.count(site, block)), block; }
+char *a3d_freed(uint32_t site, char *block) { return a3d_trace_size(site, block && current->made.size_of(block) < 0), block; }
+
+int64_t a3d_block_size(char *block) {
+  const char *base;
+  size_t size;
+  return current->objects.find(block, &base, &size) ? size : current->made.size_of(block);
+}
+#pragma GCC visibility pop
 }
 
 template <class T> static T *symbol(const char *path, const char *name) {
@@ -99,7 +115,9 @@ static std::string on_ports(const char *host, const char *kernel, const std::fil
   InPlace runner(plan, symbol<decltype(a3d_run)>(kernel, "a3d_run"));
   if (uint32_t status = runner.run(ports)) return "status " + std::to_string(status);
   write_ports(Output(stem, ".out"), plan, ports, ports.results);
-  Problem problem = walk.unpack(ports);
+  walk.heap = {[](size_t bytes) -> void * { return a3d_allocate(bytes); }, [](void *block) { a3d_release((char *)block); }};
+  Problem problem = walk.make_blocks(ports);
+  if (!problem) problem = walk.unpack(ports);
   return problem ? std::string("refused ") + problem.text : compare();
 }
 

@@ -38,6 +38,7 @@
 #include "threads.h"
 
 extern "C" pid_t __fork();  // glibc's other name for fork
+extern "C" [[gnu::weak]] bool a3d_pin(const void *block);  // the runtime's; a replay has none, and records nothing
 
 namespace a3d::host {
 
@@ -70,6 +71,7 @@ struct Recording {
   bool in_copy;
   std::unique_ptr<Walk> walk;
   Objects objects;
+  std::vector<bool> is_pinned;  // by object
   Memory before;
 };
 
@@ -148,8 +150,10 @@ static void note_targets(Session &session, const Walk &walk) {
 static void begin_recording(Kernel &kernel, Session &session, char *frame, Recording &call) {
   call.walk = walk_from(kernel, frame);
   note_targets(session, *call.walk);
-  for (const Segment &segment : call.walk->segments) call.objects.add(segment.object, segment.object_size);
+  for (const Segment &segment : call.walk->segments)
+    call.objects.add(segment.object, segment.object_size, kernel.plan->regions[segment.region].is_opaque ? UNCHECKED : KEPT);
   if (call.objects.total_bytes() <= session.limit) {
+    for (const char *base : call.objects.bases) call.is_pinned.push_back(a3d_pin(base));
     call.before = read_memory(*call.walk, call.objects);
   } else {
     note(session, ".large", std::to_string(call.objects.total_bytes()));
@@ -157,13 +161,23 @@ static void begin_recording(Kernel &kernel, Session &session, char *frame, Recor
   }
 }
 
-// The original code may have freed or moved what the call could reach; such a call is not recorded.
-static bool still_there(const Kernel &kernel, const Objects &objects) {
-  const char *base;
-  size_t size;
-  for (size_t n = 1; n < objects.bases.size(); n++)
-    if (!kernel.find_extent(objects.bases[n], &base, &size) || base != objects.bases[n] || size != objects.sizes[n]) return false;
-  return true;
+// A call is not recorded if it has unmapped something that it could reach, or has made too much.
+static void end_recording(const Kernel &kernel, Session &session, Recording &call, uint64_t number) {
+  Objects &objects = call.objects;
+  for (size_t n = 1; n < objects.bases.size(); n++) {
+    const char *base;
+    size_t size;
+    if (kernel.find_extent(objects.bases[n], &base, &size) && base == objects.bases[n] && size == objects.sizes[n]) continue;
+    if (!call.is_pinned[n]) return;
+    objects.fates[n] = FREED;
+  }
+  add_made_objects(*call.walk, objects, call.before);
+  if (objects.total_bytes() > session.limit) {
+    std::lock_guard held(session.lock);
+    return note(session, ".large", std::to_string(objects.total_bytes()));
+  }
+  std::string path = session.prefix + "." + std::to_string(number) + ".snap";
+  if (!write_snapshot(path, objects, call.before, read_memory(*call.walk, objects, &call.before))) die(path, strerror(errno));
 }
 
 static Session &session_of(Kernel &kernel) {
@@ -269,10 +283,7 @@ void leave(Kernel &kernel, Thread &thread, uintptr_t token) {
   if (session.runner) add(session.counters->fallback_ns, processor_time() - thread.fell_back_at);
   if (std::unique_ptr<Recording> call{std::exchange(thread.recording, nullptr)}) {
     int error = errno;
-    std::string path = session.prefix + "." + std::to_string(thread.number) + ".snap";
-    if (call->walk && still_there(kernel, call->objects) &&
-        !write_snapshot(path, call->objects, call->before, read_memory(*call->walk, call->objects)))
-      die(path, strerror(errno));
+    if (call->walk) end_recording(kernel, session, *call, thread.number);
     if (call->in_copy) _exit(0);
     errno = error;
   }

@@ -144,6 +144,7 @@ bool Walk::join(int region, char *element, const char *object) {
   constexpr size_t MOST_JOINED = 8;  // They are searched one by one.
   const Region &bounds = plan.regions[region];
   RegionState &found = regions[region];
+  if (bounds.block_port >= 0) return false;  // Each of its objects needs an entry.
   if (!joins_rows || bounds.stride || bounds.low >= bounds.high || found.has_pointers || found.in_order.empty()) return false;
   Segment &last = segments[found.in_order.back()];
   int64_t gap = element - (last.start + (last.count - 1) * last.step);
@@ -215,7 +216,7 @@ bool Walk::pointer_to(const Field &field, int32_t index, char **pointer) const {
     if (segments[order[middle]].index <= index) low = middle + 1;
     else high = middle;
   }
-  if (!low) return false;
+  if (!low) return is_dangling(field, index, pointer);
   const Segment &segment = segments[order[low - 1]];
   *pointer = segment.start + (index - segment.index) * segment.step + field.target_offset;
   return index - segment.index < segment.count + (region.stride != 0);
@@ -313,6 +314,10 @@ const void *Walk::copy_of(const Field &field, int64_t count, Buffer &buffer) {
     for (int64_t n = 0; n < run.count; n++) indices[n] = UNKNOWN_OBJECT;
   });
   if (count > filled) memset(port + filled * bytes, 0, (count - filled) * bytes);
+  // A new block starts with zeros, which as pointers are null.
+  const Region &region = plan.regions[field.region];
+  if (field.target >= 0 && region.block_port >= 0)
+    for (int64_t n = 0; n < region.reserved * state(field).copies; n++) store_element<int32_t>(port, n, NO_OBJECT);
   return port;
 }
 
@@ -331,6 +336,8 @@ Problem Walk::pack(Ports &ports) {
       store_element<int32_t>(scalar, 0, regions[r].used);
       ports.given[port] = scalar, ports.counts[port] = 1;
     }
+  for (int r = 0; r < plan.regions.size; r++)
+    if (Problem problem = plan.regions[r].block_port < 0 ? Problem() : list_blocks(r, ports)) return problem;
   for (const Field &field : plan.fields) {
     if (field.port < 0) continue;
     int64_t count = ports.counts[field.port] = regions[field.region].used * state(field).copies;
@@ -382,6 +389,7 @@ Problem Walk::unpack(const Ports &ports) {
     if (field.target >= 0) unpack_pointers(field, ports, true);
     else each_run(field, [&](const Run &run) { scatter(run, field.bytes, sent, results); });
   }
+  settle_blocks(ports);
   return {};
 }
 

@@ -23,12 +23,19 @@ class Walk {
   Walk(const Plan &plan, char *frame, const void *const *targets, FindExtent find_extent,
        FindExtent find_surroundings = nullptr, bool joins_rows = false);
 
+  ~Walk();
+
   // Fills the ports, unless the call cannot be offloaded.
   Problem pack(Ports &ports);
-  // Writes back what changed, or writes nothing and says why.
+  // Allocates the blocks that the call hands back, as further segments. They are freed again unless unpack() succeeds.
+  Problem make_blocks(const Ports &ports);
+  // Then this writes back what changed and frees what the call did, or changes nothing and says why.
   Problem unpack(const Ports &ports);
   // Names the arrays that may be too small for this call, if any.
   Problem short_of_room() const;
+
+  // Adds what a pointer leads to.
+  void reach(const Field &field, const char *pointer) { search_index(field, pointer, true); }
 
   Table<Field> fields(int region) const { return regions[region].fields; }
 
@@ -56,6 +63,10 @@ class Walk {
   int32_t target_number(const void *function) const;
 
   const Plan &plan;
+  struct {
+    void *(*allocate)(size_t bytes);
+    void (*release)(void *block);
+  } heap = {plan.allocate, free};
   Vector<Segment> segments;
   bool may_overreach = false;  // some window may go on past its object, into other data
   bool has_joined_too_much = false;  // pack() has failed, and may not if the rows are left apart
@@ -70,6 +81,7 @@ class Walk {
     bool truncated;        // some elements had no room
     int latest_plus_one;   // the whole array that the last pointer led into, as a segment
     bool has_pointers;
+    bool has_made;         // the call hands back a block
     Vector<int> joined;    // its segments of several rows, of which `by_start` has only the first
     const char *highest;   // of its separate objects
   };
@@ -108,12 +120,16 @@ class Walk {
   const void *copy_of(const Field &field, int64_t count, Buffer &buffer);
   bool unpack_pointers(const Field &field, const Ports &ports, bool write) const;
   Problem separate();
+  Problem list_blocks(int region, Ports &ports) const;
+  bool is_dangling(const Field &field, int32_t index, char **pointer) const;
+  void settle_blocks(const Ports &ports);
 
   const void *const *targets;
   FindExtent find_extent, find_surroundings;
   bool joins_rows;
   Vector<RegionState> regions;
   Vector<FieldState> field_states;
+  Vector<void *> made;
 };
 
 }  // namespace a3d::host

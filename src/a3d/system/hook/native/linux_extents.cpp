@@ -1,17 +1,20 @@
 // What the driver can learn of an application's memory on Linux when a3d did not build it.
-// heap.cpp stands in for malloc, so heap blocks are known exactly. Of any other object only the surroundings are.
+// heap.cpp stands in for malloc and mappings.cpp for mmap, so their blocks are known exactly. Of any other object only
+// the surroundings are.
 #include <link.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 #include "runtime.h"
 
 bool a3d::profiling;
 
 void *a3d::reserve(size_t bytes) {
-  void *start = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  void *start = (void *)syscall(SYS_mmap, nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   if (start == MAP_FAILED) fputs("a3d: out of address space for the table of heap blocks\n", stderr), abort();
   return start;
 }
@@ -61,7 +64,7 @@ bool give(const a3d::Extent &found, const char **base, size_t *size) {
 
 A3D_EXPORT bool a3d_extent(const void *pointer, const char **base, size_t *size) {
   a3d::Extent found;
-  return a3d::find_on_heap(pointer, found) && give(found, base, size);
+  return (a3d::find_on_heap(pointer, found) || a3d::find_mapping(pointer, found)) && give(found, base, size);
 }
 
 // Other mappings are left out. One may be a device's, or may shrink while it is being read.

@@ -1,0 +1,52 @@
+"""What a call does beyond its arrays, to the heap and the output, happens once or not at all."""
+
+import pytest
+from extraction.extraction import Extraction
+
+LATE_FAILURE = """#include <malloc.h>
+#include "random.h"
+int *kernel(int *old, int n) {
+  int *next = malloc(200 * sizeof(int));
+  for (int i = 0; i < 4; i++) printf("%d ", next[i] = old[i] + n);
+  free(old);
+  if (n == 5) next[0] = getenv("HOME") != NULL;
+  return next;
+}
+int main(int argc, char **argv) {
+  int *values = calloc(4, sizeof(int)), seed = atoi(argv[1]);
+  size_t used = 0;
+  for (int call = 0; call < 600; call++) {
+    values = kernel(values, call % 3 + 3 * (seed - 1));
+    if (call == 100) used = mallinfo2().uordblks;
+  }
+  if (seed > 1) printf("%d\\n", mallinfo2().uordblks > used + 30000);
+}
+"""
+
+
+def test_a_call_that_falls_back_late_has_printed_and_freed_nothing(tmp_path):
+    """The program also prints whether its heap has grown."""
+    assert Extraction(tmp_path, {"main.c": LATE_FAILURE}).prepare().offloaded(2) == (400, 200)
+
+
+WARNING = """#include "random.h"
+typedef struct { int *data, room; } Buffer;
+void kernel(Buffer *buffer, int n) {
+  if (n > buffer->room) buffer->data = realloc(buffer->data, (buffer->room = n) * sizeof(int));
+  for (int i = 0; i < n; i++) buffer->data[i] = i * i;
+  if (n == 2) printf("only %d\\n", n);
+}
+int main(int argc, char **argv) {
+  Buffer buffer = {malloc(8 * sizeof(int)), 8};
+  kernel(&buffer, atoi(argv[1]));
+  printf("%d\\n", buffer.data[0]);
+}
+"""
+
+
+@pytest.mark.slow
+def test_growth_and_output_that_no_run_has_cost_no_ports(tmp_path):
+    done = Extraction(tmp_path, {"main.c": WARNING}, run="./app 7").prepare()
+    assert "_blocks" not in done.text
+    assert "printed" not in done.text
+    assert done.offloaded(2, 5, 9) == (1, 2)
