@@ -7,6 +7,7 @@ application's own files, and names the function that was called there.
 """
 
 from collections.abc import Collection, Container, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from a3d.compiler.graphs import reachable
@@ -37,12 +38,23 @@ def guard_in(root: Path, chain: Sequence[Location], reason: str) -> Guard:
         is_own = Path(step.file).is_relative_to(root)
         return str(Path(step.file).relative_to(root)) if is_own else Path(step.file).name
 
-    innermost, *callers = chain[max(own - 1, 0) :]
+    innermost, *callers = _without_regions(chain[max(own - 1, 0) :])
     calls = ""
     if callers:
         steps = (f"{step.function} at {spelt(step)}:{step.line}" for step in callers)
         calls = f"in {innermost.function.removeprefix('a3d_')}, called from {', from '.join(steps)}"
     return Guard(file=spelt(chain[own]), line=chain[own].line, reason=reason, calls=calls)
+
+
+def _without_regions(chain: Sequence[Location]) -> list[Location]:
+    """An OpenMP region is a function to the compiler, and part of another to the user."""
+    steps = [chain[0]]
+    for step in chain[1:]:
+        if ".omp_outlined" in steps[-1].function:
+            steps[-1] = replace(steps[-1], function=step.function)
+        else:
+            steps.append(step)
+    return steps
 
 
 def to_blame(

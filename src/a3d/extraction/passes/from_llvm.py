@@ -363,6 +363,8 @@ class _Reader:
             return to.select(to.compare(_PREFERS_FIRST[name], *args), *args)
         if name in externals.INTEGER_FUNCTIONS:
             return self._absolute(args[0])
+        if name == "fshl" and 0 < (places := known(args[2]) or 0) < 8 * it.type.size:
+            return self._funnel_shift(args[0], args[1], places)
         if name == "trap":
             raise _NoOperation("a path that ends in __builtin_trap")
         raise _NoOperation(f"a call to {demangle(it.callee)}, which has no hardware form")
@@ -388,6 +390,14 @@ class _Reader:
         zero = Constant(number.type, 0)
         is_negative = self.to.compare(SLT, number, zero)
         return self.to.select(is_negative, self.to.binary(Opcode.SUB, zero, number), number)
+
+    def _funnel_shift(self, high: Value, low: Value, places: int) -> Value:
+        """LLVM rotates the subject of a switch whose cases are all multiples of a power of two."""
+        to, kind = self.to, high.type
+        assert isinstance(kind, IntType)
+        upper = to.binary(Opcode.SHL, high, Constant(kind, places))
+        lower = to.binary(Opcode.LSHR, low, Constant(kind, kind.bits - places))
+        return to.binary(Opcode.OR, upper, lower)
 
     def _checked_product(self, it: Instruction) -> Value:
         """The size of `new T[n]`, which is a product with an overflow flag."""
