@@ -107,6 +107,8 @@ class Traffic(Record):
     """For each pattern of access, the words between those of neighbouring cores, if that is fixed."""
     summed_words: int = 0
     """If the requests are additions, the size of their array."""
+    is_repeat: bool = False
+    """Whether an earlier port gets the same addresses, as the fields of a struct do."""
 
 
 class Job(Record):

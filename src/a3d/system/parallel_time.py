@@ -31,9 +31,9 @@ def job_cycles(job: Job, workers: int, work: float) -> float:
     active = max(1, min(workers, round(count)))
     iteration = job.iteration_cycles
     busiest = max((each.requests for each in job.traffic if None in each.strides), default=0)
-    irregular = sum(
-        each.requests / busiest for each in job.traffic if busiest and None in each.strides
-    )
+    # Networks that get the same addresses lose the same requests, and so stall a core together.
+    distinct = [each for each in job.traffic if None in each.strides and not each.is_repeat]
+    irregular = max(sum(each.requests / busiest for each in distinct if busiest), 1)
     for traffic in job.traffic:
         slowest = min(throughput(stride, active, workers) for stride in traffic.strides)
         if None in traffic.strides and active > 1:

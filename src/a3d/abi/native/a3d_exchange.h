@@ -11,6 +11,12 @@ namespace a3d {
 // OK, that of a written port points to its new elements, which last until the next call.
 using Exchange = uint32_t(const void *const *given, const uint64_t *counts, const void **results);
 
+// Consecutive elements of a port that is not in one place. Where they are null, they are zeros.
+struct Piece {
+  const char *elements;
+  uint64_t count;
+};
+
 template <int BYTES> struct UnsignedOf;
 template <> struct UnsignedOf<1> { using Type = uint8_t; };
 template <> struct UnsignedOf<2> { using Type = uint16_t; };

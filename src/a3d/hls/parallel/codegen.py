@@ -12,7 +12,7 @@ from a3d.hls import codegen
 from a3d.hls.design import Design, Job, Memory, Module, Parallelism, RamPort, Traffic
 from a3d.hls.directives import Directives
 from a3d.hls.ir.cfg import ControlFlowGraph
-from a3d.hls.ir.model import Array, Block
+from a3d.hls.ir.model import Array, Block, Node
 from a3d.hls.parallel import team as names
 from a3d.hls.parallel.lowering import master_directives, worker_directives
 from a3d.hls.parallel.team import JobCounts, Team
@@ -151,15 +151,26 @@ def _straight_run(header: Block, cfg: ControlFlowGraph) -> list[Block]:
 def _traffic(blocks: list[Block], counts: JobCounts, schedule: Schedule) -> list[Traffic]:
     """A schedule does not say how often a guard holds, so the counts from before it set a limit."""
     requests: defaultdict[tuple[Array, int], float] = defaultdict(float)
+    addresses: defaultdict[tuple[Array, int], set[Node]] = defaultdict(set)
     for block in blocks:
         for task, port in schedule.blocks[block].reservations.port.items():
             if task.node.array.is_remote:
                 requests[task.node.array, port] += block.count / (counts.iterations or 1)
+                addresses[task.node.array, port].add(task.node.args[0])
     traffic = []
-    for (array, _), count in requests.items():
+    patterns: list[set[Node]] = []
+    for (array, port), count in requests.items():
         count = min(count, counts.accesses[array.name] / (counts.iterations or 1))
         elements = counts.strides.get(array.name, {None})
         words = {each if each is None else -(-abs(each) // array.lanes) for each in elements}
         summed = array.depth if array.accumulates else 0
-        traffic.append(Traffic(requests=count, strides=sorted(words, key=str), summed_words=summed))
+        traffic.append(
+            Traffic(
+                requests=count,
+                strides=sorted(words, key=str),
+                summed_words=summed,
+                is_repeat=addresses[array, port] in patterns,
+            )
+        )
+        patterns.append(addresses[array, port])
     return traffic

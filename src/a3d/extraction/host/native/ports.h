@@ -10,7 +10,8 @@ namespace a3d::host {
 // The first three are the arguments of an Exchange.
 struct Ports {
   explicit Ports(const Plan &plan)
-      : given(plan.ports.size), counts(plan.ports.size), results(plan.ports.size), copies(plan.ports.size) {}
+      : given(plan.ports.size), counts(plan.ports.size), results(plan.ports.size), copies(plan.ports.size),
+        pieces(plan.ports.size) {}
   ~Ports() {
     for (Buffer &copy : copies) copy.release();
   }
@@ -19,6 +20,9 @@ struct Ports {
   Vector<uint64_t> counts;
   Vector<const void *> results;
   Vector<Buffer> copies;  // for those that are not given where they lie in the application
+  // If the runner takes them, a port of integers that it only reads may be left in a few long pieces, and is not given.
+  bool takes_pieces = false;
+  Vector<Vector<Piece>> pieces;
   bool joins_rows = true;  // until that has failed; see Walk
 };
 

@@ -82,7 +82,9 @@ inline int32_t Walk::index_of(const Field &field, const char *pointer, bool add)
     const Segment &latest = segments[number - 1];
     uint64_t stride = plan.regions[field.target].stride, offset = uintptr_t(pointer) - field.target_offset - uintptr_t(latest.start);
     bool is_inside = uintptr_t(pointer) - uintptr_t(latest.object) < latest.object_size && offset < latest.count * stride;
-    if (is_inside && offset % stride == 0) return latest.index + offset / stride;
+    // Most strides are powers of two, and a division would take most of the time.
+    uint64_t element = stride & (stride - 1) ? offset / stride : offset >> __builtin_ctzll(stride);
+    if (is_inside && element * stride == offset) return latest.index + element;
   }
   return search_index(field, pointer, add);
 }
@@ -292,6 +294,23 @@ const void *Walk::as_plain_array(const Field &field, int64_t count) const {
   return found;
 }
 
+// Where it holds a port in long runs, such as the pages of a list, those need no copy either.
+bool Walk::as_pieces(const Field &field, int64_t count, Vector<Piece> &pieces) const {
+  constexpr int64_t LEAST_MEAN = 4096;
+  bool is_plain = field.target < 0 && !field.real && !(field.access & WRITE) && !state(field).outer_members;
+  if (!is_plain || count * field.bytes < LEAST_MEAN * int64_t(regions[field.region].in_order.size() + 1)) return false;
+  int64_t filled = 0;
+  each_run(field, [&](const Run &run) {
+    if (!(is_plain &= run.step == field.bytes)) return;
+    if (run.position > filled) pieces.push_back({nullptr, uint64_t(run.position - filled)});
+    pieces.push_back({run.first, uint64_t(run.count)});
+    filled = run.position + run.count;
+  });
+  if (count > filled) pieces.push_back({nullptr, uint64_t(count - filled)});
+  if (!is_plain) pieces.truncate(0);
+  return is_plain;
+}
+
 // A field's values as a port. Where the application has none, as between two segments, it has zeros.
 const void *Walk::copy_of(const Field &field, int64_t count, Buffer &buffer) {
   int64_t bytes = plan.ports[field.port].bytes, filled = 0;
@@ -343,6 +362,8 @@ Problem Walk::pack(Ports &ports) {
     int64_t count = ports.counts[field.port] = regions[field.region].used * state(field).copies;
     // What may be written is copied, so that unpack() can tell what the kernel has changed.
     const void *plain = field.access & WRITE ? nullptr : as_plain_array(field, count);
+    ports.pieces[field.port].truncate(0);
+    if (!plain && ports.takes_pieces && as_pieces(field, count, ports.pieces[field.port])) continue;
     if (count) ports.given[field.port] = plain ? plain : copy_of(field, count, ports.copies[field.port]);
   }
   for (int port = 0; port < plan.ports.size; port++) ports.results[port] = ports.given[port];

@@ -117,6 +117,7 @@ class Walk {
   bool join(int region, char *element, const char *object);
   int32_t search_index(const Field &field, const char *pointer, bool add);
   const void *as_plain_array(const Field &field, int64_t count) const;
+  bool as_pieces(const Field &field, int64_t count, Vector<Piece> &pieces) const;
   const void *copy_of(const Field &field, int64_t count, Buffer &buffer);
   bool unpack_pointers(const Field &field, const Ports &ports, bool write) const;
   Problem separate();

@@ -91,6 +91,17 @@ void put_array(const Slot &slot, uint64_t offset, const char *given, uint64_t co
   }
 }
 
+void put_port(const Slot &slot, uint64_t offset, const char *given, uint64_t count) {
+  const Piece *pieces;
+  uint64_t parts = scattered ? scattered->pieces_of(slot.port, &pieces) : 0;
+  if (!parts) return put_array(slot, offset, given, count);
+  for (const Piece *piece = pieces; piece < pieces + parts; offset += piece++->count * slot.card_bytes) {
+    static const uint64_t ZERO = 0;
+    if (piece->elements) put_array(slot, offset, piece->elements, piece->count);
+    else for (uint64_t n = 0; n < piece->count; n++) put_array(slot, offset + n * slot.card_bytes, (const char *)&ZERO, 1);
+  }
+}
+
 // Returns whether the call has reached the board's memory.
 bool send(const Core &core, const void *const *given, const uint64_t *counts) {
   memset(mirror.view, 0, HEADER + BUILD.header_bytes);
@@ -103,7 +114,7 @@ bool send(const Core &core, const void *const *given, const uint64_t *counts) {
   mirror.change(0, HEADER + BUILD.header_bytes);
 
   each_array(core, counts, [&](int n, uint64_t offset) {
-    if (const Slot &slot = core.slots[n]; slot.kind == ARRAY) put_array(slot, offset, (const char *)given[slot.port], counts[slot.port]);
+    if (const Slot &slot = core.slots[n]; slot.kind == ARRAY) put_port(slot, offset, (const char *)given[slot.port], counts[slot.port]);
   });
   return mirror.send();
 }
@@ -153,6 +164,8 @@ uint32_t judge(uint32_t status) {
 }
 
 }  // namespace
+
+const Scattered *scattered;
 
 void say(const char *format, ...) {
   if (getenv("A3D_QUIET")) return;

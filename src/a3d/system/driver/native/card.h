@@ -3,6 +3,7 @@
 #include <stdint.h>
 
 #include "a3d_call.h"
+#include "a3d_exchange.h"
 
 namespace a3d::card {
 
@@ -42,6 +43,12 @@ extern const Build BUILD;
 
 // As an Exchange, for the core with this number. The caller keeps other threads off until it has used the results.
 uint32_t exchange(int core, const void *const *given, const uint64_t *counts, const void **results);
+
+// During an exchange, this may say of a port that it is in pieces: it then returns how many.
+struct Scattered {
+  virtual uint64_t pieces_of(int port, const Piece **first) const = 0;
+};
+extern const Scattered *scattered;
 
 // As a3d_run, for a program that uses the card by itself.
 __attribute__((visibility("default"))) uint32_t run(int core, void *const *ports, const uint64_t *counts, uint64_t *cycles);

@@ -46,7 +46,7 @@ class Mirror {
   Zone &own() const { return *own_zone; }
   uint64_t scratch_start() const { return zones[BUILD.size].start + zones[BUILD.size].room; }
 
-  // Puts some bytes at an offset in the buffer, which is a multiple of BLOCK. Offsets must rise within a call.
+  // Puts some bytes at an offset in the buffer. Offsets must rise within a call.
   void put(const Zone &zone, uint64_t offset, const char *from, uint64_t bytes) {
     uint64_t known = zone.start + zone.known;
     for (uint64_t end = offset + bytes, step; offset < end; offset += step, from += step) {
@@ -59,7 +59,7 @@ class Mirror {
 
   // Has some bytes of the view sent. They join the transfer before them if the gap costs less than another transfer.
   void change(uint64_t offset, uint64_t bytes) {
-    if (offset > end_changed + BUILD.gap_bytes) send(), first_changed = offset;
+    if (offset > end_changed + BUILD.gap_bytes) send(), first_changed = offset / BLOCK * BLOCK;
     end_changed = whole_blocks(offset + bytes);
   }
 
