@@ -77,7 +77,7 @@ def run_native(located: Located, command: str, scratch: Path) -> tuple[float, st
     for compiler in installed_compilers():
         tree = plain_build(located, ApplicationSettings(), compiler, scratch / compiler.name)
         runs = [process.run(["bash", "-c", command], cwd=tree) for _ in range(7)]
-        seconds = statistics.median(run.processor_seconds for run in runs)
+        seconds = min(run.processor_seconds for run in runs)
         results.append((seconds - stopwatch.shell_seconds(), runs[0].stdout))
     return min(results)
 

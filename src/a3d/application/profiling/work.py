@@ -223,6 +223,8 @@ class _Costs:
 
     def _callees(self, routine: Routine, it: Instruction) -> Iterator[Routine]:
         """A call through a pointer is taken to lead wherever the samples show that one did."""
+        if it.callee and is_output(it.callee):  # It is queued, whatever its header makes of it.
+            return
         if it.callee and (callee := self._code.find(it.callee, routine.unit)):
             yield callee
         elif it.callee == "__kmpc_fork_call" and isinstance(region := it.operands[3], Global):

@@ -1,6 +1,5 @@
 """The time to beat: that of the original at its best, on one core, in the accelerator's run."""
 
-import statistics
 import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -19,7 +18,7 @@ from a3d.support.records import Stored
 NATIVE_TIME = "native.json"
 _LONGEST_BUILD_SECONDS = 60
 """A longer build is not repeated for each compiler. Only its hot units are compiled again."""
-_TIMING_SECONDS = 2
+_TIMING_SECONDS = 6
 _ONE_CORE = openmp.environment(asks_for_team=False)
 
 
@@ -27,7 +26,7 @@ class NativeTime(Stored):
     """`native.json`, beside the profile."""
 
     seconds: float
-    """Processor time, as the median of the runs."""
+    """Processor time, as the least of the runs: other work on the machine only adds to it."""
     runs: int
     build: str
     """How the fastest program was built, in words."""
@@ -89,5 +88,5 @@ def _time_own_build(app: Application, profile: Profile, scratch: Path) -> Native
 def _time(run: Callable[[], process.Finished], build: str) -> NativeTime:
     """Each `run` must start afresh, since a program may skip work when it finds its own files."""
     times = [each.processor_seconds for each in stopwatch.repeat(run, _TIMING_SECONDS)]
-    seconds = max(statistics.median(times) - stopwatch.shell_seconds(), 1e-4)
+    seconds = max(min(times) - stopwatch.shell_seconds(), 1e-4)
     return NativeTime(seconds=round(seconds, 6), runs=len(times), build=build)
