@@ -7,6 +7,7 @@ runs in OUT, where finished work is kept, so only a first run shows its whole ti
 """
 
 import argparse
+import functools
 import json
 import statistics
 import subprocess
@@ -76,8 +77,9 @@ def run_native(located: Located, command: str, scratch: Path) -> tuple[float, st
     results = []
     for compiler in installed_compilers():
         tree = plain_build(located, ApplicationSettings(), compiler, scratch / compiler.name)
-        runs = [process.run(["bash", "-c", command], cwd=tree) for _ in range(7)]
-        seconds = min(run.processor_seconds for run in runs)
+        run = functools.partial(process.run, ["bash", "-c", command], cwd=tree)
+        runs = list(stopwatch.repeat(run, seconds=8, most=200))
+        seconds = min(each.processor_seconds for each in runs)
         results.append((seconds - stopwatch.shell_seconds(), runs[0].stdout))
     return min(results)
 

@@ -114,7 +114,7 @@ def _with_production(job: Context, prepared: Path, checker: Checker, folder: Pat
     assert surveyed and job.results.plan.production
     is_exact = job.located().workload.tolerance.exact or job.config.numerics.mode == "exact"
     is_affordable = surveyed.busiest_operations <= _MOST_OPERATIONS
-    for_ranges = [] if is_exact else [0, min(1, surveyed.calls - 1), surveyed.calls - 1]
+    for_ranges = [] if is_exact else [0, surveyed.calls - 1]
     numbers = [surveyed.busiest, *for_ranges] if is_affordable else []
     most_bytes = int(job.config.extract.max_snapshot_mb * 2**20)
     command = job.results.plan.production

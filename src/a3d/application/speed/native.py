@@ -18,7 +18,8 @@ from a3d.support.records import Stored
 NATIVE_TIME = "native.json"
 _LONGEST_BUILD_SECONDS = 60
 """A longer build is not repeated for each compiler. Only its hot units are compiled again."""
-_TIMING_SECONDS = 6
+_TIMING_SECONDS, _MOST_RUNS = 6, 50
+"""On a shared processor a program can run at half its speed for seconds on end."""
 _ONE_CORE = openmp.environment(asks_for_team=False)
 
 
@@ -87,6 +88,6 @@ def _time_own_build(app: Application, profile: Profile, scratch: Path) -> Native
 
 def _time(run: Callable[[], process.Finished], build: str) -> NativeTime:
     """Each `run` must start afresh, since a program may skip work when it finds its own files."""
-    times = [each.processor_seconds for each in stopwatch.repeat(run, _TIMING_SECONDS)]
+    times = [each.processor_seconds for each in stopwatch.repeat(run, _TIMING_SECONDS, _MOST_RUNS)]
     seconds = max(min(times) - stopwatch.shell_seconds(), 1e-4)
     return NativeTime(seconds=round(seconds, 6), runs=len(times), build=build)
