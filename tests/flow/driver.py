@@ -10,14 +10,24 @@ import jsonschema
 import pytest
 
 ROOT = Path(__file__).parents[2]
-DEPTHS = [
-    pytest.param(["--until=synthesis"], id="baseline", marks=pytest.mark.ci),
-    pytest.param(
-        ["--set=dse.points=2", "--set=dse.candidates=1", "--set=dse.rounds=1"],
-        id="front",
-        marks=pytest.mark.slow,
-    ),
-]
+_BASELINE = ["--until=synthesis"]
+_FRONT = ["--set=dse.points=2", "--set=dse.candidates=1", "--set=dse.rounds=1"]
+
+
+def at_each_depth(names, in_ci):
+    """The parameters `name` and `words`. CI takes some of the names to their first design."""
+    return [
+        pytest.param(
+            name,
+            words,
+            id=f"{name}-{depth}",
+            marks=pytest.mark.ci if words is _BASELINE and name in in_ci else pytest.mark.slow,
+        )
+        for name in sorted(names)
+        for depth, words in (("baseline", _BASELINE), ("front", _FRONT))
+    ]
+
+
 """How far a suite of programs goes: to the baseline's Verilog in CI, and to a small front beyond."""
 
 

@@ -3,16 +3,17 @@
 import subprocess
 
 import pytest
-from flow.driver import DEPTHS, ROOT, Flow, assert_same_output
+from flow.driver import ROOT, Flow, assert_same_output, at_each_depth
 
 FALLBACKS = {"growing_input": 2, "long_mean": 1}
 """The calls that are built to fail a guard, on seeds other than the recorded one."""
-CASES = sorted(file.parent for file in ROOT.glob("tests/flow/cases/*/workload.yaml"))
+CASES = {file.parent.name: file.parent for file in ROOT.glob("tests/flow/cases/*/workload.yaml")}
+IN_CI = CASES.keys() - {"member_scratch", "parse_words", "vector_return", "vector_template"}
 
 
-@pytest.mark.parametrize("words", DEPTHS)
-@pytest.mark.parametrize("case", CASES, ids=lambda case: case.name)
-def test_the_program_prints_the_same_on_its_verilog(case, words, tmp_path):
+@pytest.mark.parametrize(("name", "words"), at_each_depth(CASES, IN_CI))
+def test_the_program_prints_the_same_on_its_verilog(name, words, tmp_path):
+    case = CASES[name]
     flow = Flow(case, tmp_path)
     flow.run(*words)
     assert flow.kernel["stages"]["synthesis"]["status"] == "passed"

@@ -4,13 +4,15 @@ import shutil
 
 import pytest
 import yaml
-from flow.driver import DEPTHS, ROOT, Flow
+from flow.driver import ROOT, Flow, at_each_depth
 
 PROGRAMS = ROOT / "tests/extraction/programs"
+NAMES = [path.name for path in PROGRAMS.glob("*.c*")]
+IN_CI = {"containers.cpp", "globals.c", "handed_back.c", "jumps.c", "libm.c", "modern.cpp"}
+IN_CI |= {"overrun.c", "punning.c", "recursion.c", "shapes.cpp", "text.cpp"}
 
 
-@pytest.mark.parametrize("words", DEPTHS)
-@pytest.mark.parametrize("name", sorted(path.name for path in PROGRAMS.glob("*.c*")))
+@pytest.mark.parametrize(("name", "words"), at_each_depth(NAMES, IN_CI))
 def test_the_kernel_reaches_verified_verilog(name, words, tmp_path):
     folder = shutil.copytree(PROGRAMS, tmp_path / "app")
     compiler = "$CXX $CXXFLAGS" if name.endswith(".cpp") else "$CC $CFLAGS"

@@ -30,6 +30,11 @@ def test_progress_gives_an_estimate(tmp_path, monkeypatch, capsys):
     progress.counted(2, 6)
     progress.started(3, "dse_point", point)
     assert lines_after(25) == ["[ 1:30] f: estimating designs, 33%, about 60 s left"]
+    progress.ended(3)
+    progress.started(4, "cosimulation", point)
+    progress.ended(4)
+    progress.started(5, "full_synthesis", point)
+    assert lines_after(600)[-1] == "[11:30] f: verifying designs, 1 job done"
 
 
 def test_plain_snakemake_shows_progress_and_the_cause_of_a_failure(fresh):

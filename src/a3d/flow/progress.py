@@ -39,6 +39,8 @@ _PLAIN_WORDS = {
 """Any other rule is shown by its name."""
 _BRIEF = ("gen_dse", "search", "candidates", "pareto", "report", "all", "index")
 """Rules that are not worth a line."""
+_UNEVEN = ("cosimulation", "full_synthesis", "refmodel", "coverage")
+"""Their jobs are few, differ tenfold in length, and are found in rounds. No estimate would hold."""
 _QUIET_SECONDS = 30
 """Between lines about one stage, when they are not written over on a terminal."""
 
@@ -119,6 +121,11 @@ class Progress:
             kernels = self._out / job.wildcards.get("workload", "") / "kernels"
             activity = numerics.latest(kernels / job.wildcards.get("kernel", "") / "numerics.log")
             return f"{job.title}, {activity}" if activity else job.title
+        if job.rule in _UNEVEN:
+            done = self._done[job.title]
+            return (
+                f"{job.title}, {done} {'job' if done == 1 else 'jobs'} done" if done else job.title
+            )
         share = self._share_done(job)
         if not 0.02 < share < 1:
             return job.title
