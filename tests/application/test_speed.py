@@ -6,7 +6,7 @@ import pytest
 from application.projects import built, project
 
 from a3d.application.profiling.model import Profile, SampledFunction
-from a3d.application.speed import stopwatch
+from a3d.application.speed import native
 from a3d.application.speed.hot_units import hot_units
 from a3d.application.speed.native import time_native
 from a3d.application.speed.tuning import has_level
@@ -30,7 +30,7 @@ PROFILE = Profile(samples=1, runs=1, seconds=1, functions=[BLEND], kernels=[])
 
 @pytest.fixture(autouse=True)
 def two_runs(monkeypatch):
-    monkeypatch.setattr(stopwatch, "_MOST_RUNS", 2)
+    monkeypatch.setattr(native, "_MOST_RUNS", 2)
 
 
 def application(home, build, run="./app"):

@@ -1,13 +1,11 @@
 """With exact arithmetic, the Verilog gives the application's bits on zeros, subnormals, infinities and NaNs."""
 
-import pytest
 from extraction.extraction import Extraction
 
 from a3d.abi.interface import Interface
 from a3d.hls import engine
 from a3d.hls.directives import Directives
 from a3d.rtl.simulate import simulator
-from a3d.support.errors import A3dError
 
 EXPRESSIONS = [
     *(
@@ -111,7 +109,6 @@ def test_calls_whose_bits_are_not_certain_fall_back(tmp_path):
     assert extraction.offloaded(2, 4, 5, 6) == (0, 4)
 
 
-def test_a_fused_multiply_add_is_refused_and_not_split(tmp_path):
-    source = program("out[i] = fma(x, y, 1);", ORDINARY.format(change=""))
-    with pytest.raises(A3dError, match=r"fma.*no hardware form"):
-        Extraction(tmp_path, {"main.c": source}).prepare()
+def test_a_fused_multiply_add_is_not_split(tmp_path):
+    source = program("out[i] = fma(x, y, -x * y);", ORDINARY.format(change=""))
+    assert Extraction(tmp_path, {"main.c": source}).prepare().offloaded(1, 3) == (2, 0)

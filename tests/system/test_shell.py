@@ -115,3 +115,15 @@ def test_random_layouts(mix, ecp5, tmp_path, seed):
     card = rig.simulated(board, [rig.part_of(mix, ecp5, tmp_path / "mix", **directives)], tmp_path)
     assert bool(cached(card)) == (board.resources.block_rams == 1)
     assert rig.statuses(card, mix, A3D_BUS_STALLS=str(seed)) == MIX_ENDINGS
+
+
+@pytest.mark.slow
+def test_steady_inputs_are_loaded_onto_the_chip_only_twice(mix, ecp5, tmp_path):
+    card = rig.simulated(load_board("u250"), [rig.part_of(mix, ecp5, tmp_path / "mix")], tmp_path)
+    assert not cached(card)
+    calls = mix.inputs[5:] * 3 + mix.inputs[:1]
+    outcomes = run_library(card.library("mix"), mix.interface, calls, env=card.environment)
+    for outcome, expected in zip(outcomes, mix.expected[5:] * 3 + mix.expected[:1], strict=True):
+        assert not outcome.status
+        assert not difference(expected.image, outcome.image, mix.interface)
+    assert card.take_traffic().kept_bytes == 40_003 * (2 + 4)

@@ -7,6 +7,7 @@ from a3d.flow.context import Context
 from a3d.flow.results import Results
 from a3d.support import process
 from a3d.system.model import SYSTEM, System
+from a3d.system.shell.geometry import Bus
 from a3d.verification.offload.dry_run import DRY_RUN, dry_run
 from a3d.verification.offload.on_card import CardHost
 
@@ -43,4 +44,6 @@ def measure_host(job: Context) -> None:
             prediction.link_seconds = use.seconds(system.board.link)
             # A call that the host has refused never reaches the card.
             prediction.compute_seconds *= use.launches / prediction.calls
+            rate = Bus(system.board).bytes_per_cycle(system.clock_mhz)
+            prediction.compute_seconds -= use.kept_bytes / rate / system.clock_mhz / 1e6
     system.save(job.out / SYSTEM)

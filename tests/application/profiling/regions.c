@@ -1,6 +1,7 @@
 /* Programs for the choice of a region. The first argument picks one. */
 #include <stdio.h>
 #include <string.h>
+#include <time.h>
 
 enum { N = 4096, CHAINS = 2000 };
 static float u[N], v[N];
@@ -40,7 +41,7 @@ APART static void experiment(void) {
 
 APART static void checked(int round) {
   chains(CHAINS, 200);
-  if (round == 3) puts("odd");
+  if (round == 3 && clock() < 0) puts("odd");
 }
 
 APART static int retried(int state) {
@@ -63,7 +64,8 @@ int main(int argc, char **argv) {
   if (!strcmp(argv[1], "logged"))
     for (int t = 0; t < 20; t++) {
       chains(CHAINS, 1000);
-      printf("%u\n", ends[t]);
+      printf("%u ", ends[t]);
+      printf("%d\n", clock() < 0);
     }
   printf("%g %u %u\n", u[9], ends[9], noise[9]);
 }

@@ -137,11 +137,11 @@ def test_a_loop_over_recurrences_is_taken_without_the_set_up_beside_it(profiled)
     assert work["chain"].cycles == pytest.approx(256 * work["chains"].cycles, rel=0.01)
 
 
-def test_a_loop_that_prints_stays_on_the_host(profiled):
+def test_a_loop_that_reads_a_clock_stays_on_the_host(profiled):
     kernels, work = profiled("logged")
     assert kernels == ["chains"]
     loops = [each for name, each in work.items() if name.startswith("main@")]
-    assert [each.library_call for each in loops] == ["printf"]
+    assert [each.library_call for each in loops] == ["clock"]
 
 
 def test_a_loop_gets_no_credit_for_its_way_out_and_a_rare_print_is_no_obstacle(profiled):

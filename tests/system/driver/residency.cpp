@@ -1,8 +1,10 @@
 // The driver against a card in software, whose memory is apart from the host's view and starts as rubbish.
-// Both its kernels do `sums[i] += table[i % n] + codes[i % m]`, where a code has 12 bits.
+// Both its kernels do `sums[i] += table[i % n] + codes[i % m]`, where a code has 12 bits. The second loads
+// its table onto the chip.
 //
 //   residency random SEED   makes calls whose data, sizes and endings change at random, and checks each result
 //   residency traffic       prints the transfers and the bytes that each of some calls sends
+//   residency               prints the bytes that stay on the chip in each of some calls
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -10,6 +12,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <random>
+#include <utility>
 #include <vector>
 
 #include "card.h"
@@ -25,7 +28,8 @@ static const Slot SLOTS[] = {
     {ARRAY, 3, 8, 2, 12, true, false, 0},
     {SCRATCH, -1, 0, 1, 8, false, true, 5000},
 };
-static const Core CORES[] = {{SLOTS, 5, 4, 1}, {SLOTS, 5, 4, 1}};
+static const Slot ON_CHIP[] = {SLOTS[0], SLOTS[1], {ARRAY, 2, 4, 4, 32, false, false, 0, true}, SLOTS[3], SLOTS[4]};
+static const Core CORES[] = {{SLOTS, 5, 4, 1}, {ON_CHIP, 5, 4, 1}};
 const Build a3d::card::BUILD = {7, 200, 450'000, 64, 9000, CORES, 2};
 
 struct SoftCard final : Transport {
@@ -43,17 +47,24 @@ struct SoftCard final : Transport {
     auto *words = (uint32_t *)memory.data(), *header = words + 16;
     auto array = [&](int slot) { return &memory[64 * header[2 * slot]]; };
     auto bytes = [&](int slot) { return header[2 * slot + 1]; };
-    auto *sums = (uint32_t *)array(1), *table = (uint32_t *)array(2);
+    if (launch.kernel & RELIES_ON_CHIP && std::exchange(was_lent, false)) return OTHER_BUILD;
+    auto *sums = (uint32_t *)array(1), *given = (uint32_t *)array(2);
+    std::vector<uint32_t> &table = tables[launch.kernel & ~RELIES_ON_CHIP];
+    if (bytes(2)) table.assign(given, given + bytes(2) / 4);
+    else if (launch.kernel != (1 | RELIES_ON_CHIP)) exit(1);
+    kept += launch.kept_bytes;
     auto *codes = (uint16_t *)array(3);
     std::fill_n(array(4), bytes(4), 0x33);
     // As with a cache, a call that fails has already written some results.
-    for (uint32_t i = 0; i < bytes(1) / 4; i++) sums[i] += table[i % (bytes(2) / 4)] + codes[i % (bytes(3) / 2)];
+    for (uint32_t i = 0; i < bytes(1) / 4; i++) sums[i] += table[i % table.size()] + codes[i % (bytes(3) / 2)];
     words[0] = BUILD.id, words[1] = words[2] = 0, words[3] = launch.serial;
     return header[0] ? INDEX : OK;
   }
 
   std::vector<char> view, memory;
-  uint64_t transfers = 0, sent = 0;
+  std::vector<uint32_t> tables[2];
+  bool was_lent = false;
+  uint64_t transfers = 0, sent = 0, kept = 0;
 } soft;
 
 Transport *a3d::card::open_transport(char *, size_t) { return &soft; }
@@ -93,7 +104,7 @@ static void at_random(unsigned seed) {
     uint32_t status = call(kernel, random() % 10 == 0);
     clean += !status, too_large += status == NO_MEMORY;
   }
-  printf("%d %d\n", clean, too_large);
+  printf("%d %d %lu\n", clean, too_large, soft.kept);
 }
 
 static void show(const char *name, int kernel, uint32_t fails = 0) {
@@ -102,7 +113,18 @@ static void show(const char *name, int kernel, uint32_t fails = 0) {
   printf("%s %lu %lu\n", name, soft.transfers, soft.sent);
 }
 
+static void show_kept() {
+  for (int n = 0; n < 11; n++) {
+    if (n == 4) data[1].table[7]++;
+    if (n == 8) soft.tables[1].assign(9, 9), soft.was_lent = true;
+    soft.kept = 0;
+    if (call(1)) exit(1);
+    printf("%lu ", soft.kept);
+  }
+}
+
 int main(int count, char **words) {
+  if (count == 1) return show_kept(), 0;
   if (count == 3) return at_random(atoi(words[2])), 0;
   show("first", 0), show("again", 0);
   data[0].table[30'000]++, show("one_change", 0);

@@ -37,6 +37,12 @@ def test_only_changes_cross_the_link(program):
 
 @pytest.mark.parametrize("seed", ["1", "2"])
 def test_results_stay_right_through_changes_failures_and_forks(program, seed):
-    clean, too_large = map(int, process.run([program, "random", seed]).stdout.split())
+    clean, too_large, kept = map(int, process.run([program, "random", seed]).stdout.split())
     assert clean > 500
     assert too_large
+    assert kept
+
+
+def test_a_steady_array_stays_on_the_chip_until_it_changes_or_the_card_has_another_user(program):
+    kept = [int(word) // 200_000 for word in process.run([program]).stdout.split()]
+    assert kept == [0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 0]

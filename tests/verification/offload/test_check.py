@@ -15,7 +15,7 @@ PROGRAM = r"""
 #include <stdio.h>
 
 double kernel(double x, int verbose) {
-  if (verbose) puts("working");
+  if (verbose && puts("working") < 0) return 0;
   return exp(x) * 0.25;
 }
 

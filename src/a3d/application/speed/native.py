@@ -20,6 +20,8 @@ _LONGEST_BUILD_SECONDS = 60
 """A longer build is not repeated for each compiler. Only its hot units are compiled again."""
 _TIMING_SECONDS, _MOST_RUNS = 6, 50
 """On a shared processor a program can run at half its speed for seconds on end."""
+_PATIENCE_SECONDS = 20
+"""By the clock, which also counts the copying of a large tree for each run."""
 _ONE_CORE = openmp.environment(asks_for_team=False)
 
 
@@ -88,6 +90,10 @@ def _time_own_build(app: Application, profile: Profile, scratch: Path) -> Native
 
 def _time(run: Callable[[], process.Finished], build: str) -> NativeTime:
     """Each `run` must start afresh, since a program may skip work when it finds its own files."""
-    times = [each.processor_seconds for each in stopwatch.repeat(run, _TIMING_SECONDS, _MOST_RUNS)]
+    times: list[float] = []
+    for finished in stopwatch.repeat(run, _PATIENCE_SECONDS, _MOST_RUNS):
+        times.append(finished.processor_seconds)
+        if sum(times) >= _TIMING_SECONDS:
+            break
     seconds = max(min(times) - stopwatch.shell_seconds(), 1e-4)
     return NativeTime(seconds=round(seconds, 6), runs=len(times), build=build)

@@ -30,6 +30,7 @@ class HeaderSlot:
     is_signed: bool
     written: bool
     scratch_bytes: int = 0
+    is_on_chip: bool = False
 
 
 def header_slots(core: Core) -> list[HeaderSlot]:
@@ -98,4 +99,5 @@ def _slot(core: Core, held: Scalar | ArrayPlan) -> HeaderSlot:
         bits=bits,
         is_signed=element.kind == "i",
         written=held.written if isinstance(held, Scalar) else held.is_written,
+        is_on_chip=isinstance(held, ArrayPlan) and not held.is_cached,
     )

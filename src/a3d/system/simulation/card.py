@@ -35,6 +35,7 @@ class Traffic(NamedTuple):
     bytes_to_device: int
     bytes_from_device: int
     simulator_ns: int
+    kept_bytes: int
 
 
 _TRAFFIC = struct.Struct(f"<{len(Traffic._fields)}Q")

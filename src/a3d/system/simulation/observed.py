@@ -21,6 +21,7 @@ class Tally(NamedTuple):
     bytes_to_device: int
     bytes_from_device: int
     simulator_ns: int
+    kept_bytes: int
     calls: int
     offloaded: int
     attempt_ns: int

@@ -27,6 +27,8 @@ class LinkUse(Record):
     transfers: int
     bytes_to_device: int
     bytes_from_device: int
+    kept_bytes: int = 0
+    """Those that stayed on the chip, and so cost the DMA nothing."""
 
     def seconds(self, link: HostLink) -> float:
         """A host that shares the board's memory copies nothing."""

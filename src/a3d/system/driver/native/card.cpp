@@ -13,6 +13,7 @@
 #include <string.h>
 
 #include "a3d_buffer.h"
+#include "chip.h"
 #include "elements.h"
 #include "lock.h"
 #include "mirror.h"
@@ -36,6 +37,7 @@ struct Place {
 
 Transport *transport;
 Mirror mirror;
+Chip chip;
 uint32_t given_up;  // the status that was the reason
 uint32_t serial;
 int faults;
@@ -102,21 +104,35 @@ void put_port(const Slot &slot, uint64_t offset, const char *given, uint64_t cou
   }
 }
 
-// Returns whether the call has reached the board's memory.
-bool send(const Core &core, const void *const *given, const uint64_t *counts) {
+// Returns whether the call has reached the board's memory, and notes in `launch` what need not be loaded from there.
+bool send(const Core &core, const void *const *given, const uint64_t *counts, Launch &launch) {
+  Chip::Array *on_chip = chip.arrays_of(launch.kernel);
+  auto is_kept = [&](int n, uint64_t offset) { return on_chip && on_chip[n].is_likely_kept(offset, array_bytes(core.slots[n], counts)); };
   memset(mirror.view, 0, HEADER + BUILD.header_bytes);
   char *header = mirror.view + HEADER;
   for (int n = 0; n < core.size; n++)
     if (const Slot &slot = core.slots[n]; slot.kind == SCALAR) narrow(slot, header + 8 * n, given[slot.port], 1);
-  each_array(core, counts, [&](int n, uint64_t offset) {
-    store_element(header, n, Place{uint32_t(offset / BLOCK), uint32_t(array_bytes(core.slots[n], counts))});
-  });
+  auto place = [&](int n, uint64_t offset) {
+    uint64_t loaded = is_kept(n, offset) ? 0 : array_bytes(core.slots[n], counts);
+    store_element(header, n, Place{uint32_t(offset / BLOCK), uint32_t(loaded)});
+  };
+  each_array(core, counts, place);
   mirror.change(0, HEADER + BUILD.header_bytes);
 
+  bool is_mended = false;
   each_array(core, counts, [&](int n, uint64_t offset) {
-    if (const Slot &slot = core.slots[n]; slot.kind == ARRAY) put_port(slot, offset, (const char *)given[slot.port], counts[slot.port]);
+    const Slot &slot = core.slots[n];
+    if (slot.kind != ARRAY) return;
+    uint64_t changes = mirror.changes, bytes = array_bytes(slot, counts);
+    bool was_guessed = is_kept(n, offset);
+    put_port(slot, offset, (const char *)given[slot.port], counts[slot.port]);
+    if (on_chip) on_chip[n].note(slot, offset, bytes, mirror.changes != changes);
+    if (!was_guessed) return;
+    if (is_kept(n, offset)) launch.kept_bytes += bytes;
+    else place(n, offset), is_mended = true;
   });
-  return mirror.send();
+  if (launch.kept_bytes) launch.kernel |= RELIES_ON_CHIP;
+  return mirror.send() && (!is_mended || mirror.send_again(HEADER + BUILD.header_bytes));
 }
 
 // A result stays in the view, unless it has to be widened. Returns whether there was memory for that.
@@ -144,8 +160,7 @@ uint64_t patience_of(const Core &core) {
 }
 
 // Starts a call that has been sent, waits for it and fetches its results.
-uint32_t launch_and_fetch(int number, uint64_t fetched) {
-  Launch launch = {uint32_t(number), ++serial, patience_of(BUILD.cores[number]), BUILD.id};
+uint32_t launch_and_fetch(const Launch &launch, uint64_t fetched) {
   if (uint32_t status = transport->launch(launch, launch.patience / (BUILD.clock_mhz * 1e6) + GRACE_SECONDS)) return status;
   if (!transport->fetch(0, fetched)) return NO_ANSWER;
 
@@ -190,9 +205,12 @@ uint32_t exchange(int number, const void *const *given, const uint64_t *counts, 
   Sizes sizes = lay_out(core, counts, 0, 0, [&](int n, uint64_t) { lengths_fit &= array_bytes(core.slots[n], counts) < 0xffff0000; });
   if (!lengths_fit || !mirror.begin(*transport, number, sizes)) return NO_MEMORY;
 
-  if (uint32_t status = send(core, given, counts) ? launch_and_fetch(number, sizes.shared) : NO_ANSWER) {
+  Launch launch = {uint32_t(number), ++serial, patience_of(core), BUILD.id};
+  if (uint32_t status = send(core, given, counts, launch) ? launch_and_fetch(launch, sizes.shared) : NO_ANSWER) {
     mirror.forget();
-    return judge(status);
+    if (!(status & OTHER_BUILD && launch.kept_bytes)) return judge(status);
+    chip.is_shared = true;
+    return exchange(number, given, counts, results);
   }
   mirror.confirm(sizes);
   return point_to_results(core, counts, results) ? OK : NO_MEMORY;

@@ -21,6 +21,7 @@ struct Slot {
   int bits;                    // those that the hardware carries
   bool is_signed, written;
   uint64_t scratch_bytes;
+  bool is_on_chip = false;  // an array that is loaded whole, and stays there until it is loaded again
 };
 
 struct Core {

@@ -53,6 +53,7 @@ class Mirror {
       step = offset < known && end - offset > CHUNK ? CHUNK : end - offset;
       if (offset + step <= known && !memcmp(view + offset, from, step)) continue;
       memcpy(view + offset, from, step);
+      changes++;
       change(offset, step);
     }
   }
@@ -81,7 +82,11 @@ class Mirror {
     for (int n = 0; n <= BUILD.size; n++) zones[n].known = 0;
   }
 
+  // Sends the buffer's first bytes once more, after all others.
+  bool send_again(uint64_t bytes) { return !has_failed && transport->send(0, bytes); }
+
   char *view = nullptr;
+  uint64_t changes = 0;  // It rises whenever put() finds a difference.
 
  private:
   static constexpr uint64_t CHUNK = 4096;

@@ -59,6 +59,7 @@ class Simulated final : public RegisterTransport {
   uint32_t launch(const Launch &launch, double seconds) override {
     SimulatorTime spent;
     patience = launch.patience;
+    add(traffic->kept_bytes, launch.kept_bytes);
     return RegisterTransport::launch(launch, seconds);
   }
 

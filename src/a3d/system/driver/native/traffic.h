@@ -8,6 +8,7 @@ namespace a3d::card {
 struct Traffic {
   uint64_t cycles, launches, transfers, bytes_to_device, bytes_from_device;
   uint64_t simulator_ns;  // processor time that a real card and its link would not take
+  uint64_t kept_bytes;    // that the DMA did not have to load
 };
 
 // Where it is counted at present.

@@ -10,7 +10,11 @@ namespace a3d::card {
 struct Launch {
   uint32_t kernel, serial;
   uint64_t patience, build;
+  uint64_t kept_bytes = 0;  // of the arrays that are on the chip already
 };
+
+// In `kernel`, if there are any. The card refuses such a call if it has had another user meanwhile.
+constexpr uint32_t RELIES_ON_CHIP = 1u << 31;
 
 class Transport {
  public:

@@ -5,7 +5,7 @@
 //   0x08  what interrupts: 0 done, 1 ready
 //   0x0c  what has interrupted. Writing a one toggles a bit.
 //   0x10  the address of the call's buffer, a multiple of 64 (64 bits)
-//   0x18  the kernel's number
+//   0x18  the kernel's number. Bit 31 says that the call relies on arrays which earlier ones have left on the chip
 //   0x1c  a serial number for the call, which its receipt repeats
 //   0x20  the cycles after which the watchdog ends the call, or 0 for no limit (64 bits)
 //   0x28  the build that the driver was made for (64 bits)
@@ -41,6 +41,7 @@ module a3d_control #(
     output wire  [31:0] serial,
     output wire  [63:0] patience,
     output wire  [63:0] expected_build,
+    output logic        follows,  // Since the last call, there has been no reset and no other buffer.
     input  wire         idle,
     input  wire         ends,
     input  wire  [15:0] status,
@@ -61,12 +62,14 @@ module a3d_control #(
   logic [32*ARGUMENTS-1:0] arguments;
   assign {expected_build, patience, serial, kernel, buffer} = arguments;
   always_ff @(posedge clk) begin
+    if (ends) follows <= 1;
     if (writes) begin
       for (int i = 0; i < 4 * ARGUMENTS; i++) begin
         if (word == 10'(FIRST_ARGUMENT + i / 4) && wstrb[i%4]) arguments[8*i+:8] <= wdata[8*(i%4)+:8];
       end
+      if (word[9:1] == 9'(FIRST_ARGUMENT / 2) && wdata != buffer[32*word[0]+:32]) follows <= 0;
     end
-    if (rst) arguments <= '0;
+    if (rst) {arguments, follows} <= '0;
   end
 
   assign arready = !rvalid;

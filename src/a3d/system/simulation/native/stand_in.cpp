@@ -20,6 +20,7 @@ struct SoftKernel {
   std::vector<uint64_t> port_bytes;  // for each one's whole depth
   void *handle = nullptr;
   std::vector<void *> ports = {};
+  std::vector<uint64_t> counts = {};
 };
 
 constexpr uint64_t BLOCK = 64, HEADER = BLOCK;
@@ -54,11 +55,14 @@ template <class Visit> void each_port(const Core &core, Visit visit) {
 }
 
 bool run_call(uint64_t) {
-  const Core &core = BUILD.cores[registers[KERNEL / 4]];
-  SoftKernel &kernel = kernels[registers[KERNEL / 4]];
+  uint32_t number = registers[KERNEL / 4] & ~RELIES_ON_CHIP;
+  const Core &core = BUILD.cores[number];
+  SoftKernel &kernel = kernels[number];
   auto run_kernel = load(kernel);
-  std::vector<uint64_t> counts(core.ports);
+  std::vector<uint64_t> &counts = kernel.counts;
+  counts.resize(core.ports);
   each_port(core, [&](const Slot &slot, char *place, uint64_t count) {
+    if (!count && registers[KERNEL / 4] & RELIES_ON_CHIP) return;
     widen(slot, kernel.ports[slot.port], place, counts[slot.port] = count);
   });
   uint64_t cycles;

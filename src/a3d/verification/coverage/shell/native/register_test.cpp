@@ -120,5 +120,7 @@ int main(int, char **words) {
   test_refusal(build ^ 1, 0, ALL);
   test_refusal(build ^ 1ull << 63, 0, 0);
   test_refusal(build, ALL, 7);
+  set(BUFFER, ALL);  // as another process would
+  test_refusal(build, RELIES_ON_CHIP, 8);
   test_restart_without_interrupts();
 }
