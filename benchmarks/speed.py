@@ -121,9 +121,12 @@ def measure(folder: Path, arguments: argparse.Namespace) -> Measured:
     with tempfile.TemporaryDirectory() as scratch:
         stats = Path(scratch, "stats.json")
         offload = ["a3d", "offload", *where, "--with=system", "--run", command, "--stats", stats]
-        printed = subprocess.run(offload, check=True, stdout=subprocess.PIPE, text=True).stdout
+        runs = []
+        for _ in range(arguments.runs):
+            printed = subprocess.run(offload, check=True, stdout=subprocess.PIPE, text=True).stdout
+            runs.append(json.loads(stats.read_text()))
         native, expected = run_native(located, command, Path(scratch))
-        totals = json.loads(stats.read_text())
+    totals = runs[0] | {"host_seconds": statistics.median(run["host_seconds"] for run in runs)}
     tolerance = max(located.workload.tolerance.relative, LEAST_TOLERANCE)
     is_right = agrees(expected, printed, tolerance)
     return Measured(located.name, flow_seconds, native, totals, summary["speedup"], is_right)
@@ -141,6 +144,7 @@ def main() -> int:
     parser.add_argument("out", type=Path)
     parser.add_argument("names", nargs="*", help="only these workloads")
     parser.add_argument("--seed", type=int, default=2, help="the flow itself sees only seed 1")
+    parser.add_argument("--runs", type=int, default=1, help="simulations, for the median host time")
     parser.add_argument("--cores", type=int, default=2)
     parser.add_argument("--set", action="append", default=[], metavar="KEY=VALUE")
     arguments = parser.parse_args()

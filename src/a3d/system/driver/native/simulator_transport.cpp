@@ -25,6 +25,7 @@ namespace {
 
 constexpr uint64_t GRACE_CYCLES = 10'000'000;  // for the bus to drain after the watchdog
 
+void *library;
 const Simulator *simulator;
 
 void add(uint64_t &counter, uint64_t amount) { __atomic_fetch_add(&counter, amount, __ATOMIC_RELAXED); }
@@ -111,6 +112,7 @@ uint64_t processor_time() {
 void close_simulator() {
   if (!simulator) return;
   simulator->release();
+  dlclose(library);
   malloc_trim(0);
 }
 
@@ -118,7 +120,7 @@ Transport *open_transport(char *why, size_t room) {
   if (const char *path = getenv("A3D_TRAFFIC")) traffic = (Traffic *)map_shared(path, sizeof(Traffic));
   SimulatorTime spent;
   const char *path = getenv("A3D_SIMULATOR");
-  void *library = path ? dlopen(path, RTLD_NOW | RTLD_LOCAL) : nullptr;
+  library = path ? dlopen(path, RTLD_NOW | RTLD_LOCAL) : nullptr;
   simulator = library ? (const Simulator *)dlsym(library, "a3d_simulator") : nullptr;
   if (!simulator) snprintf(why, room, "%s", path ? dlerror() : "A3D_SIMULATOR is not set");
   return simulator ? new Simulated(*simulator) : nullptr;
