@@ -75,7 +75,7 @@ def test_refused_candidates_give_way_under_plain_snakemake(choices):
     assert passed_over(choices) == dict.fromkeys(
         ["assembled", "assembled@11", "logged", "logged@19"], "harness"
     )
-    assert "main.c:21: a call to fprintf" in choices.summary["passed_over"][2]["reason"]
+    assert "main.c:21: a call to fwrite" in choices.summary["passed_over"][2]["reason"]
     assert "main.c:12: inline assembly" in done.stderr
     assert rules_run(command("snakemake", *words, cwd=choices.home)) == []
 

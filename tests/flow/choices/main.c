@@ -18,7 +18,7 @@ void logged(unsigned *v, int rounds, FILE *log) {
   unsigned x = v[0];
   for (int i = 0; i < rounds * N; i++) {
     v[i % N] = x = STIR(x);
-    if (i == 7) fprintf(log, "%u\n", x);
+    if (i == 7) fwrite(v, sizeof *v, 1, log);
   }
 }
 
