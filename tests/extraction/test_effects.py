@@ -29,6 +29,17 @@ def test_a_call_that_falls_back_late_has_printed_and_freed_nothing(tmp_path):
     assert Extraction(tmp_path, {"main.c": LATE_FAILURE}).prepare().offloaded(2) == (400, 200)
 
 
+def test_output_on_a_path_that_is_cut_for_another_reason(tmp_path):
+    source = """#include "random.h"
+int kernel(int n) {
+  if (n > 5) printf("%d\\n", n), n += getenv("HOME") != NULL;
+  return n * n;
+}
+int main(int argc, char **argv) { printf("%d\\n", kernel(atoi(argv[1]))); }
+"""
+    assert Extraction(tmp_path, {"main.c": source}).prepare().offloaded(2, 7) == (1, 1)
+
+
 WARNING = """#include "random.h"
 typedef struct { int *data, room; } Buffer;
 void kernel(Buffer *buffer, int n) {

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from a3d.abi import library
+from a3d.extraction.closure.printing import QUEUE
 from a3d.extraction.host.layout import Layout, code_regions, element_bounds
 from a3d.extraction.host.provided import print_statements, provided_addresses
 from a3d.extraction.ir.regions import Field, Region
@@ -39,6 +40,8 @@ def host_source(slug: str, layout: Layout) -> str:
         "pools": tables.pools,
         "provided": provided_addresses(points.body.closure),
         "prints": [print_statements(call) for call in points.body.closure.prints],
+        # Even without a call that is left to print: one may have stood on a path that was cut.
+        "has_queue": any(each.symbol in QUEUE for each in points.body.closure.variables),
         "has_streams": any(call.function == "<<" for call in points.body.closure.prints),
         "ports": [_row(port.dtype.itemsize, port.depth or 1) for port in layout.ports],
     }
