@@ -27,6 +27,7 @@ OPERATIONS = {
         for kind, operands in (("fadd", 2), ("fmul", 2), ("fdiv", 2), ("fsqrt", 1), ("floor", 1))
     },
     "fcmp 64": Operation("fcmp", (BINARY64, BINARY64), Int(4)),
+    "double fma": Operation("fma", (BINARY64,) * 3, BINARY64),
     "int to double": Operation("convert", (Int(32, True),), BINARY64),
     "double to int": Operation("convert", (BINARY64,), Int(32, True)),
     "float to double": Operation("convert", (BINARY32,), BINARY64),
@@ -36,7 +37,7 @@ OPERATIONS = {
 
 def synthesised(variant: Implementation, technology: Technology) -> Cost:
     """The variant mapped on its own."""
-    operands = dict(zip("ab", variant.operation.operands, strict=False))
+    operands = dict(zip("abc", variant.operation.operands, strict=False))
     ports = "".join(f"input [{number.bits - 1}:0] {name}, " for name, number in operands.items())
     header = (
         f"module unit (input clk, go, {ports}output [{variant.operation.result.bits - 1}:0] y);"

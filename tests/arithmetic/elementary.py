@@ -2,13 +2,17 @@
 
 import ctypes
 import itertools
+import platform
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+import pytest
+from hls.bench import Bench, interface_of
 
 from a3d.abi import library
 from a3d.arithmetic.headers import NATIVE
+from a3d.hls.directives import Directives
 from a3d.support import process
 
 BINARY = ("pow", "atan2", "hypot")
@@ -30,6 +34,11 @@ FUNCTIONS = (
     *("exp", "exp2", "expm1", "log", "log2", "log10", "log1p", "cbrt", "erf", "erfc", *BINARY),
 )
 TYPES = {"float": np.float32, "double": np.float64}
+
+needs_followed_library = pytest.mark.skipif(
+    platform.libc_ver() != ("glibc", "2.36") or " fma " not in Path("/proc/cpuinfo").read_text(),
+    reason="a3d_glibc.h follows glibc 2.36 on a processor with fused multiply-add",
+)
 
 
 @dataclass
@@ -59,10 +68,11 @@ class Results:
             return np.where(overflows, 0, np.abs(results - self.exact) / unit)
 
 
-def build(folder, optimisation="-O1"):
+def build(folder, *extra_flags):
     """Gives evaluate(function, type, x, y)."""
     flags = [
-        optimisation,
+        "-O1",
+        *extra_flags,
         "-shared",
         "-fPIC",
         "-Wl,-Bsymbolic",
@@ -163,3 +173,27 @@ def arguments(name, kind, count, seed=0):
     y = random.permuted(np.array(others), axis=0)[0]
     special_x, special_y = np.array(list(itertools.product(special, special))).T
     return np.concatenate([x, special_x]), np.concatenate([y, special_y])
+
+
+def check_verilog(evaluate, kind, names, folder, technology, choices=""):
+    """Simulates some functions on arguments that they take. `choices` is C++ that follows the kernel's header."""
+    count = 400
+    random = np.random.default_rng(0)
+    columns = []
+    for name in names:
+        results = evaluate(name, kind, *arguments(name, kind, 100))
+        columns.append(results.where(random.choice(np.flatnonzero(results.status == 0), count)))
+    image = {axis: np.concatenate([getattr(column, axis) for column in columns]) for axis in "xy"}
+    image["out"] = np.zeros_like(image["x"])
+
+    size, loops = count * len(names), ""
+    for n, name in enumerate(names):
+        call = f"a3d::{name}({'x[i], y[i]' if name in BINARY else 'x[i]'})"
+        loops += f"for (int i = {n * count}; i < {(n + 1) * count}; i++) out[i] = {call};\n"
+    source = f"""#include "a3d_kernel.h"
+        {choices}
+        extern "C" void kernel(const {kind} x[{size}], const {kind} y[{size}], {kind} out[{size}]) {{ {loops} }}"""
+    bench = Bench(folder, source, interface_of(image), [image])
+    assert not bench.expected[0].status
+    bench.analyse()
+    bench.check_verilog(Directives(), technology)

@@ -3,13 +3,11 @@
 import numpy as np
 import pytest
 from arithmetic import elementary
-from arithmetic.elementary import BINARY, FUNCTIONS, TYPES, arguments, ordinary_arguments
-from hls.bench import Bench, interface_of
+from arithmetic.elementary import FUNCTIONS, TYPES, arguments, ordinary_arguments
 
 from a3d.abi.interface import Status
 from a3d.arithmetic import math_tables
 from a3d.arithmetic.headers import MATH_FUNCTIONS
-from a3d.hls.directives import Directives
 
 LARGEST_ERROR = 0.503
 """In units in the last place. The long double reference has up to 0.002 of it."""
@@ -114,22 +112,4 @@ def test_angles_whose_reduction_cancels_most(evaluate, kind, angle):
     ],
 )
 def test_the_verilog_gives_the_same_bits(evaluate, kind, names, tmp_path, technology):
-    count = 400
-    random = np.random.default_rng(0)
-    columns = []
-    for name in names:
-        results = evaluate(name, kind, *arguments(name, kind, 100))
-        columns.append(results.where(random.choice(np.flatnonzero(results.status == 0), count)))
-    image = {axis: np.concatenate([getattr(column, axis) for column in columns]) for axis in "xy"}
-    image["out"] = np.zeros_like(image["x"])
-
-    size, loops = count * len(names), ""
-    for n, name in enumerate(names):
-        call = f"a3d::{name}({'x[i], y[i]' if name in BINARY else 'x[i]'})"
-        loops += f"for (int i = {n * count}; i < {(n + 1) * count}; i++) out[i] = {call};\n"
-    source = f"""#include "a3d_kernel.h"
-        extern "C" void kernel(const {kind} x[{size}], const {kind} y[{size}], {kind} out[{size}]) {{ {loops} }}"""
-    bench = Bench(tmp_path, source, interface_of(image), [image])
-    assert not bench.expected[0].status
-    bench.analyse()
-    bench.check_verilog(Directives(), technology)
+    elementary.check_verilog(evaluate, kind, names, tmp_path, technology)

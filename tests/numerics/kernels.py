@@ -53,7 +53,9 @@ class Prepared:
         write_image(self.folder / "trial.in", self.interface, self.image(values))
         return run_library(self.folder / library, self.interface, [self.folder / "trial.in"])[0]
 
-    def choose(self, tolerance=TOLERANCE, price=None, has_target=False, **settings):
+    def choose(
+        self, tolerance=TOLERANCE, price=None, has_target=False, same_library=True, **settings
+    ):
         out = self.folder / "numerics"
         self.tolerance = (
             tolerance if isinstance(tolerance, Tolerance) else Tolerance(relative=tolerance)
@@ -65,6 +67,7 @@ class Prepared:
             out,
             price,
             has_target,
+            same_library,
         )
         (self.folder / "native.so").unlink(missing_ok=True)
         convert.native_library(out, None, self.folder)

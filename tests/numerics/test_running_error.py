@@ -1,4 +1,4 @@
-"""In exact arithmetic, no decision turns on the last bit of an elementary function."""
+"""In exact arithmetic without the C library's own bits, no decision turns on the last bit of an elementary function."""
 
 import math
 import shutil
@@ -14,6 +14,7 @@ from a3d.arithmetic.headers import ac_include_flags
 from a3d.hls.directives import Directives
 from a3d.support.errors import CheckFailed
 
+OTHER_LIBRARY = {"tolerance": 0, "same_library": False}
 LEVELS = f"""{EACH} {{
   level[i] = a3d::to_int<int>(f_t(a3d::floor(q_t(l_t(a3d::log(x[i])) / base_t({math.log(3)!r})))));
   digits[i] = a3d::to_int<int>(d_t(a3d::log10(x[i]))) + a3d::to_int<int>(b_t(a3d::log2(x[i])));
@@ -26,7 +27,7 @@ def test_exact_results_may_be_ties_and_others_may_not(tmp_path, native):
     prepared = prepare(
         tmp_path, "in x[], out int level[], out int digits[]", LEVELS, [{"x": x}], native
     )
-    formats = prepared.choose(tolerance=0)
+    formats = prepared.choose(**OTHER_LIBRARY)
     assert not formats.fallbacks
     assert (
         formats.groups["x_t"].running_error is None
@@ -44,7 +45,7 @@ def test_the_bound_follows_sums_and_memory(tmp_path):
     count += s > total;"""
     ports = "in x[], in level, in total, inout w[], inout int count"
     prepared = prepare(tmp_path, ports, body, [{"x": uniform(1), "level": 1.1, "total": 3}])
-    formats = prepared.choose(tolerance=0)
+    formats = prepared.choose(**OTHER_LIBRARY)
     assert formats.groups["w_t"].running_error.checked
 
     x = uniform(2)
@@ -89,7 +90,7 @@ def magnifying(folder, storage):
 @pytest.mark.parametrize("storage", MAGNIFIED)
 def test_the_bound_grows_with_each_pass_through_memory(tmp_path, storage):
     prepared, inputs = magnifying(tmp_path, storage)
-    prepared.choose(tolerance=0)
+    prepared.choose(**OTHER_LIBRARY)
     # After 30 rounds a last place has become 2e-7, and any fixed allowance has long been passed.
     near = inputs | {"level": inputs["first"][7] + 1e-8}
     assert not prepared.run("formatted.so", near).status
@@ -99,7 +100,7 @@ def test_the_bound_grows_with_each_pass_through_memory(tmp_path, storage):
 
 def test_a_bound_for_each_element_in_verilog_and_on_ac_types(tmp_path, technology):
     prepared, inputs = magnifying(tmp_path, "port")
-    prepared.choose(tolerance=0)
+    prepared.choose(**OTHER_LIBRARY)
     near = inputs | {"n": 8, "level": inputs["first"][7] + 1e-8}
     calls, statuses = [near, near | {"rounds": 30}], [0, Status.PRECISION]
 
@@ -127,7 +128,7 @@ def test_every_function_bounds_the_effect_of_its_arguments_last_bit(tmp_path):
     prepared = prepare(
         tmp_path, "in int op, in x, in y, in limit, out int above", body, [{"x": 5e-4, "y": 0.7}]
     )
-    prepared.choose(tolerance=0)
+    prepared.choose(**OTHER_LIBRARY)
     for op, name in enumerate(calls):
         for x in uniform(op, 1e-4, 9e-4, 3):
             neighbour = 1024 * (math.nextafter(math.exp(x), 2) - 1)
@@ -139,7 +140,7 @@ def test_every_function_bounds_the_effect_of_its_arguments_last_bit(tmp_path):
 def test_a_test_for_a_nan_is_a_decision(tmp_path):
     body = "outside = a3d::is_nan(r_t(a3d::sqrt(d_t(limit - e_t(a3d::exp(x))))));"
     prepared = prepare(tmp_path, "in x, in limit, out int outside", body, [{"x": 0.3, "limit": 2}])
-    prepared.choose(tolerance=0)
+    prepared.choose(**OTHER_LIBRARY)
     assert not prepared.offload(x=0.3, limit=1.5)
     assert prepared.offload(x=0.3, limit=math.exp(0.3)) is Status.PRECISION
 
@@ -150,4 +151,4 @@ def test_a_kernel_whose_every_call_has_such_a_tie_is_refused(tmp_path):
     with pytest.raises(
         CheckFailed, match="a decision turns on the last bit of an elementary function"
     ):
-        prepared.choose(tolerance=0)
+        prepared.choose(**OTHER_LIBRARY)

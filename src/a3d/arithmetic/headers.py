@@ -21,6 +21,11 @@ ROUNDINGS = frozenset({"floor", "ceil", "trunc", "round", "rint"})
 SELECTIONS = frozenset({"fmin", "fmax"})
 ELEMENTARY = frozenset(MATH_FUNCTIONS) - ROUNDINGS - SELECTIONS - {"sqrt", "fabs", "copysign"}
 """The functions whose last bit the hardware and the C library may round differently."""
+AS_GLIBC = frozenset({
+    "exp", "exp2", "expm1", "log", "log10", "pow", "cbrt",
+    "sin", "cos", "sinh", "cosh", "tanh", "erf", "erfc",
+})  # fmt: skip
+"""Those that `a3d_glibc.h` also has with glibc's own bits."""
 
 
 def copy_headers(folder: Path) -> None:

@@ -46,6 +46,7 @@ class FormatSearch:
     def run(self, settings: NumericsSettings) -> tuple[Formats, ApplicationCheck]:
         """Fill the job's folder with formats that keep the whole application's results."""
         job = self.job
+        board = job.backend.technology.board
         if self.rehearsal:
             longest = max(settings.longest_run, _LONGER * self.rehearsal.calls.total)
             # Narrow formats whose ranges never saw that run would make its calls fall back.
@@ -61,6 +62,8 @@ class FormatSearch:
                 job.out,
                 lambda folder: price(folder, job.backend.technology),
                 has_target=job.config.target.board is not None,
+                # A board's own processor has another C library than this machine.
+                same_library=board is None or not board.shares_memory,
             )
             _set_production_calls_apart(job.out)
             announce("checking the whole application")

@@ -61,7 +61,7 @@ def coded_ports(numerics: Path) -> list[str]:
 
 
 def port_table(numerics: Path, packings: Mapping[str, Packing] = {}) -> str:
-    """The header that convert.cpp needs, or nothing if no port is converted.
+    """The header that convert.cpp needs, or nothing if it would have nothing to do.
 
     The codes of a port that `packings` does not name are as the kernel's C++ takes them.
     """
@@ -72,14 +72,24 @@ def port_table(numerics: Path, packings: Mapping[str, Packing] = {}) -> str:
         for number, port in enumerate(interface.ports)
         if formats.coded(port)
     ]
-    if not rows:
+    if not rows and not formats.library_functions:
         return ""
     return (
         f"constexpr uint64_t MOST_CALLS = {formats.most_calls or '~0ull'};\n"
         f"constexpr int PORT_COUNT = {len(interface.ports)};\n"
         f"constexpr Port PORTS[] = {{{''.join(rows)}{{-1}}}};\n"
         f"constexpr Contrast CONTRASTS[] = {{{''.join(_contrast_rows(interface, formats))}{{-1}}}};\n"
+        f"const Sample SAMPLES[] = {{{''.join(_sample_rows(formats))}{{}}}};\n"
     )
+
+
+def _sample_rows(formats: Formats) -> Iterator[str]:
+    """Each `Sample` of convert.cpp."""
+    for function in formats.library_functions:
+        kind = function.native_cpp
+        adapter = "binary" if function.is_binary else "unary"
+        for sample in function.samples:
+            yield f'{{"{function.symbol}", {adapter}<{kind}, {function.symbol}>, {sample}}},\n'
 
 
 def _row(number: int, port: Port, formats: Formats, packing: Packing) -> str:

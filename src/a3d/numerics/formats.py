@@ -7,12 +7,14 @@ from numpy.typing import NDArray
 
 from a3d.abi.image import Image
 from a3d.abi.interface import Interface, Native, Port
+from a3d.arithmetic.headers import ELEMENTARY
 from a3d.support.records import Record, Stored
 
 Trait = Literal["EXACT", "PORT", "SIGN", "TRUE_ZERO", "FROM_ZERO"]
 RECORD = "formats.json"
 HEADER = "formats.h"
 EXPONENT_BITS = 8
+_NATIVE_CPP = {"float32": "float", "float64": "double"}
 
 
 class Allowance(Record):
@@ -97,7 +99,7 @@ class Format(Record):
     @property
     def native_cpp(self) -> str:
         """The application's type."""
-        return "float" if self.native == "float32" else "double"
+        return _NATIVE_CPP[self.native]
 
     @property
     def cpp(self) -> str:
@@ -235,6 +237,36 @@ class Coupling(Record):
     groups: list[str]
 
 
+class LibraryFunction(Record):
+    """An elementary function that has the C library's own bits. See `c_library.py`."""
+
+    name: str
+    native: Native
+    samples: list[str]
+    """Two arguments and the result, as C literals, by which the host knows that library."""
+
+    @property
+    def native_cpp(self) -> str:
+        """The type of its arguments."""
+        return _NATIVE_CPP[self.native]
+
+    @property
+    def symbol(self) -> str:
+        """Its name in the library."""
+        return f"{self.name}f" if self.native == "float32" else self.name
+
+    @property
+    def is_binary(self) -> bool:
+        """Whether it takes two arguments."""
+        return self.name == "pow"
+
+    @property
+    def cpp(self) -> str:
+        """The line that puts it in use."""
+        macro = "A3D_AS_GLIBC_BINARY" if self.is_binary else "A3D_AS_GLIBC"
+        return f"{macro}({self.name}, {self.native_cpp})\n"
+
+
 class Price(Record):
     """The HLS engine's estimate for one choice of formats, with every inner loop pipelined."""
 
@@ -262,6 +294,7 @@ class Formats(Stored):
     scatters: list[OrderFreeScatter] = []
     extremes: list[str] = []
     """The variables whose maximum or minimum some loop finds with integers, to the same bits."""
+    library_functions: list[LibraryFunction] = []
     fallbacks: dict[str, str] = {}
     """The recorded calls that raise the status, and why."""
     unseen_run: int = 0
@@ -278,6 +311,15 @@ class Formats(Stored):
     def reordered(self) -> set[str]:
         """The IEEE groups that have an order-free sum, and so not the application's bits."""
         return {each.group for each in self.sums if each.window}
+
+    @property
+    def inexact_functions(self) -> frozenset[str]:
+        """The elementary functions whose last place may not be the C library's."""
+        natives = {group.native for group in self.groups.values()}
+        exact = {(each.name, each.native) for each in self.library_functions}
+        return frozenset(
+            name for name in ELEMENTARY if any((name, native) not in exact for native in natives)
+        )
 
     def header(self) -> str:
         """The text of `formats.h`."""
@@ -299,6 +341,9 @@ class Formats(Stored):
             heading = f'#include "a3d_scatter.h"\n\n{heading}'
         elif self.sums or self.extremes:
             heading = f'#include "a3d_sums.h"\n\n{heading}'
+        if self.library_functions:
+            chosen = "".join(each.cpp for each in self.library_functions)
+            heading = f'#include "a3d_glibc.h"\n\n{chosen}\n{heading}'
         lines = {name: f"typedef {cpp} {name};" for name, cpp in types.items()}
         column = max(map(len, lines.values()), default=0)
         return heading + "".join(

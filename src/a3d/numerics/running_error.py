@@ -12,7 +12,6 @@ bound: those on a path from such a function to a decision.
 
 import math
 
-from a3d.arithmetic.headers import ELEMENTARY
 from a3d.extraction.prepare.kernel import PreparedKernel
 from a3d.numerics.expression import SUMS
 from a3d.numerics.flow import DataFlowGraph, StatementKind
@@ -25,17 +24,18 @@ for it: 2^6 and 2^16 units in the last place.
 """
 
 
-def approximate_groups(flow: DataFlowGraph) -> set[str]:
+def approximate_groups(flow: DataFlowGraph, formats: Formats) -> set[str]:
     """The groups that may differ from the application's, even in IEEE arithmetic."""
+    inexact = formats.inexact_functions
     assignments = flow.of_kind(StatementKind.ASSIGN, StatementKind.ACCUMULATE)
-    return flow.downstream(site.target for site in assignments if site.expression.ops & ELEMENTARY)
+    return flow.downstream(site.target for site in assignments if site.expression.ops & inexact)
 
 
 def with_running_errors(
     formats: Formats, kernel: PreparedKernel, flow: DataFlowGraph, calls: list[Observation]
 ) -> Formats:
     """IEEE formats in which every decision is either the application's or raises the status."""
-    approximate = approximate_groups(flow)
+    approximate = approximate_groups(flow, formats)
     watched = approximate & flow.upstream(flow.tested())
 
     # A value that has been in memory starts from the allowance, so it cannot be held to that again.

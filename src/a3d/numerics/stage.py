@@ -5,14 +5,15 @@ import dataclasses
 import functools
 import shutil
 import tempfile
-from collections.abc import Callable, Iterator, Set
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from a3d.abi.image import Image
 from a3d.abi.tolerance import Tolerance
 from a3d.arithmetic.headers import copy_headers
-from a3d.extraction.prepare.kernel import SOURCE, PreparedKernel, Sample, calls_elementary
+from a3d.extraction.prepare.kernel import SOURCE, PreparedKernel, Sample, elementary_calls
 from a3d.numerics import trials, verify
+from a3d.numerics.c_library import matching_functions
 from a3d.numerics.candidates import candidates, may_lose_to_ieee, rounding_groups
 from a3d.numerics.error_arrays import with_error_arrays
 from a3d.numerics.flow import DataFlowGraph
@@ -46,11 +47,13 @@ def run(
     out: Path,
     price: Pricer | None = None,
     has_target: bool = False,
+    same_library: bool = True,
 ) -> Formats:
     """Fill `out` with the kernel, its formats, its hardware ports and the recorded calls on those.
 
     With `price`, the choices that pass are compared by their hardware. Without it, the likeliest
-    is taken. For a target, whose cores may share a loop, long sums become order-free.
+    is taken. For a target, whose cores may share a loop, long sums become order-free. `same_library`
+    says that the application will run with this machine's C library, whose bits may then be followed.
     """
     kernel = PreparedKernel.load(prepared)
     if 0 < tolerance.relative < _FINEST and not tolerance.absolute and kernel.groups:
@@ -64,7 +67,7 @@ def run(
         verify.replay(kernel, scratch)
         is_exact = tolerance.exact or settings.mode == "exact"
         reorders = has_target and settings.long_sum > 0 and not is_exact and is_plain(kernel)
-        maker = _FolderMaker(kernel, tolerance, settings, scratch, reorders)
+        maker = _FolderMaker(kernel, tolerance, settings, scratch, reorders, same_library)
         if tolerance.exact or not kernel.groups:
             folders = maker.all_ieee("arithmetic is exact")
         elif settings.mode == "exact":
@@ -93,9 +96,10 @@ class _FolderMaker:
         settings: NumericsSettings,
         scratch: Path,
         reorders: bool,
+        same_library: bool,
     ) -> None:
         self.kernel, self.tolerance, self.scratch = kernel, tolerance, scratch
-        self.settings = settings
+        self.settings, self.same_library = settings, same_library
         self.source = (kernel.folder / SOURCE).read_bytes().removeprefix(codecs.BOM_UTF8)
         self.sums: list[SumLoop] = []
         self.scatters: list[ScatterLoop] = []
@@ -138,16 +142,14 @@ class _FolderMaker:
         return self._ieee(Formats.ieee(self.kernel.groups, reason), plan)
 
     def _ieee(self, formats: Formats, plan: SumPlanner | None) -> dict[str, Path]:
-        evidence = verify.Evidence(self.kernel.calls)
-        if calls_elementary(self.kernel.text):
-            flow = DataFlowGraph(self._probe.sites)
-            formats = with_running_errors(formats, self.kernel, flow, self._recorded)
-            evidence = self._evidence(with_unseen=False)
-        if plan and (reordered := self._order_free("IEEE", formats, plan)):
-            return {"IEEE": reordered}
-        announce("trying IEEE")
-        folder = self._build(formats, evidence)
-        fallbacks = Formats.load(folder / RECORD).fallbacks
+        # The C library's bits take more hardware, so a tolerance only gets them to save fallbacks.
+        folder = self._as_library(formats) if self.tolerance.exact else None
+        folder = folder or self._in_ieee(formats, plan)
+        if _fallbacks(folder) and not self.tolerance.exact:
+            other = self._as_library(formats)
+            if other and len(_fallbacks(other)) < len(_fallbacks(folder)):
+                folder = other
+        fallbacks = _fallbacks(folder)
         if len(fallbacks) == len(self.kernel.calls):
             statuses = " or ".join(sorted(set(fallbacks.values())))
             raise CheckFailed(
@@ -157,6 +159,30 @@ class _FolderMaker:
                 " cover"
             )
         return {"IEEE": folder}
+
+    def _as_library(self, formats: Formats) -> Path | None:
+        """IEEE formats with the C library's bits in those elementary functions that can have them."""
+        called = elementary_calls(self.kernel.text) if self.same_library else frozenset()
+        functions = matching_functions(called, self.kernel.groups.values())
+        if not functions:
+            return None
+        try:
+            return self._in_ieee(formats.model_copy(update={"library_functions": functions}), None)
+        except CheckFailed as failure:
+            # The application's compiler may have evaluated or rewritten a call.
+            print(f"the C library's bits are rejected: {failure}")
+            return None
+
+    def _in_ieee(self, formats: Formats, plan: SumPlanner | None) -> Path:
+        evidence = verify.Evidence(self.kernel.calls)
+        if elementary_calls(self.kernel.text) & formats.inexact_functions:
+            flow = DataFlowGraph(self._probe.sites)
+            formats = with_running_errors(formats, self.kernel, flow, self._recorded)
+            evidence = self._evidence(formats, with_unseen=False)
+        if plan and (reordered := self._order_free("IEEE", formats, plan)):
+            return reordered
+        announce("trying IEEE")
+        return self._build(formats, evidence)
 
     def narrow(self, priced: bool) -> dict[str, Path]:
         """The choices that pass, the likeliest first. Unless they are `priced`, that one alone."""
@@ -223,19 +249,19 @@ class _FolderMaker:
     def _tried(self, name: str, formats: Formats) -> Path | None:
         announce(f"trying {name}")
         try:
-            folder = self._build(formats, self._evidence(True, formats.reordered))
+            folder = self._build(formats, self._evidence(formats, with_unseen=True))
         except CheckFailed as failure:
             print(f"{name} is rejected: {failure}")
             return None
-        fallbacks = Formats.load(folder / RECORD).fallbacks
+        fallbacks = _fallbacks(folder)
         if fallbacks.keys() - set(formats.held_out):
             print(f"{name} is rejected: recorded calls would fall back: {fallbacks}")
             return None
         return folder
 
-    def _evidence(self, with_unseen: bool, reordered: Set[str] = frozenset()) -> verify.Evidence:
+    def _evidence(self, formats: Formats, with_unseen: bool) -> verify.Evidence:
         flow = DataFlowGraph(self._probe.sites)
-        drifting = flow.downstream(reordered)
+        drifting = flow.downstream(formats.reordered)
 
         def terms_of(call: Observation) -> Image:
             return call.sample.terms | drift.magnitudes(self.kernel, call, drifting)
@@ -251,7 +277,7 @@ class _FolderMaker:
             altered = trials.unseen(self._probe, self._recorded) if with_unseen else ()
             return (dataclasses.replace(call.sample, terms=terms_of(call)) for call in altered)
 
-        return verify.Evidence(recorded, unseen, approximate_groups(flow), drifting)
+        return verify.Evidence(recorded, unseen, approximate_groups(flow, formats), drifting)
 
     def _build(self, formats: Formats, evidence: verify.Evidence) -> Path:
         work = Path(tempfile.mkdtemp(dir=self.scratch))
@@ -279,6 +305,10 @@ class _FolderMaker:
             loops[each.array, each.loop]: ScatterTypes(each.cpp, each.entry)
             for each in formats.scatters
         }
+
+
+def _fallbacks(folder: Path) -> dict[str, str]:
+    return Formats.load(folder / RECORD).fallbacks
 
 
 def _without_exact_groups(formats: Formats) -> Formats:
@@ -322,6 +352,7 @@ def _report(formats: Formats, calls: int) -> str:
     lines += [f"{each.variable} is added in any order: {each.cpp}" for each in formats.sums]
     lines += [f"{each.array} is added to in any order: {each.cpp}" for each in formats.scatters]
     lines += [f"{variable} is compared as an integer" for variable in formats.extremes]
+    lines += [f"{each.symbol} has the C library's bits" for each in formats.library_functions]
     lines += [
         f"coupled through {each.through}: {', '.join(each.groups)}" for each in formats.coupled
     ]

@@ -8,7 +8,7 @@ from extraction.extraction import Extraction
 from flow.answers.generator import INPUTS, program
 
 from a3d.abi.tolerance import Tolerance
-from a3d.extraction.prepare.kernel import calls_elementary
+from a3d.extraction.prepare.kernel import elementary_calls
 from a3d.numerics import convert, stage
 from a3d.numerics.candidates import rounding_groups
 from a3d.numerics.settings import NumericsSettings
@@ -19,8 +19,8 @@ STATED = Tolerance(relative=1e-4)
 ALLOWED = 1e-3
 """How far a printed real may be from its own, under the stated tolerance."""
 LAST_PLACE = {"double": 1e-6, "float": 1e-3}
-"""With none, the text must be equal, unless the kernel calls elementary functions. Their last place may differ, and a
-host that differences magnifies that by up to 10^7 in a double and 100 in a float."""
+"""With none, the text must be equal, unless the kernel calls a function that lacks the C library's bits. Its last place
+may differ, and a host that differences magnifies that by up to 10^7 in a double and 100 in a float."""
 
 
 @dataclass
@@ -62,11 +62,9 @@ def trial(seed, home, has_target=False):
     expected = {number: original.run(f"./app {number}").stdout for number in INPUTS}
 
     real = "float" if "typedef float real" in files["main.c"] else "double"
-    unstated = LAST_PLACE[real] if calls_elementary(extraction.text) else 0
 
     results, hooks = [], None
-    exact = [] if has_target else [(Tolerance(), unstated)]
-    for tolerance, allowed in [*exact, (STATED, ALLOWED)]:
+    for tolerance in [STATED] if has_target else [Tolerance(), STATED]:
         app = copy.copy(extraction.app)
         app.workload = app.workload.model_copy(update={"tolerance": tolerance})
         scratch = home / f"at {tolerance}"
@@ -82,6 +80,9 @@ def trial(seed, home, has_target=False):
         library = convert.native_library(
             folder / "numerics", scratch / kernel.slug / "timed.so", scratch / "library"
         )
+        inexact = elementary_calls(extraction.text) & formats.inexact_functions
+        unstated = LAST_PLACE[real] if inexact else 0
+        allowed = unstated if tolerance.exact else ALLOWED
         result = Result([], rounding_groups(formats) > 0, {})
         for number in INPUTS:
             session = hooks.session(scratch / "unseen", {kernel.slug: library})

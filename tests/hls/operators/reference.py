@@ -3,10 +3,11 @@
 import itertools
 import math
 import operator
+from fractions import Fraction
 
 import numpy as np
 
-from a3d.hls.operators.model import Float, Int
+from a3d.hls.operators.model import Float, Int, Operation
 
 DTYPES = {16: np.float16, 32: np.float32, 64: np.float64}
 
@@ -53,7 +54,36 @@ def edges(number):
     ]
 
 
+def draw_fused(random, number):
+    """Two factors, and an addend that is anywhere near their product or cancels most of it."""
+    factors = draw(random, Operation("fmul", (number, number), number))
+    with np.errstate(all="ignore"):
+        product = math.prod(value(number, raw) for raw in factors)
+    raw, m = int(product.view(f"u{number.bits // 8}")), number.fraction
+    if random.random() < 0.3:
+        return (*factors, raw ^ 1 << number.bits - 1 ^ random.getrandbits(2))
+    exponent = (raw >> m) % (1 << number.exponent) + random.randint(-2 * m - 9, m + 7)
+    exponent = min(max(exponent, 0), 2 * number.bias)
+    return (*factors, random.getrandbits(1) << number.bits - 1 | exponent << m | pattern(random, m))
+
+
+def fused(number, a, b, c):
+    """a * b + c, from exact fractions."""
+    dtype = DTYPES[number.bits]
+    if not (np.isfinite(a) and np.isfinite(b)) or a == 0 or b == 0:
+        return a * b + c
+    if not np.isfinite(c):
+        return c
+    exact = Fraction(float(a)) * Fraction(float(b)) + Fraction(float(c))
+    octave = abs(exact.numerator).bit_length() - exact.denominator.bit_length()
+    unit = max(octave, 1 - number.bias) - number.fraction
+    size = np.ldexp(dtype(round(abs(exact) / Fraction(2) ** unit)), unit)
+    return -size if exact < 0 else size
+
+
 def draw(random, operation):
+    if operation.kind == "fma":
+        return draw_fused(random, operation.result)
     first, *others = operation.operands
     raws = [pattern(random, number.bits) for number in operation.operands]
     if isinstance(first, Int):
@@ -103,12 +133,15 @@ def expected(operation, raws):
         else:
             whole = math.isqrt(a) if kind == "sqrt" else int(a)
         return whole % (1 << result.bits) if fits(result, whole) else None
-    if rest and np.isnan(a) and np.isnan(b) and np.signbit(a) != np.signbit(b):
+    if rest and len({np.signbit(x) for x in (a, *rest) if np.isnan(x)}) > 1:
         return None
+    if kind == "fma" and np.isnan(rest[1]):
+        return canonical(result, raws[2])
     dtype = DTYPES[result.bits]
     functions = {
         "fadd": operator.add,
         "fmul": operator.mul,
+        "fma": lambda *operands: fused(result, *operands),
         "fdiv": operator.truediv,
         "fsqrt": np.sqrt,
         "convert": lambda x: np.array(x).astype(dtype)[()],
@@ -121,9 +154,9 @@ def expected(operation, raws):
 
 
 def cases(random, operation, count):
-    """Every combination of edge values and `count` drawn ones, with their results."""
-    operands = [
-        *itertools.product(*map(edges, operation.operands)),
-        *(draw(random, operation) for _ in range(count)),
-    ]
+    """Combinations of edge values, all unless they are triples, and `count` drawn operands, with their results."""
+    operands = list(itertools.product(*map(edges, operation.operands)))
+    if len(operation.operands) == 3:
+        operands = random.sample(operands, count)
+    operands += [draw(random, operation) for _ in range(count)]
     return [(raws, want) for raws in operands if (want := expected(operation, raws)) is not None]

@@ -64,6 +64,7 @@ def float_operations(number):
         Operation(kind, (number,), number)
         for kind in ("fsqrt", "floor", "ceil", "trunc", "round", "rint")
     )
+    yield Operation("fma", (number,) * 3, number)
     yield Operation("fcmp", (number, number), Int(4))
     for other in (BINARY16, BINARY32, BINARY64):
         yield Operation("convert", (number,), other)

@@ -73,9 +73,10 @@ def test_exact_arithmetic_follows_three_searches_or_a_step_that_cannot_suffice()
     assert searches(differs(1000), AGREES, native="float32")[0] == [1e-3, 0]
 
 
-def test_a_difference_in_ieee_arithmetic_fails_without_another_search():
+def test_only_exact_arithmetic_follows_ieee_formats_and_nothing_follows_that():
+    assert searches(differs(1), AGREES, narrow_down_to=1)[0] == [1e-3, 0]
     with pytest.raises(Mismatch, match=r"even in IEEE arithmetic.*line 1 differs"):
-        searches(differs(), differs(), narrow_down_to=1e-4)
+        searches(differs(), differs(), differs(), narrow_down_to=1e-4)
 
 
 @pytest.mark.parametrize(("comparison", "offloaded"), [(AGREES, 0), (Comparison(), 5)])

@@ -79,15 +79,18 @@ template <class R> R cosh(R x) {
 }
 
 // With x = 2^k m and m on the same side of 1 as x, it is k log10(2) + log(m) / log(10).
-template <class R> R log10(R x) {
+template <class R, class Log> R log10_by(Log natural_log, R x) {
   auto argument = wide::unpack(x);
   bool is_pole = wide::vanishes(argument) | wide::is_infinite(argument);
   int octaves = is_pole ? 0 : argument.exponent + (argument.exponent < 0);
   R k = R(binary<double>(octaves));
-  R of_rest = wide::pack<R>(wide::log(wide::shifted(argument, -octaves))) * number<R>(0x1.bcb7b1526e50ep-2);
+  R of_rest = natural_log(wide::shifted(argument, -octaves)) * number<R>(0x1.bcb7b1526e50ep-2);
   // The head of log10(2) is short enough for its product with k to be exact.
   R head = by_type<R>(0x1.3441p-2, 0x1.34413509f6p-2), tail = by_type<R>(0x1.a84fbcp-21, 0x1.9fef311f12b36p-42);
   return k * tail + of_rest + k * head;
+}
+template <class R> R log10(R x) {
+  return log10_by([](auto rest) { return wide::pack<R>(wide::log(rest)); }, x);
 }
 
 }  // namespace a3d::core::elementary

@@ -98,4 +98,7 @@ A3D_ROUNDING_FUNCTIONS(A3D_DEFINE) A3D_DEFINE(fabs) A3D_DEFINE(copysign)
 
 template <class T> Binary<T> sqrt(Binary<T> x) { return __builtin_elementwise_sqrt(x); }
 
+// x * y + z, rounded once.
+inline Binary<double> fused(Binary<double> x, Binary<double> y, Binary<double> z) { return __builtin_fma(x, y, z); }
+
 }  // namespace a3d::core

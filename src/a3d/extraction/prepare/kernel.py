@@ -17,9 +17,9 @@ _ARRAY = re.compile(r"\b(\w+)\s+\w+\s*\[")
 _GROUP = re.compile(r"\btypedef\s+a3d::float(32|64)\s+(\w+)\s*;")
 
 
-def calls_elementary(source: str) -> bool:
-    """Whether a kernel calls a function whose last bit may differ from the C library's."""
-    return not ELEMENTARY.isdisjoint(_CALL.findall(_COMMENT.sub(" ", source)))
+def elementary_calls(source: str) -> frozenset[str]:
+    """The functions that a kernel calls whose last bit may differ from the C library's."""
+    return ELEMENTARY.intersection(_CALL.findall(_COMMENT.sub(" ", source)))
 
 
 @dataclass(frozen=True, eq=False)

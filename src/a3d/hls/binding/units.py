@@ -79,7 +79,7 @@ class UnitBinder:
                 title += f", a job every {variant.interval} cycles"
             section = netlist.section(title)
             operands = []
-            for letter, choice in zip("ab", jobs.operands, strict=False):
+            for letter, choice in zip("abc", jobs.operands, strict=False):
                 signal = next(iter(choice))
                 if len(choice) > 1:
                     chosen = netlist.net(f"{jobs.name}_{letter}", len(signal))

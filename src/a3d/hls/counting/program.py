@@ -28,6 +28,7 @@ _FORMS = {
     "sext": "{signed[0]}",
     "fadd": "bits(real({0}) + real({1}))",
     "fmul": "bits(real({0}) * real({1}))",
+    "fma": "bits(__builtin_elementwise_fma(real({0}), real({1}), real({2})))",
     "fdiv": "bits(real({0}) / real({1}))",
     "fsqrt": "bits(__builtin_elementwise_sqrt(real({0})))",
     "fcmp": "order(real({0}), real({1}))",

@@ -7,6 +7,7 @@ from a3d.hls.ir.model import FALSE, Node, Op, const
 
 _REAL: dict[str, Op] = {
     "sqrt": "fsqrt",
+    "fma": "fma",
     "floor": "floor",
     "ceil": "ceil",
     "trunc": "ftrunc",
@@ -25,7 +26,7 @@ def intrinsic(build: Builder, symbol: str, width: int, args: list[Node]) -> Node
     a = args[0]
     b = args[1] if len(args) > 1 else a
     if name in _REAL:
-        return build.emit(_REAL[name], width, a)
+        return build.emit(_REAL[name], width, *args)
     if name in _EXTREMES:
         return build.select(compare(build, _EXTREMES[name], a, b), a, b)
     if name[1:] in _CHECKED and rest[0] in ("sat", "with"):  # as in `sadd.with.overflow`

@@ -19,7 +19,7 @@ Op = Literal[
     "add", "sub", "mul", "udiv", "sdiv", "urem", "srem", "isqrt",
     "and", "or", "xor", "shl", "lshr", "ashr",
     "eq", "ult", "slt", "select", "trunc", "zext", "sext",
-    "fadd", "fmul", "fdiv", "fsqrt", "fcmp", "floor", "ceil", "ftrunc", "round", "rint",
+    "fadd", "fmul", "fma", "fdiv", "fsqrt", "fcmp", "floor", "ceil", "ftrunc", "round", "rint",
     "fconvert", "sitofp", "uitofp", "fptosi", "fptoui",
     "lookup", "load", "store", "check", "assume", "get", "set",
 ]  # fmt: skip
@@ -38,7 +38,7 @@ DIVISIONS = frozenset({"udiv", "sdiv", "urem", "srem"})
 SHIFTS = frozenset({"shl", "lshr", "ashr"})
 COMPARISONS = frozenset({"eq", "ult", "slt"})
 FLOATING = frozenset(
-    {"fadd", "fmul", "fdiv", "fsqrt", "fcmp", "floor", "ceil", "ftrunc", "round", "rint"}
+    {"fadd", "fmul", "fma", "fdiv", "fsqrt", "fcmp", "floor", "ceil", "ftrunc", "round", "rint"}
     | {"fconvert", "sitofp", "uitofp", "fptosi", "fptoui"}
 )
 ACCESSES = frozenset({"load", "store"})

@@ -4,6 +4,7 @@ The builder folds constants with it, and the interpreter runs kernels with it. T
 operations that LLVM has too are defined in `a3d.compiler.folding`.
 """
 
+import ctypes
 import math
 import operator
 from collections.abc import Callable, Sequence
@@ -25,9 +26,17 @@ def _round_half_away(real: Any) -> Any:
     return np.copysign(whole, real)
 
 
+def _fused(a: Any, b: Any, c: Any) -> Any:
+    """NumPy has no fused multiply-add, so this is the C library's."""
+    real = np.ctypeslib.as_ctypes_type(a.dtype)
+    name = "fmaf" if a.dtype == np.float32 else "fma"
+    return ctypes.CFUNCTYPE(real, real, real, real)((name, ctypes.CDLL("libm.so.6")))(a, b, c)
+
+
 _REAL: dict[str, Callable[..., Any]] = {
     "fadd": operator.add,
     "fmul": operator.mul,
+    "fma": _fused,
     "fdiv": operator.truediv,
     "fsqrt": np.sqrt,
     "floor": np.floor,

@@ -6,7 +6,7 @@ from a3d.hls.ir.model import COMPARISONS, DIVISIONS, SHIFTS, Block, Kernel, Node
 _UNIFORM = (
     DIVISIONS
     | {"add", "sub", "mul", "and", "or", "xor", "isqrt"}
-    | {"fadd", "fmul", "fdiv", "fsqrt"}
+    | {"fadd", "fmul", "fma", "fdiv", "fsqrt"}
 )
 """Their operands are all as wide as their result."""
 

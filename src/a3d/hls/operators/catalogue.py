@@ -115,6 +115,8 @@ class Catalogue:
                 return floats.fadd(blocks, y)
             case "fmul", (x_, other), Float() as y if x_ == other == y:
                 return floats.fmul(blocks, y)
+            case "fma", (x_, other, third), Float() as y if x_ == other == third == y:
+                return floats.fma(blocks, y)
             case "fdiv", (x_, other), Float() as y if x_ == other == y:
                 return floats.fdiv(blocks, budget_ns, y)
             case "fsqrt", (x_,), Float() as y if x_ == y and y.bias > y.fraction:

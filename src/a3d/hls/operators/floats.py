@@ -80,21 +80,62 @@ def fmul(blocks: Blocks, number: Float) -> Iterator[Circuit]:
     after = chain(scaled(blocks("sub", e), area=2.5), blocks("mux2", 2 * e))
     shift = scaled(_sticky_shift(blocks, 2 * m), area=0.75)
     for core in multipliers(blocks, Int(m), Int(m), 2 * m):
-        first, *tree, last = (
-            dataclasses.replace(step, bits=step.bits + side) for step in core.steps
-        )
-        held = blocks("enabled", side).area if first.cycles else 0
-        cost = chain(unpack, first.cost, Cost(0, before.area + held))
+        *multiply, last = _with_side(blocks, core, unpack, before, side)
         steps = [
-            dataclasses.replace(first, cost=cost, side_ns=unpack.delay_ns + before.delay_ns),
-            *tree,
+            *multiply,
             LogicStep(beside(last.cost, after), 2 * m + side, ("CUTS", 0)),
             LogicStep(shift, number.bits + 8, ("CUTS", 1)),
             *_pack(blocks, number, ("CUTS", 2), may_reach_two=True),
         ]
-        passed_on = ("FAST", "ROUNDS", "TILE_A", "TILE_B")
-        chosen = {name: value for name, value in core.parameters.items() if name in passed_on}
-        yield Circuit("a3d_fmul", _shape(number) | chosen, steps, core.interval, core.dsps)
+        yield _around_multiplier("a3d_fmul", number, core, steps)
+
+
+def fma(blocks: Blocks, number: Float) -> Iterator[Circuit]:
+    """A product and a sum, rounded once."""
+    e, m = number.exponent + 3, number.fraction + 1
+    window = 3 * m + 7
+    carried = window + e + 4
+    unpack = _unpack(blocks, number, 3)
+    side = number.bits + e + 4
+    before = chain(scaled(blocks("add", e), 1.3, 1.5), blocks("and", e))
+    after = chain(blocks("sub", e), blocks("mux2", 2 * e))
+    # Two thirds of what enters the aligner are zeros, and only a third of the normaliser's result is kept.
+    align = chain(scaled(_sticky_shift(blocks, window), area=0.7), blocks("xor", window))
+    normalise = beside(scaled(_sticky_shift(blocks, window), area=0.8), blocks("sub", e))
+    count = beside(blocks("zeros", window), scaled(blocks("and", window), area=3))
+    for core in multipliers(blocks, Int(m), Int(m), 2 * m):
+        *multiply, last = _with_side(blocks, core, unpack, before, side)
+        is_fast = bool(core.parameters.get("FAST"))  # The whole module has one kind of adder.
+        steps = [
+            *multiply,
+            LogicStep(beside(last.cost, after), 2 * m + side, ("CUTS", 0)),
+            LogicStep(align, 2 * m + carried, ("CUTS", 1)),
+            LogicStep(blocks.adder(window, is_fast), carried, ("CUTS", 2)),
+            LogicStep(blocks("negate", window), carried, ("CUTS", 3)),
+            LogicStep(count, carried + 8, ("CUTS", 4)),
+            LogicStep(normalise, number.bits + 8, ("CUTS", 5)),
+            *_pack(blocks, number, ("CUTS", 6), may_reach_two=False),
+        ]
+        yield _around_multiplier("a3d_fma", number, core, steps)
+
+
+def _with_side(
+    blocks: Blocks, core: Circuit, unpack: Cost, logic: Cost, bits: int
+) -> list[LogicStep]:
+    """A multiplier's steps after unpacking, with some `logic` and its `bits` beside them."""
+    first, *others = (dataclasses.replace(step, bits=step.bits + bits) for step in core.steps)
+    held = blocks("enabled", bits).area if first.cycles else 0
+    cost = chain(unpack, first.cost, Cost(0, logic.area + held))
+    side_ns = unpack.delay_ns + logic.delay_ns
+    return [dataclasses.replace(first, cost=cost, side_ns=side_ns), *others]
+
+
+def _around_multiplier(
+    module: str, number: Float, core: Circuit, steps: list[LogicStep]
+) -> Circuit:
+    passed_on = ("FAST", "ROUNDS", "TILE_A", "TILE_B")
+    chosen = {name: value for name, value in core.parameters.items() if name in passed_on}
+    return Circuit(module, _shape(number) | chosen, steps, core.interval, core.dsps)
 
 
 def fdiv(blocks: Blocks, budget_ns: float, number: Float) -> Iterator[Circuit]:

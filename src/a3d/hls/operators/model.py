@@ -48,7 +48,7 @@ the and or the or of all bits, which is also a test for equality with a constant
 """
 
 Kind = Literal[
-    "sum", "mul", "div", "rem", "sqrt", "fadd", "fmul", "fdiv", "fsqrt", "fcmp", "convert",
+    "sum", "mul", "div", "rem", "sqrt", "fadd", "fmul", "fma", "fdiv", "fsqrt", "fcmp", "convert",
     "floor", "ceil", "trunc", "round", "rint",
 ]  # fmt: skip
 """Operators that are library modules.
@@ -57,7 +57,7 @@ Kind = Literal[
     mul         of two Ints of any width and signedness; the low bits, at most as many as both have
     div, rem    of two Ints, both signed or both unsigned, as in C; the result is promised to fit
     sqrt        of an unsigned Int, rounded down, in (bits + 1) // 2 bits
-    fadd, fmul, fdiv, fsqrt
+    fadd, fmul, fma, fdiv, fsqrt
                 of Floats of one format, rounded to nearest even; to subtract, flip the second sign
     fcmp        of two Floats; Int(4) with one bit set: 0 equal, 1 greater, 2 less, 3 unordered,
                 as in LLVM's predicate codes
@@ -114,6 +114,6 @@ class Implementation:
     def instance(self, name: str, go: str, operands: Sequence[str], result: str) -> str:
         """The Verilog that connects the module to expressions of the operation's exact widths."""
         parameters = ", ".join(f".{key}({value})" for key, value in self.parameters)
-        ports = [("clk", "clk"), ("go", go), *zip("ab", operands, strict=False), ("y", result)]
+        ports = [("clk", "clk"), ("go", go), *zip("abc", operands, strict=False), ("y", result)]
         connections = ", ".join(f".{port}({net})" for port, net in ports)
         return f"{self.module} #({parameters}) {name} ({connections});"

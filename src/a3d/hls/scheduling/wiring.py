@@ -15,7 +15,7 @@ from a3d.hls.scheduling.bits import ONE, ZERO, Bit, Bits, constant, resized, sig
 
 _FORMATS = {32: BINARY32, 64: BINARY64}
 _FLOAT_KINDS: dict[str, Kind] = {
-    "fadd": "fadd", "fmul": "fmul", "fdiv": "fdiv", "fsqrt": "fsqrt", "fcmp": "fcmp",
+    "fadd": "fadd", "fmul": "fmul", "fma": "fma", "fdiv": "fdiv", "fsqrt": "fsqrt", "fcmp": "fcmp",
     "floor": "floor", "ceil": "ceil", "ftrunc": "trunc", "round": "round", "rint": "rint",
 }  # fmt: skip
 

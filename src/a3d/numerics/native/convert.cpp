@@ -5,6 +5,7 @@
 #ifndef A3D_LINKED
 #include <dlfcn.h>
 #endif
+#include <math.h>
 
 #include "a3d_buffer.h"
 #include "a3d_exchange.h"
@@ -105,8 +106,27 @@ struct Contrast {
   }
 };
 
-// Defines MOST_CALLS, PORT_COUNT, PORTS and CONTRASTS, whose last rows have the number -1.
+// A result of the C library whose bits the hardware follows; c_library.py says why.
+struct Sample {
+  const char *name;
+  double (*function)(double, double);
+  double x, y, result;
+};
+template <class T, T (*function)(T)> double unary(double x, double) { return function(x); }
+template <class T, T (*function)(T, T)> double binary(double x, double y) { return function(x, y); }
+
+// Defines MOST_CALLS, PORT_COUNT, and the tables PORTS, CONTRASTS and SAMPLES. A last row has the number -1, or no name.
 #include A3D_PORTS
+
+bool has_same_library() {
+  for (const Sample *sample = SAMPLES; sample->name; sample++) {
+    volatile double x = sample->x;  // Otherwise the compiler could answer in the library's place.
+    if (sample->function(x, sample->y) == sample->result) continue;
+    fprintf(stderr, "a3d: this machine's %s is not the one that the accelerator was made for, so it is not used\n", sample->name);
+    return false;
+  }
+  return true;
+}
 
 // One call, by the number of the port.
 struct Call {
@@ -196,6 +216,8 @@ template <int ROW = 0, class Test> bool each_port(Test test) {
 template <class Run> uint32_t convert(const void *const *given, const uint64_t *counts, const void **results, Run run) {
   static uint64_t calls;
   if (calls >= MOST_CALLS) return CALLS;
+  static const bool is_same_library = has_same_library();
+  if (!is_same_library) return PRECISION;
 
   Call call = {given, counts};
   memcpy(call.sent, given, sizeof call.sent);

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from a3d.extraction.prepare.kernel import SOURCE, calls_elementary
+from a3d.extraction.prepare.kernel import SOURCE, elementary_calls
 from a3d.numerics.formats import RECORD, Formats
 
 _ROUNDING_LEVEL = {"float32": 2.0**-17, "float64": 2.0**-40}
@@ -21,6 +21,6 @@ def rounding_level(numerics: Path) -> float:
     """
     formats = Formats.load(numerics / RECORD)
     source = (numerics / SOURCE).read_text(encoding="utf-8-sig", errors="replace")
-    if not is_ieee(formats) or not calls_elementary(source):
+    if not is_ieee(formats) or not elementary_calls(source) & formats.inexact_functions:
         return 0
     return max((_ROUNDING_LEVEL[group.native] for group in formats.groups.values()), default=0)

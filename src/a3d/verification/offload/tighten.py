@@ -51,12 +51,17 @@ def tighten(
             if rejected:
                 checked.tightened_to = Tolerance() if is_ieee(formats) else tolerance
             return formats, checked
-        if tolerance.exact or is_ieee(formats):
+        # IEEE formats under a tolerance are not yet the last resort: their elementary functions are cheaper ones.
+        if tolerance.exact:
             raise Mismatch(_still_differs(checked.comparison))
 
         print(f"the formats for a tolerance of {tolerance} are rejected: {difference}")
         rejected.append(Rejection(searched=tolerance, difference=difference))
-        may_search_again = len(rejected) < _MOST_NARROW_SEARCHES and difference != _NO_EVIDENCE
+        may_search_again = (
+            len(rejected) < _MOST_NARROW_SEARCHES
+            and difference != _NO_EVIDENCE
+            and not is_ieee(formats)
+        )
         tolerance = _stricter(tolerance, comparison, formats) if may_search_again else Tolerance()
 
 
