@@ -61,3 +61,26 @@ def test_growth_and_output_that_no_run_has_cost_no_ports(tmp_path):
     assert "_blocks" not in done.text
     assert "printed" not in done.text
     assert done.offloaded(2, 5, 9) == (1, 2)
+
+
+TWO_VIEWS = """#include <sys/mman.h>
+#include "random.h"
+void kernel(const int *from, int *to, int n) {
+  for (int i = 1; i < n; i++) to[i] = from[i - 1] + 1;
+}
+int main(int argc, char **argv) {
+  FILE *file = tmpfile();
+  fwrite((int[64]){0}, sizeof(int), 64, file), fflush(file);
+  int *from = mmap(0, 256, PROT_READ, MAP_SHARED, fileno(file), 0), *to = calloc(64, sizeof(int));
+  if (atoi(argv[1]) == 2) {
+    to = mmap(0, 256, PROT_READ, MAP_SHARED, fileno(file), 0);
+    mprotect(to, 256, PROT_READ | PROT_WRITE);
+  }
+  kernel(from, to, 64);
+  printf("%d\\n", to[63]);
+}
+"""
+
+
+def test_a_shared_mapping_that_becomes_writable_stays_on_the_processor(tmp_path):
+    assert Extraction(tmp_path, {"main.c": TWO_VIEWS}).prepare().offloaded(1, 2) == (1, 1)

@@ -1,5 +1,6 @@
 """With exact arithmetic, the Verilog gives the application's bits on zeros, subnormals, infinities and NaNs."""
 
+import pytest
 from extraction.extraction import Extraction
 
 from a3d.abi.interface import Interface
@@ -112,3 +113,22 @@ def test_calls_whose_bits_are_not_certain_fall_back(tmp_path):
 def test_a_fused_multiply_add_is_not_split(tmp_path):
     source = program("out[i] = fma(x, y, -x * y);", ORDINARY.format(change=""))
     assert Extraction(tmp_path, {"main.c": source}).prepare().offloaded(1, 3) == (2, 0)
+
+
+@pytest.mark.parametrize(
+    ("test", "is_guarded"),
+    [
+        ('errno = 0; CALL; int error = errno; printf(error == ERANGE ? "range" : "fine");', True),
+        ('errno = 0; CALL; puts(failed() ? "failed" : "fine");', True),
+        ('CALL; errno = 0; strtod(argv[1], 0); puts(errno ? "bad" : "fine");', False),
+    ],
+)
+def test_errors_of_math_functions_fall_back_if_the_program_tests_errno(tmp_path, test, is_guarded):
+    main = f"""double a[9] = {{1}}, b[9] = {{2}}, out[9];
+        a[0] = (double[]){{0, 1, 800, -800, 5}}[atoi(argv[1])];
+        {test.replace("CALL", "kernel(a, b, out, 9)")}"""
+    head = "#include <errno.h>\nstatic inline int failed(void) { return errno != 0; }"
+    source = program("out[i] = exp(x) + pow(y, 1.5) > 3;", main, head)
+    extraction = Extraction(tmp_path, {"main.c": source}).prepare()
+    assert extraction.offloaded(1, 4) == (2, 0)
+    assert extraction.offloaded(2, 3) == ((0, 2) if is_guarded else (2, 0))

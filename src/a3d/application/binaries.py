@@ -33,6 +33,13 @@ def units_in(file: Path) -> list[str]:
         return _units(data)
 
 
+def units_naming(file: Path, symbol: str) -> list[str]:
+    """The ids of those units in an object file or archive that may use a symbol."""
+    data = file.read_bytes()
+    objects = [body for _, body in _members(data)] if data.startswith(_ARCHIVE) else [data]
+    return [unit for each in objects if symbol.encode() in each for unit in _units(each)]
+
+
 def units_at(file: Path, addresses: Iterable[int]) -> dict[int, str]:
     """The id of the unit whose code lies at each address of a program, where there is one."""
     found = {}

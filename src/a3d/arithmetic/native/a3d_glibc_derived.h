@@ -26,7 +26,7 @@ template <class R> R expm1(R argument) {
   require_number(argument);
   R one = number<R>(1), half = number<R>(0.5), least = number<R>(-64);
   bool overflows = argument > by_type<R>(0x1.62e42ep6, 0x1.62e42fefa39efp9);
-  R x = overflows | (argument < least) ? least : argument, size = fabs(x);
+  R x = !overflows & (argument > least) ? argument : least, size = fabs(x);
 
   int k = integer<int>(x * number<R>(0x1.71547652b82fep0) + copysign(half, x));
   if (size < by_type<R>(0x1.0a2b24p0, 0x1.0a2b2p0)) k = x < number<R>(0) ? -1 : 1;

@@ -82,7 +82,7 @@ inline Angle reduced_far(Double x) {
 inline Single turned_sin(Single narrow, int quarters) {
   Double x = as_double(narrow);
   require(fabs(x) < infinity<Double>(), PRECISION);
-  bool is_far = fabs(x) >= as_double(120.0);
+  bool is_far = !(fabs(x) < as_double(120.0));
   Double near = is_far ? as_double(0.0) : x;
   int32_t turns = (integer<int32_t>(near * as_double(INVERSE_HALF_PI * 0x1p24)) + (1 << 23)) >> 24;
   Angle angle = is_far ? reduced_far(x) : Angle{turns, fma(turns, -HALF_PI_HEAD, near), as_double(0.0)};

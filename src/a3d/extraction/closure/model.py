@@ -83,6 +83,8 @@ class CallClosure(Stored):
     comments: list[Comment] = []
     prints: list[Print] = []
     """An entry of the queue begins with a position here."""
+    guards_errno: bool = False
+    """The program tests `errno`, so a math function that would set it must fall back."""
 
     @property
     def units(self) -> set[str]:

@@ -12,11 +12,17 @@ change last bits or the sign of a zero:
 import math
 from collections.abc import Mapping
 
+import numpy as np
+
+from a3d.arithmetic.headers import ELEMENTARY
 from a3d.extraction.ir.body import local_name
 from a3d.extraction.ir.builder import BodyBuilder
-from a3d.extraction.ir.opcodes import ORD, Opcode
+from a3d.extraction.ir.opcodes import ORD, Opcode, Predicate, Reading, Relation
 from a3d.llvm.model import Constant, Instruction, Value
-from a3d.llvm.types import I1
+from a3d.llvm.types import I1, FloatType
+
+_UNDERFLOWING = frozenset({"exp", "exp2", "erfc", "pow", "atan2"})
+"""A tiny result of these is a range error, unless the first argument is zero."""
 
 
 def math_call(
@@ -28,8 +34,8 @@ def math_call(
 ) -> Value:
     """The result of a call to a math function. `definitions` are the LLVM function's."""
     simpler = None
+    sets_errno = not (call.callee or "").startswith("llvm.")
     if name == "pow":
-        sets_errno = not (call.callee or "").startswith("llvm.")
         simpler = _power(to, args[0], args[1], sets_errno)
     elif name in ("fmin", "fmax"):
         left, right = call.operands[1:]
@@ -39,7 +45,28 @@ def math_call(
         elif isinstance(args[1], Constant):
             # Of 0.0 and -0.0, the processor's code gives a constant, and otherwise the first.
             args = args[::-1]
-    return simpler or to.add(Opcode.MATH, call.type, *args, symbol=name)
+    result = simpler or to.add(Opcode.MATH, call.type, *args, symbol=name)
+    if to.body.closure.guards_errno and sets_errno and name in ELEMENTARY | {"sqrt"}:
+        _require_no_error(to, name, args[0], result)
+    return result
+
+
+def _require_no_error(to: BodyBuilder, name: str, argument: Value, result: Value) -> None:
+    """Guard against the results with which the C library may set `errno`."""
+    kind = result.type
+    assert isinstance(kind, FloatType)
+    limits = np.finfo(f"float{kind.bits}")
+
+    def compare(value: Value, relation: Relation, bound: float) -> Value:
+        predicate = Predicate(relation, Reading.ORDERED)
+        return to.add(Opcode.FCMP, I1, value, Constant(kind, bound), predicate=predicate)
+
+    reason = f"{name} may set errno, which the program tests"
+    size = to.add(Opcode.MATH, kind, result, symbol="fabs")
+    to.require(compare(size, Relation.LE, float(limits.max)), reason)
+    if name in _UNDERFLOWING:
+        is_normal = compare(size, Relation.GE, float(limits.smallest_normal))
+        to.require(to.binary(Opcode.OR, is_normal, compare(argument, Relation.EQ, 0.0)), reason)
 
 
 def _negates(value: Value, other: Value, definitions: Mapping[str, Instruction]) -> bool:

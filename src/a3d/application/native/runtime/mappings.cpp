@@ -18,6 +18,7 @@ struct Mapping {
   char *start, *end;
   char *readable_end;  // A reserved range may be opened bit by bit, and a file may end early.
   char *limit;         // where that file ends
+  bool is_shared;
 } mappings[MOST];
 size_t count;
 int lock;
@@ -49,8 +50,8 @@ Mapping forget(char *start, char *end) {
     if (old.end <= start || end <= old.start) continue;
     found = old;
     mappings[n] = mappings[--count];
-    add({old.start, start, least(old.readable_end, start), old.limit});
-    add({end, old.end, old.readable_end, old.limit});
+    add({old.start, start, least(old.readable_end, start), old.limit, old.is_shared});
+    add({end, old.end, old.readable_end, old.limit, old.is_shared});
   }
   return found;
 }
@@ -67,7 +68,7 @@ void *map(void *wanted, size_t size, int rights, int flags, int file, off_t offs
   }
   // A kernel works on a copy, so it would miss what another process writes meanwhile, and might undo that.
   if (flags & MAP_SHARED && rights & PROT_WRITE) return start;
-  add({start, start + size, rights & PROT_READ ? least(start + size, limit) : start, limit});
+  add({start, start + size, rights & PROT_READ ? least(start + size, limit) : start, limit, bool(flags & MAP_SHARED)});
   return start;
 }
 
@@ -112,7 +113,7 @@ A3D_EXPORT void *mremap(void *old, size_t old_size, size_t size, int flags, ...)
   Mapping was = forget((char *)old, page_end(old, old_size));
   forget(start, page_end(start, size));
   bool is_plain_memory = was.limit == (char *)UINTPTR_MAX && was.readable_end == was.end;
-  if (is_plain_memory) add({start, start + size, start + size, was.limit});
+  if (is_plain_memory) add({start, start + size, start + size, was.limit, was.is_shared});
   return start;
 }
 
@@ -120,10 +121,11 @@ A3D_EXPORT int mprotect(void *first, size_t size, int rights) {
   char *start = (char *)first, *end = page_end(start, size);
   if (int result = syscall(SYS_mprotect, start, size, rights)) return result;
   Locked held;
-  for (size_t n = 0; n < count; n++) {
+  for (size_t n = count; n--;) {
     Mapping &mapping = mappings[n];
     if (mapping.end <= start || end <= mapping.start) continue;
-    if (start <= mapping.start && end < mapping.readable_end && !(rights & PROT_READ)) mapping.start = end;  // a guard page
+    if (mapping.is_shared && rights & PROT_WRITE) mapping = mappings[--count];  // as in map()
+    else if (start <= mapping.start && end < mapping.readable_end && !(rights & PROT_READ)) mapping.start = end;  // a guard page
     else if (!(rights & PROT_READ)) mapping.readable_end = least(mapping.readable_end, start);
     else if (start <= mapping.readable_end && end > mapping.readable_end) mapping.readable_end = least(least(end, mapping.end), mapping.limit);
   }

@@ -6,12 +6,13 @@
 
 namespace a3d::host {
 
-// What the application is left with where the kernel has kept a pointer to a block that it freed.
+// What the application is left with where the kernel has kept a pointer to a block that it freed. C leaves
+// the value of such a pointer indeterminate, so this only keeps it apart from null.
 static char *const DANGLING = (char *)16;
 
 static int64_t first_element(const Segment &segment) {
   int64_t before = segment.object - segment.start;
-  return segment.step ? segment.index + before / segment.step - (before % segment.step < 0) : segment.index;
+  return segment.step ? segment.index + floor_div(before, segment.step) : segment.index;
 }
 
 Problem Walk::list_blocks(int number, Ports &ports) const {

@@ -8,7 +8,6 @@ static const char *pointer_at(const char *slot) {
   return pointer;
 }
 
-static int64_t floor_div(int64_t a, int64_t b) { return a / b - (a % b < 0); }
 static int64_t least(int64_t a, int64_t b) { return a < b ? a : b; }
 static int64_t at_least_zero(int64_t number) { return number < 0 ? 0 : number; }
 

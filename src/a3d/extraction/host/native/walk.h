@@ -5,6 +5,8 @@
 
 namespace a3d::host {
 
+inline int64_t floor_div(int64_t a, int64_t b) { return a / b - (a % b < 0); }
+
 // Consecutive elements of a region, in one allocation.
 struct Segment {
   int region;

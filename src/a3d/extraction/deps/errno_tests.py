@@ -1,0 +1,97 @@
+"""Whether a program learns of a math function's range or domain error from `errno`.
+
+Hardware does not set `errno`, so in such a program those errors become guards. Most programs read
+it only to hear what a call into the C library has just said, which no kernel can change:
+
+    errno = 0; n = strtol(text, 0, 10); if (errno) ...      of no concern
+    errno = 0; solve(grid); if (errno == ERANGE) ...        may come from the kernel
+"""
+
+import errno
+from collections.abc import Callable, Iterator
+
+from a3d.application import binaries
+from a3d.application.app import Application
+from a3d.arithmetic.headers import MATH_FUNCTIONS
+from a3d.extraction.closure import externals
+from a3d.llvm.model import BasicBlock, Constant, Function, Instruction, local_name
+from a3d.llvm.module import Module
+
+_LOCATION = "__errno_location"
+_CONVERSIONS = "_ZZN9__gnu_cxx6__stoa"
+"""The helper of `std::stoi` and its relatives, which tests `errno` only to restore it."""
+_TELLING = {0, errno.EDOM, errno.ERANGE}
+
+
+def tests_for_math_errors(app: Application) -> bool:
+    """Whether some test of `errno` may see what the program's own computation left there."""
+    inputs = {file for link in app.build.links for file in link.inputs.values()}
+    units = {
+        unit for file in inputs for unit in binaries.units_naming(app.folder / file, _LOCATION)
+    }
+    return any(_has_such_test(app, unit) for unit in sorted(units))
+
+
+def _has_such_test(app: Application, unit: str) -> bool:
+    module = Module(app.emit_ir(unit))
+
+    def computes(callee: str) -> bool:
+        is_own = module.defines(callee) or bool(app.definitions(callee, near=unit))
+        return is_own or externals.plain_name(callee) in MATH_FUNCTIONS
+
+    names = module.definitions_using([_LOCATION])
+    functions = (module.function(name) for name in names if not name.startswith(_CONVERSIONS))
+    return any(_follows_computation(function, computes) for function in functions)
+
+
+def _follows_computation(function: Function, computes: Callable[[str], bool]) -> bool:
+    """A search forwards from the entry and from each call that `computes`, up to what sets `errno`."""
+    addresses = {it.result for it in function.instructions() if it.callee == _LOCATION}
+    tested = set(_tested_loads(function))
+    blocks = {block.label: block for block in function.blocks}
+
+    def scan(block: BasicBlock, is_open: bool) -> tuple[bool, bool]:
+        """Whether the block tests a value that is `open` to the kernel, and whether it leaves one."""
+        for it in block.instructions:
+            is_errno = bool(it.operands) and local_name(it.operands[-1]) in addresses
+            if it.opcode == "load" and is_errno and is_open and it in tested:
+                return True, is_open
+            if (it.opcode == "store" and is_errno) or it.is_indirect_call:
+                is_open = False
+            elif it.callee and it.callee != _LOCATION and not it.callee.startswith("llvm."):
+                is_open = computes(it.callee)
+        return False, is_open
+
+    pending = [(block.label, block is function.blocks[0]) for block in function.blocks]
+    seen = set(pending)
+    while pending:
+        label, is_open = pending.pop()
+        found, stays_open = scan(blocks[label], is_open)
+        if found:
+            return True
+        successors = {(each, stays_open) for each in blocks[label].normal_successors} - seen
+        seen |= successors
+        pending += successors
+    return False
+
+
+def _tested_loads(function: Function) -> Iterator[Instruction]:
+    """The loads that are compared with a value of interest, directly or after a copy to a variable."""
+    loads = {it.result or "": it for it in function.instructions() if it.opcode == "load"}
+    tested = [
+        loads[name]
+        for it in function.instructions()
+        if it.opcode in ("icmp", "switch")
+        and any(isinstance(each, Constant) and each.value in _TELLING for each in it.operands)
+        for name in map(local_name, it.operands)
+        if name in loads
+    ]
+    yield from tested
+    variables = {load.operands[0] for load in tested}
+    for it in function.instructions():
+        if (
+            it.opcode == "store"
+            and it.operands[1] in variables
+            and local_name(it.operands[0]) in loads
+        ):
+            yield loads[local_name(it.operands[0])]
