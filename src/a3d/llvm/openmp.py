@@ -18,6 +18,11 @@ def source_function(symbol: str) -> str:
     return symbol.partition(_MARK)[0] or symbol
 
 
+def is_outlined(symbol: str) -> bool:
+    """Whether a symbol belongs to a region."""
+    return _MARK in symbol
+
+
 def _is_region(symbol: str) -> bool:
     """A region's static variables and `__func__` are named after it too."""
     return _REGION.fullmatch(symbol) is not None

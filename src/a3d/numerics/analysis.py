@@ -36,6 +36,7 @@ _MATH_PRECISION = 2.0**-47
 _DEVIATIONS = 3
 """A random walk of n steps is taken to end within this many times the root of n."""
 _FAR_LESS = 256
+"""A sum whose partial sums stay this many times below its terms' total cancels as it goes."""
 _FLOAT_OPERATION = 1 / 2
 """The error of an operation on narrow floats, in their units. It keeps two more bits than they
 have, and shortens a fixed-point operand to one more.

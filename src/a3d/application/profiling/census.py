@@ -59,8 +59,12 @@ def count_blocks(
     process.run([*library.COMPILER, *library.SHARED, *sizes, _COUNTERS, "-o", shared])
     counters.write_bytes(bytes(size))
     variant = app.variant(out, replaced, [shared])
-    for command in commands:
-        variant.run(command, env={"A3D_CENSUS": str(counters)})
+    # No command may find the files that another has written, so only the last runs in place.
+    *earlier, last = commands
+    environment = {"A3D_CENSUS": str(counters)}
+    for command in earlier:
+        variant.copy(out / "earlier").run(command, env=environment)
+    variant.run(last, env=environment)
     return array.array("Q", counters.read_bytes()).tolist()[: len(blocks)]
 
 

@@ -13,6 +13,7 @@ from pathlib import Path
 from a3d.compiler.graphs import reachable
 from a3d.extraction.closure.model import Guard
 from a3d.llvm.metadata import Location
+from a3d.llvm.openmp import is_outlined
 from a3d.support.errors import Refusal
 
 _MOST_BLAMED = 16
@@ -50,7 +51,7 @@ def _without_regions(chain: Sequence[Location]) -> list[Location]:
     """An OpenMP region is a function to the compiler, and part of another to the user."""
     steps = [chain[0]]
     for step in chain[1:]:
-        if ".omp_outlined" in steps[-1].function:
+        if is_outlined(steps[-1].function):
             steps[-1] = replace(steps[-1], function=step.function)
         else:
             steps.append(step)

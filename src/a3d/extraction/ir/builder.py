@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from a3d.extraction.ir.body import NO_VARIABLE, Body, IndexedMember, MutableVariable, Op
 from a3d.extraction.ir.opcodes import EQ, Opcode, Predicate, Qualifier
 from a3d.llvm.metadata import Location
-from a3d.llvm.model import Local, Value
+from a3d.llvm.model import Constant, Local, Value
 from a3d.llvm.types import I1, POINTER, VOID, Type
 
 
@@ -51,8 +51,10 @@ class BodyBuilder:
         qualifier = Qualifier.NSW if nsw else Qualifier.NONE
         return self.add(kind, left.type, left, right, qualifier=qualifier)
 
-    def compare(self, predicate: Predicate, left: Value, right: Value) -> Local:
+    def compare(self, predicate: Predicate, left: Value, right: Value | int) -> Local:
         """A comparison of integers or of pointers."""
+        if isinstance(right, int):
+            right = Constant(left.type, right)
         return self.add(Opcode.ICMP, I1, left, right, predicate=predicate)
 
     def select(self, condition: Value, yes: Value, no: Value) -> Local:

@@ -1,7 +1,9 @@
 """Escape analysis: which of the kernel's heap blocks the application may be left with.
 
-list->next = malloc(n);         the application keeps a pointer, so the host must make the block
-tmp = malloc(n); free(tmp);     an array that the application never sees
+An allocation escapes if a pointer to it can be stored where the application looks:
+
+    list->next = malloc(n);         the application keeps a pointer, so the host must make the block
+    tmp = malloc(n); free(tmp);     an array that the application never sees
 """
 
 from a3d.compiler.loops import natural_loops

@@ -10,8 +10,11 @@ from dataclasses import dataclass
 from a3d.extraction.emit.identifiers import Identifiers, identifier, shortest_names
 from a3d.extraction.emit.syntax import type_name
 from a3d.extraction.host.layout import Layout
+from a3d.extraction.ir.builder import BodyBuilder
+from a3d.extraction.ir.opcodes import Opcode
 from a3d.extraction.ir.regions import Field, Region
-from a3d.llvm.types import I32, FloatType, Type
+from a3d.llvm.model import Constant, Value
+from a3d.llvm.types import I32, VOID, FloatType, Type
 
 
 @dataclass(frozen=True)
@@ -29,6 +32,14 @@ class StaticArray:
     is_port: bool = False
     lists: Region | None = None
     """The region whose table of heap blocks it is."""
+
+    def read(self, to: BodyBuilder, *subscript: Value) -> Value:
+        """Append a read of it."""
+        return to.add(Opcode.READ, self.type, *subscript, symbol=self.name)
+
+    def write(self, to: BodyBuilder, value: Value, *subscript: Value) -> None:
+        """Append a write to it."""
+        to.add(Opcode.WRITE, VOID, value, *subscript, symbol=self.name)
 
     @property
     def is_real(self) -> bool:
@@ -103,6 +114,13 @@ class Arrays:
     def is_implied(self, field: Field) -> bool:
         """Whether a field is the pointer to a window, and so always has index 0."""
         return field.target is not None and self.layout.placement(field.target.region).window
+
+    def checked(self, to: BodyBuilder, region: Region, index: Value) -> Value:
+        """An index, with a check that it is among a region's elements in use."""
+        count: Value = Constant(I32, self.layout.placement(region).capacity)
+        if region in self.count_of:
+            count = self.count_of[region].read(to)
+        return to.add(Opcode.AT, I32, index, count)
 
     def local(self, region: Region, word: str, depth: int | None = None) -> StaticArray:
         """A new integer, or an array of them, for keeping track of an allocation in a region."""

@@ -12,15 +12,15 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from a3d.extraction.host.layout import NO_OBJECT
-from a3d.extraction.ir.body import Op, local_name
+from a3d.extraction.ir.body import Op
 from a3d.extraction.ir.builder import BodyBuilder
-from a3d.extraction.ir.opcodes import EQ, NE, SGT, SLT, ULE, ULT, Opcode, Predicate
-from a3d.extraction.ir.regions import Pointee, Region
+from a3d.extraction.ir.opcodes import EQ, NE, SGT, SLT, ULE, ULT, Opcode
+from a3d.extraction.ir.regions import Pointee
 from a3d.extraction.prepare.allocations import Slot
 from a3d.extraction.prepare.arrays import Arrays, StaticArray
 from a3d.extraction.prepare.indices import ZERO
 from a3d.llvm.model import Constant, Value
-from a3d.llvm.types import I32, I64, VOID
+from a3d.llvm.types import I32, I64
 
 _ONE = Constant(I32, 1)
 _FOREIGN = "freeing memory that was allocated before the call"
@@ -73,17 +73,17 @@ class HeapLowering:
         to.check(fits, "an allocation that is larger than its static array")
         index: Value = Constant(I32, slot.index)
         if flag := self.in_use.get(op):
-            is_free = _compare(to, EQ, _read(to, flag), 0)
+            is_free = to.compare(EQ, flag.read(to), 0)
             to.check(is_free, "a second allocation here before the first is freed")
-            _write(to, flag, _ONE)
+            flag.write(to, _ONE)
         elif pool := self.pools.get(op):
             index = _take(to, pool, slot)
         place = self.points.places[op.name]
         if slot.is_listed:
             entry = to.binary(Opcode.ADD, to.add(Opcode.TRUNC, I32, size), _ONE)
             first = to.binary(Opcode.ADD, index, Constant(I32, slot.first - slot.index), nsw=True)
-            _write(
-                to, self.arrays.blocks_of[place.region], entry, self._at(to, place.region, first)
+            self.arrays.blocks_of[place.region].write(
+                to, entry, self.arrays.checked(to, place.region, first)
             )
         return index
 
@@ -96,33 +96,33 @@ class HeapLowering:
         for allocation in self.points.allocations(place.region):
             index = self.index_at(self.points.places[allocation.name], pointer)
             if flag := self.in_use.get(allocation):
-                before = _read(to, flag)
-                is_freed = _compare(to, EQ, index, self.slots[allocation].index)
-                _write(to, flag, to.select(is_freed, ZERO, before))
+                before = flag.read(to)
+                is_freed = to.compare(EQ, index, self.slots[allocation].index)
+                flag.write(to, to.select(is_freed, ZERO, before))
             elif pool := self.pools.get(allocation):
                 _give_back(to, pool, self.slots[allocation], index)
         if table := self.arrays.blocks_of.get(place.region):
             # Null goes to the first entry, and leaves it as it is.
-            is_null = _compare(to, EQ, self.index_at(place, pointer), NO_OBJECT)
+            is_null = to.compare(EQ, self.index_at(place, pointer), NO_OBJECT)
             first = to.select(is_null, ZERO, self._first_element(place, pointer))
-            position = self._at(to, place.region, first)
-            entry = _read(to, table, position)
-            is_live = to.binary(Opcode.OR, is_null, _compare(to, NE, entry, 0))
+            position = self.arrays.checked(to, place.region, first)
+            entry = table.read(to, position)
+            is_live = to.binary(Opcode.OR, is_null, to.compare(NE, entry, 0))
             to.check(is_live, "freeing what is no heap block")
-            _write(to, table, to.select(is_null, entry, ZERO), position)
+            table.write(to, to.select(is_null, entry, ZERO), position)
         elif place.region in self.points.host:
             # The kernel's own allocations come first in their region.
             reserved = self.arrays.layout.placement(place.region).reserved
-            to.require(_compare(to, SLT, self.index_at(place, pointer), reserved), _FOREIGN)
+            to.require(to.compare(SLT, self.index_at(place, pointer), reserved), _FOREIGN)
 
     def block_size(self, to: BodyBuilder, op: Op) -> Value:
         """The bytes of the block that a pointer leads to."""
         place = self.points.place(op.args[0])
-        if place is None or not local_name(op.args[0]):
+        if place is None:
             return Constant(I64, 0)
-        position = self._at(to, place.region, self._first_element(place, op.args[0]))
-        entry = _read(to, self.arrays.blocks_of[place.region], position)
-        to.check(_compare(to, SGT, entry, 0), "resizing what is no heap block")
+        position = self.arrays.checked(to, place.region, self._first_element(place, op.args[0]))
+        entry = self.arrays.blocks_of[place.region].read(to, position)
+        to.check(to.compare(SGT, entry, 0), "resizing what is no heap block")
         return to.add(Opcode.ZEXT, I64, to.binary(Opcode.SUB, entry, _ONE, nsw=True))
 
     def _first_element(self, place: Pointee, pointer: Value) -> Value:
@@ -131,44 +131,24 @@ class HeapLowering:
         offset = place.offset % stride if stride else place.offset
         return self.index_at(Pointee(place.region, offset), pointer)
 
-    def _at(self, to: BodyBuilder, region: Region, index: Value) -> Value:
-        count: Value = Constant(I32, self.arrays.layout.placement(region).capacity)
-        if region in self.arrays.count_of:
-            count = _read(to, self.arrays.count_of[region])
-        return to.add(Opcode.AT, I32, index, count)
-
 
 def _take(to: BodyBuilder, pool: _Pool, slot: Slot) -> Value:
-    depth, fresh = _read(to, pool.depth), _read(to, pool.fresh)
-    can_reuse = _compare(to, SGT, depth, 0)
-    has_room = to.binary(Opcode.OR, can_reuse, _compare(to, SLT, fresh, slot.copies))
+    depth, fresh = pool.depth.read(to), pool.fresh.read(to)
+    can_reuse = to.compare(SGT, depth, 0)
+    has_room = to.binary(Opcode.OR, can_reuse, to.compare(SLT, fresh, slot.copies))
     to.check(has_room, "more blocks from here than there is room for")
     top = to.select(can_reuse, to.binary(Opcode.SUB, depth, _ONE, nsw=True), ZERO)
-    reused = _read(to, pool.freed, to.add(Opcode.AT, I32, top, Constant(I32, slot.copies + 1)))
+    reused = pool.freed.read(to, to.add(Opcode.AT, I32, top, Constant(I32, slot.copies + 1)))
     offset = to.binary(Opcode.MUL, fresh, Constant(I32, slot.spacing), nsw=True)
     new = to.binary(Opcode.ADD, offset, Constant(I32, slot.index), nsw=True)
-    _write(to, pool.depth, top)
-    _write(
-        to, pool.fresh, to.select(can_reuse, fresh, to.binary(Opcode.ADD, fresh, _ONE, nsw=True))
-    )
+    pool.depth.write(to, top)
+    pool.fresh.write(to, to.select(can_reuse, fresh, to.binary(Opcode.ADD, fresh, _ONE, nsw=True)))
     return to.select(can_reuse, reused, new)
 
 
 def _give_back(to: BodyBuilder, pool: _Pool, slot: Slot, index: Value) -> None:
     offset = to.binary(Opcode.SUB, index, Constant(I32, slot.index))
-    is_own = _compare(to, ULT, offset, slot.copies * slot.spacing)
-    depth = _read(to, pool.depth)
-    _write(to, pool.freed, index, to.add(Opcode.AT, I32, depth, Constant(I32, slot.copies + 1)))
-    _write(to, pool.depth, to.select(is_own, to.binary(Opcode.ADD, depth, _ONE, nsw=True), depth))
-
-
-def _read(to: BodyBuilder, array: StaticArray, *subscript: Value) -> Value:
-    return to.add(Opcode.READ, I32, *subscript, symbol=array.name)
-
-
-def _write(to: BodyBuilder, array: StaticArray, value: Value, *subscript: Value) -> None:
-    to.add(Opcode.WRITE, VOID, value, *subscript, symbol=array.name)
-
-
-def _compare(to: BodyBuilder, predicate: Predicate, value: Value, number: int) -> Value:
-    return to.compare(predicate, value, Constant(I32, number))
+    is_own = to.compare(ULT, offset, slot.copies * slot.spacing)
+    depth = pool.depth.read(to)
+    pool.freed.write(to, index, to.add(Opcode.AT, I32, depth, Constant(I32, slot.copies + 1)))
+    pool.depth.write(to, to.select(is_own, to.binary(Opcode.ADD, depth, _ONE, nsw=True), depth))

@@ -13,7 +13,7 @@ from dataclasses import replace
 from a3d.extraction.host.layout import NO_OBJECT, UNKNOWN_OBJECT, code_regions
 from a3d.extraction.ir.body import Body, Hint, IndexedMember, Op, local_name
 from a3d.extraction.ir.builder import BodyBuilder
-from a3d.extraction.ir.opcodes import EQ, NE, SLT, Opcode, Predicate, Reading
+from a3d.extraction.ir.opcodes import EQ, NE, SLT, Opcode, Reading
 from a3d.extraction.ir.regions import Pointee, Region
 from a3d.extraction.ir.verifier import verify
 from a3d.extraction.passes.order import STATIC, run_passes
@@ -131,9 +131,9 @@ class _PointerLowering:
 
     def _load_index(self, load: Op, target: Region) -> Value:
         array, subscript = self._element(load)
-        index = self._read(array, *subscript)
+        index = array.read(self.to, *subscript)
         if target in self.need_identity and array.is_port:
-            is_known = self._compare(NE, index, UNKNOWN_OBJECT)
+            is_known = self.to.compare(NE, index, UNKNOWN_OBJECT)
             self.to.check(is_known, "a pointer to memory of unknown extent")
         return index
 
@@ -184,12 +184,9 @@ class _PointerLowering:
         array, region = self.arrays.of_field[field], field.region
         pointer = self.pointers[local_name(op.args[-1])]
         outer, *inner = self.math.moved(pointer, field.offset, field.levels).indices
-        count: Value = Constant(I32, self.arrays.layout.placement(region).capacity)
-        if region in self.arrays.count_of:
-            count = self._read(self.arrays.count_of[region])
-        position: Value = self.to.add(Opcode.AT, I32, outer, count)
+        position = self.arrays.checked(self.to, region, outer)
         if self.arrays.is_single(region):
-            self.to.check(self._compare(EQ, outer, 0), "the use of a null pointer")
+            self.to.check(self.to.compare(EQ, outer, 0), "the use of a null pointer")
             position = ZERO
         # The member arrays are laid out in row-major order.
         for level, index in zip(field.levels[1:], inner, strict=True):
@@ -231,13 +228,6 @@ class _PointerLowering:
         factor, divisor = (unit // op.number, 1) if unit % op.number == 0 else (unit, op.number)
         scaled = self.math.plus(Constant(I64, 0), apart, factor)
         self.to.ops.append(replace(op, kind=Opcode.SDIV, args=[scaled, Constant(I64, divisor)]))
-
-    def _read(self, array: StaticArray, *subscript: Value) -> Value:
-        """An index or a count."""
-        return self.to.add(Opcode.READ, I32, *subscript, symbol=array.name)
-
-    def _compare(self, predicate: Predicate, value: Value, number: int) -> Value:
-        return self.to.compare(predicate, value, Constant(I32, number))
 
 
 def _pointer_at(place: Pointee, index: Value) -> Pointer:
