@@ -28,7 +28,7 @@ def test_the_tables_are_what_their_generator_derives():
 
 def test_every_function_that_rounds_is_tested():
     exact = {"sqrt", "fabs", "floor", "ceil", "trunc", "round", "rint", "fmin", "fmax", "copysign"}
-    assert set(FUNCTIONS) == set(MATH_FUNCTIONS) - exact
+    assert set(FUNCTIONS) == set(MATH_FUNCTIONS) - exact - {"fma"}
 
 
 @pytest.mark.parametrize("count", [1500, pytest.param(200_000, marks=pytest.mark.slow)])

@@ -30,6 +30,8 @@ EXACT = {
     "fmax": max,
     "copysign": lambda x, y: abs(x) * (-1 if y < 0 else 1),
 }
+FUNCTIONS = [name for name in MATH_FUNCTIONS if name != "fma"]
+"""In narrow formats that one is a product and a sum."""
 OPERATIONS = [
     "copy",
     "add",
@@ -40,9 +42,9 @@ OPERATIONS = [
     "from_int",
     "less",
     "to_int",
-    *MATH_FUNCTIONS,
+    *FUNCTIONS,
 ]
-APPROXIMATE = ["divide", *(name for name in MATH_FUNCTIONS if name not in EXACT)]
+APPROXIMATE = ["divide", *(name for name in FUNCTIONS if name not in EXACT)]
 FORMATS = {
     "narrow": [(14, 4), (12, 3), (12, 5)],
     "wide": [(44, 6), (39, 2), (46, 9)],

@@ -21,6 +21,7 @@ EXPRESSIONS = [
         "x / y",
         "x - y",
         "x * 3 + y",
+        "isfinite(x) && isfinite(y) ? fma(x, y, -x) : fmaf(0.3f, x, 7)",
     ),
     *(
         "x < y ? 0.0 : -0.0",

@@ -15,11 +15,13 @@ MATH_FUNCTIONS = (
     "exp", "exp2", "log", "log2", "log10", "sinh", "cosh", "tanh",
     "expm1", "log1p", "cbrt", "erf", "erfc", "asinh", "acosh", "atanh",
     "fmin", "fmax", "copysign", "pow", "atan2", "hypot",
+    "fma",
 )  # fmt: skip
-"""The libm functions that a kernel may call as `a3d::NAME`. The last six take two arguments."""
+"""The libm functions that a kernel may call as `a3d::NAME`. The last two rows take two and three arguments."""
 ROUNDINGS = frozenset({"floor", "ceil", "trunc", "round", "rint"})
 SELECTIONS = frozenset({"fmin", "fmax"})
-ELEMENTARY = frozenset(MATH_FUNCTIONS) - ROUNDINGS - SELECTIONS - {"sqrt", "fabs", "copysign"}
+_EXACT = ROUNDINGS | SELECTIONS | {"sqrt", "fabs", "copysign", "fma"}
+ELEMENTARY = frozenset(MATH_FUNCTIONS) - _EXACT
 """The functions whose last bit the hardware and the C library may round differently."""
 AS_GLIBC = frozenset({
     "exp", "exp2", "expm1", "log", "log10", "pow", "cbrt",

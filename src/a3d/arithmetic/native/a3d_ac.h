@@ -66,8 +66,8 @@ template <ac_ieee_float_format F> using Real = ac_ieee_float<F>;
 template <ac_ieee_float_format F> Real<F> fabs(Real<F> x) { return x.abs(); }
 template <ac_ieee_float_format F> Real<F> copysign(Real<F> x, Real<F> y) { return x.copysign(y); }
 template <ac_ieee_float_format F> Real<F> sqrt(Real<F> x) { return x.template sqrt<AC_RND_CONV, false>(); }
-inline Binary<double> fused(Binary<double> x, Binary<double> y, Binary<double> z) {
-  return x.fma<AC_RND_CONV, false>(y, z);
+template <ac_ieee_float_format F> Real<F> fused(Real<F> x, Real<F> y, Real<F> z) {
+  return x.template fma<AC_RND_CONV, false>(y, z);
 }
 
 template <ac_ieee_float_format F> Real<F> rint(Real<F> x) {

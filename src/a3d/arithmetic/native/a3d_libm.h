@@ -27,6 +27,9 @@ A3D_BASIC_BINARY_FUNCTIONS(A3D_DEFINE)
 A3D_BINARY_FUNCTIONS(A3D_DEFINE)
 #undef A3D_DEFINE
 
+inline double fma(double x, double y, double z) { return __builtin_fma(x, y, z); }
+inline float fma(float x, float y, float z) { return __builtin_fmaf(x, y, z); }
+
 inline bool is_nan(double x) { return x != x; }
 
 template <class Integer> Integer to_int(double x) { return (Integer)x; }

@@ -86,6 +86,16 @@ template <class A, class B, core::AnyGroup<A, B> = 0> auto copysign(const A &a, 
   else return core::negate_if(core::is_negative(b.value()), core::magnitude(a.value()));
 }
 
+// A product of narrow factors is not rounded to the application's type anyway.
+template <class A, class B, class C, core::AnyGroup<A, B, C> = 0> auto fma(const A &a, const B &b, const C &c) {
+  if constexpr (core::any_ieee<A, B>) {
+    using T = core::Wider<decltype(a * b), C>;
+    return Ieee<T>(core::fused(core::ieee<T>(a), core::ieee<T>(b), core::ieee<T>(c)));
+  } else {
+    return a * b + c;
+  }
+}
+
 // A value outside the integer's range raises OVERFLOW, since C++ does not say what the application then gets.
 template <class Integer, class A, core::AnyGroup<A> = 0> Integer to_int(const A &x) {
   constexpr bool is_signed = Integer(-1) < Integer(0);
@@ -195,7 +205,7 @@ template <class A, core::AnyGroup<A> = 0> bool is_nan(const A &x) {
   template <class T = double> T name(double x, double y) { return name(Ieee<T>(x), Ieee<T>(y)).value; } \
   template <class T = float> T name(float x, float y) { return name(Ieee<T>(x), Ieee<T>(y)).value; }
 #ifndef A3D_AC_TYPES
-using libm::is_nan;
+using libm::fma, libm::is_nan;
 A3D_BASIC_UNARY_FUNCTIONS(A3D_DEFINE)
 A3D_UNARY_FUNCTIONS(A3D_DEFINE)
 A3D_BASIC_BINARY_FUNCTIONS(A3D_DEFINE_BINARY)

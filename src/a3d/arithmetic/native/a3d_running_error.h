@@ -292,6 +292,13 @@ template <class A, class B, running::Running<A, B> = 0> auto copysign(const A &a
   return decltype(x)(copysign(x.value, y.value), x.error);
 }
 
+// Its bound is that of a product and a sum, which round once more than it does.
+template <class A, class B, class C, running::Running<A, B, C> = 0> auto fma(const A &a, const B &b, const C &c) {
+  auto result = a * b + c;
+  using Operand = decltype(result);
+  return Operand(fma(Operand(a).value, Operand(b).value, Operand(c).value), result.error);
+}
+
 template <class A, class B, running::Running<A, B> = 0> auto pow(const A &a, const B &b) {
   using T = running::Common<A, B>;
   running::Carried<T> x(a), y(b);

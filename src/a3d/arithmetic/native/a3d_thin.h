@@ -99,6 +99,6 @@ A3D_ROUNDING_FUNCTIONS(A3D_DEFINE) A3D_DEFINE(fabs) A3D_DEFINE(copysign)
 template <class T> Binary<T> sqrt(Binary<T> x) { return __builtin_elementwise_sqrt(x); }
 
 // x * y + z, rounded once.
-inline Binary<double> fused(Binary<double> x, Binary<double> y, Binary<double> z) { return __builtin_fma(x, y, z); }
+template <class T> Binary<T> fused(Binary<T> x, Binary<T> y, Binary<T> z) { return libm::fma(x, y, z); }
 
 }  // namespace a3d::core

@@ -243,6 +243,14 @@ template <probe::Real A> auto fabs(const A &a) {
   return x.template then<probe::op::fabs>(libm::fabs(x.value), x.terms);
 }
 
+// The analysis sees a product and a sum.
+template <probe::Real A, probe::Real B, probe::Real C> auto fma(const A &a, const B &b, const C &c) {
+  auto result = a * b + c;
+  using T = decltype(result.value);
+  result.value = libm::fma((T)a.get().value, (T)b.get().value, (T)c.get().value);
+  return result;
+}
+
 // `distance` is that of the argument from where the function's slope has no bound.
 #define A3D_DEFINE(name, has_pole, distance)                                         \
   template <probe::Real A> auto name(const A &a) {                                   \
