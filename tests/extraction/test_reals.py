@@ -7,6 +7,7 @@ from a3d.abi.interface import Interface
 from a3d.hls import engine
 from a3d.hls.directives import Directives
 from a3d.rtl.simulate import simulator
+from a3d.support.errors import Refusal
 
 EXPRESSIONS = [
     *(
@@ -119,7 +120,10 @@ def test_a_fused_multiply_add_is_not_split(tmp_path):
 @pytest.mark.parametrize(
     ("test", "is_guarded"),
     [
-        ('errno = 0; CALL; int error = errno; printf(error == ERANGE ? "range" : "fine");', True),
+        (
+            'errno = 0; CALL; fflush(stdout); int error = errno; printf(error == ERANGE ? "range" : "fine");',
+            True,
+        ),
         ('errno = 0; CALL; puts(failed() ? "failed" : "fine");', True),
         ('CALL; errno = 0; strtod(argv[1], 0); puts(errno ? "bad" : "fine");', False),
     ],
@@ -133,3 +137,13 @@ def test_errors_of_math_functions_fall_back_if_the_program_tests_errno(tmp_path,
     extraction = Extraction(tmp_path, {"main.c": source}).prepare()
     assert extraction.offloaded(1, 4) == (2, 0)
     assert extraction.offloaded(2, 3) == ((0, 2) if is_guarded else (2, 0))
+
+
+def test_a_function_whose_errors_have_no_guard_is_refused_if_the_program_tests_errno(tmp_path):
+    main = """double a[1] = {1}, b[1] = {2}, out[1];
+        void (*volatile run)(const double *, const double *, double *, int) = kernel;
+        errno = 0, run(a, b, out, 1);
+        printf("%d", errno == ERANGE);"""
+    source = program("out[i] = ldexp(x, y);", main, "#include <errno.h>")
+    with pytest.raises(Refusal, match="does not set it when ldexp overflows"):
+        Extraction(tmp_path, {"main.c": source}).prepare()

@@ -18,7 +18,8 @@ POWERS = 3.0 ** np.arange(1, 13)
 
 
 def followed(formats):
-    return [each.symbol for each in formats.library_functions]
+    """Beside `exp`, which is always there."""
+    return [each.symbol for each in formats.library_functions[1:]]
 
 
 @pytest.mark.parametrize(("native", "symbol"), [("float64", "log"), ("float32", "logf")])
@@ -67,3 +68,18 @@ def test_another_library_is_not_followed(tmp_path, other_library, monkeypatch):
     assert not followed(formats)
     assert formats.groups["q_t"].running_error
     assert not prepared.offload(x=uniform(2, 1, 80))
+
+
+def test_a_library_that_runs_without_fused_operations_is_noticed(tmp_path, monkeypatch):
+    """It changes only a handful of all the results of `logf`."""
+    prepared = prepare(tmp_path, PORTS, LEVELS, [{"x": uniform(1, 1, 80)}], "float32")
+    prepared.choose(tolerance=0)
+    monkeypatch.setenv("GLIBC_TUNABLES", "glibc.cpu.hwcaps=-AVX2,-FMA,-FMA4")
+    assert prepared.offload(x=uniform(2, 1, 80)) is Status.PRECISION
+    assert not prepared.choose(tolerance=0).library_functions
+
+
+def test_angles_beyond_the_librarys_first_reduction_get_the_other_functions(tmp_path):
+    prepared = prepare(tmp_path, "in x, out y", "y = a3d::sin(x);", [{"x": 5e8}])
+    formats = prepared.choose(tolerance=0)
+    assert (formats.library_functions, formats.fallbacks) == ([], {})

@@ -28,6 +28,7 @@ AS_GLIBC = frozenset({
     "sin", "cos", "sinh", "cosh", "tanh", "erf", "erfc",
 })  # fmt: skip
 """Those that `a3d_glibc.h` also has with glibc's own bits."""
+BINARY_AS_GLIBC = frozenset({"pow"})
 
 
 def copy_headers(folder: Path) -> None:

@@ -5,6 +5,7 @@ function is only used after it has matched this machine's library on a million a
 those go to the host, which repeats the comparison wherever the application later runs.
 """
 
+import itertools
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -17,27 +18,36 @@ from a3d.support.cache import cached
 
 _SOURCE = Path(__file__).parent / "native" / "c_library.cpp"
 _ARGUMENTS = 1_000_000
+_WITNESS: tuple[str, Native] = ("exp", "float64")
 
 
 def matching_functions(names: Iterable[str], natives: Iterable[Native]) -> list[LibraryFunction]:
-    """Those of some functions, on each of some types, that give the library's bits."""
-    found = []
-    for native in sorted(set(natives)):
-        for name in sorted(headers.AS_GLIBC.intersection(names)):
-            function = LibraryFunction(name=name, native=native, samples=[])
-            command = [_comparer(), name, function.native_cpp, str(_ARGUMENTS)]
-            rows = process.run(command, what=f"comparing {name}").stdout.splitlines()
-            if any(row.startswith("differs") for row in rows):
-                print(f"this machine's {function.symbol} is not the one that a3d can follow")
-                continue
-            function.samples = rows
-            found.append(function)
-    return found
+    """Those of some functions, on each of some types, that give the library's bits.
+
+    If there are any, the first is always the `exp` of doubles. Its results show whether the library
+    runs with fused operations, which changes too few of some other functions' for a sample to show.
+    """
+    wanted = set(itertools.product(headers.AS_GLIBC.intersection(names), natives))
+    if not wanted or not (witness := _compared(*_WITNESS)):
+        return []
+    others = (_compared(name, native) for name, native in sorted(wanted - {_WITNESS}))
+    found = list(filter(None, others))
+    return [witness, *found] if found or _WITNESS in wanted else []
+
+
+def _compared(name: str, native: Native) -> LibraryFunction | None:
+    function = LibraryFunction(name=name, native=native, samples=[])
+    command = [_comparer(), name, function.native_cpp, str(_ARGUMENTS)]
+    rows = process.run(command, what=f"comparing {name}").stdout.splitlines()
+    if any(row.startswith("differs") for row in rows):
+        print(f"this machine's {function.symbol} is not the one that a3d can follow")
+        return None
+    return function.model_copy(update={"samples": rows})
 
 
 def _comparer() -> str:
     comparisons = " ".join(
-        f"A3D_COMPARE({name}, {'x, y' if name == 'pow' else 'x'})"
+        f"A3D_COMPARE({name}, {'x, y' if name in headers.BINARY_AS_GLIBC else 'x'})"
         for name in sorted(headers.AS_GLIBC)
     )
     flags = [

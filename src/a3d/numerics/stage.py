@@ -143,12 +143,19 @@ class _FolderMaker:
 
     def _ieee(self, formats: Formats, plan: SumPlanner | None) -> dict[str, Path]:
         # The C library's bits take more hardware, so a tolerance only gets them to save fallbacks.
-        folder = self._as_library(formats) if self.tolerance.exact else None
-        folder = folder or self._in_ieee(formats, plan)
-        if _fallbacks(folder) and not self.tolerance.exact:
-            other = self._as_library(formats)
-            if other and len(_fallbacks(other)) < len(_fallbacks(folder)):
-                folder = other
+        attempts: list[Callable[[], Path | None]] = [
+            lambda: self._in_ieee(formats, plan),
+            lambda: self._as_library(formats),
+        ]
+        if self.tolerance.exact:
+            attempts.reverse()
+        made = []
+        for attempt in attempts:
+            if folder := attempt():
+                made.append(folder)
+                if not _fallbacks(folder):
+                    break
+        folder = min(made, key=lambda each: len(_fallbacks(each)))
         fallbacks = _fallbacks(folder)
         if len(fallbacks) == len(self.kernel.calls):
             statuses = " or ".join(sorted(set(fallbacks.values())))

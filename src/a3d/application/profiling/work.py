@@ -246,7 +246,7 @@ def _is_math(symbol: str) -> bool:
 
 
 def _operations(it: Instruction) -> int:
-    if it.callee and it.callee.startswith("llvm.fmuladd"):
+    if it.callee and it.callee.startswith(("llvm.fmuladd", "llvm.fma.")):
         return 2
     if it.callee and _is_math(it.callee):
         return _MATH_OPERATIONS

@@ -8,22 +8,48 @@ it only to hear what a call into the C library has just said, which no kernel ca
 """
 
 import errno
+import re
 from collections.abc import Callable, Iterator
 
 from a3d.application import binaries
 from a3d.application.app import Application
+from a3d.application.profiling.model import KernelSite
 from a3d.arithmetic.headers import MATH_FUNCTIONS
 from a3d.extraction.closure import externals
+from a3d.extraction.closure.model import CallClosure, is_library
 from a3d.llvm.model import BasicBlock, Constant, Function, Instruction, local_name
 from a3d.llvm.module import Module
+from a3d.support.errors import Refusal
 
 _LOCATION = "__errno_location"
-_CONVERSIONS = "_ZZN9__gnu_cxx6__stoa"
-"""The helper of `std::stoi` and its relatives, which tests `errno` only to restore it."""
+_CONVERSIONS = ("_ZN9__gnu_cxx6__stoa", "_ZZN9__gnu_cxx6__stoa")
+"""The helper of `std::stoi` and its relatives, whose call through a pointer is `strtol`."""
+_UNGUARDED = re.compile(r"(a3d_)?(ldexp|scalbn|fdim)f?")
+"""Our library has these as plain arithmetic."""
 _TELLING = {0, errno.EDOM, errno.ERANGE}
 
 
-def tests_for_math_errors(app: Application) -> bool:
+def needs_errno_guards(app: Application, kernel: KernelSite, closure: CallClosure, ir: str) -> bool:
+    """Whether a kernel's math functions need guards. One with a function that has none is refused."""
+    callees = Module(ir).function_rows
+    calls_math = any(externals.plain_name(name) in MATH_FUNCTIONS for name in callees)
+    unguarded = [
+        each.symbol.removeprefix("a3d_")
+        for each in closure.functions
+        if is_library(each.unit) and _UNGUARDED.fullmatch(each.symbol)
+    ]
+    if not (calls_math or unguarded) or not _tests_for_math_errors(app):
+        return False
+    if unguarded:
+        reason = (
+            f"the program tests errno, and hardware does not set it when {unguarded[0]} overflows"
+        )
+        advice = "Have the application test its results with isfinite instead."
+        raise Refusal(kernel.file, kernel.line, reason, advice)
+    return True
+
+
+def _tests_for_math_errors(app: Application) -> bool:
     """Whether some test of `errno` may see what the program's own computation left there."""
     inputs = {file for link in app.build.links for file in link.inputs.values()}
     units = {
@@ -45,7 +71,10 @@ def _has_such_test(app: Application, unit: str) -> bool:
 
 
 def _follows_computation(function: Function, computes: Callable[[str], bool]) -> bool:
-    """A search forwards from the entry and from each call that `computes`, up to what sets `errno`."""
+    """A search forwards from the entry and from each call that `computes`, up to a store to `errno`.
+
+    A call into the C library does not end it, since one that succeeds leaves `errno` alone.
+    """
     addresses = {it.result for it in function.instructions() if it.callee == _LOCATION}
     tested = set(_tested_loads(function))
     blocks = {block.label: block for block in function.blocks}
@@ -56,10 +85,10 @@ def _follows_computation(function: Function, computes: Callable[[str], bool]) ->
             is_errno = bool(it.operands) and local_name(it.operands[-1]) in addresses
             if it.opcode == "load" and is_errno and is_open and it in tested:
                 return True, is_open
-            if (it.opcode == "store" and is_errno) or it.is_indirect_call:
+            if it.opcode == "store" and is_errno:
                 is_open = False
-            elif it.callee and it.callee != _LOCATION and not it.callee.startswith("llvm."):
-                is_open = computes(it.callee)
+            elif it.is_indirect_call or (it.callee and computes(it.callee)):
+                is_open = True
         return False, is_open
 
     pending = [(block.label, block is function.blocks[0]) for block in function.blocks]

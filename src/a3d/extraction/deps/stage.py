@@ -5,13 +5,11 @@ from pathlib import Path
 
 from a3d.application.app import Application
 from a3d.application.profiling.model import KernelSite
-from a3d.arithmetic.headers import MATH_FUNCTIONS
-from a3d.extraction.closure import externals
 from a3d.extraction.closure.linking import link
 from a3d.extraction.closure.printing import PrintSite
 from a3d.extraction.closure.walk import Walk
 from a3d.extraction.deps.comments import find_comments
-from a3d.extraction.deps.errno_tests import tests_for_math_errors
+from a3d.extraction.deps.errno_tests import needs_errno_guards
 from a3d.extraction.deps.flags import refuse_if_flags_are_read
 from a3d.extraction.deps.model import CLOSURE, IR, Access, Dependencies, load_kernel
 from a3d.extraction.deps.printing import silent_sites
@@ -24,7 +22,6 @@ from a3d.extraction.host.layout import Layout
 from a3d.extraction.ir.opcodes import Opcode
 from a3d.extraction.ir.regions import Region
 from a3d.extraction.passes.names import bare
-from a3d.llvm.module import Module
 from a3d.llvm.symbols import demangle_all
 from a3d.support.errors import Refusal
 
@@ -57,7 +54,7 @@ def extract(app: Application, kernel: KernelSite, units: LinkedUnits, kernel_fol
     if kernel.is_nest:
         closure.functions[0].title = kernel.name
         closure.functions[0].line = kernel.line
-    closure.guards_errno = _calls_math(text) and tests_for_math_errors(app)
+    closure.guards_errno = needs_errno_guards(app, kernel, closure, text)
     closure.save(out / CLOSURE)
     (out / IR).write_text(text, encoding="utf-8")
     layout = load_kernel(kernel_folder)
@@ -73,11 +70,6 @@ def extract(app: Application, kernel: KernelSite, units: LinkedUnits, kernel_fol
         size=sum(1 for _ in body.ops()),
         synchronisation=synchronisation(walk),
     ).save(out / "deps.json")
-
-
-def _calls_math(closure_ir: str) -> bool:
-    callees = Module(closure_ir).function_rows
-    return any(externals.plain_name(name) in MATH_FUNCTIONS for name in callees)
 
 
 def _walk(app: Application, kernel: KernelSite, units: LinkedUnits, scratch: Path) -> Walk:

@@ -57,5 +57,5 @@ def _count_block(editor: ModuleEditor, block: BasicBlock, counters: Global) -> N
 
 def _operations(it: Instruction) -> int:
     if it.callee and plain_name(it.callee) in MATH_FUNCTIONS:
-        return _MATH_OPERATIONS
+        return 2 if plain_name(it.callee) == "fma" else _MATH_OPERATIONS
     return 1 if it.opcode in BINARY or it.opcode in COMPARISONS else 0

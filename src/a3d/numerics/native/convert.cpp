@@ -216,8 +216,9 @@ template <int ROW = 0, class Test> bool each_port(Test test) {
 template <class Run> uint32_t convert(const void *const *given, const uint64_t *counts, const void **results, Run run) {
   static uint64_t calls;
   if (calls >= MOST_CALLS) return CALLS;
-  static const bool is_same_library = has_same_library();
-  if (!is_same_library) return PRECISION;
+  static enum { UNTRIED, SAME, OTHER } library;  // An initialiser that calls would need the C++ runtime.
+  if (library == UNTRIED) library = has_same_library() ? SAME : OTHER;
+  if (library == OTHER) return PRECISION;
 
   Call call = {given, counts};
   memcpy(call.sent, given, sizeof call.sent);

@@ -245,9 +245,12 @@ template <probe::Real A> auto fabs(const A &a) {
 
 // The analysis sees a product and a sum.
 template <probe::Real A, probe::Real B, probe::Real C> auto fma(const A &a, const B &b, const C &c) {
-  auto result = a * b + c;
+  auto x = a.get();
+  auto y = b.get();
+  auto z = c.get();
+  auto result = x * y + z;
   using T = decltype(result.value);
-  result.value = libm::fma((T)a.get().value, (T)b.get().value, (T)c.get().value);
+  result.value = libm::fma((T)x.value, (T)y.value, (T)z.value);
   return result;
 }
 
