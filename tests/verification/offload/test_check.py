@@ -3,6 +3,7 @@
 import shutil
 
 import pytest
+from arithmetic.elementary import needs_followed_library
 from extraction.extraction import Extraction
 
 from a3d.abi.tolerance import Tolerance
@@ -31,13 +32,25 @@ int main(void) {
 def exact(tmp_path_factory):
     done = Extraction(tmp_path_factory.mktemp("check"), {"main.c": PROGRAM})
     done.run("deps", "snapshot", "harness", "prepare")
-    numerics.run(done.folder / "prepare", Tolerance(), NumericsSettings(), done.folder / "numerics")
+    choose_formats(done.folder, same_library=False)
     return done
 
 
-def checked(exact, scratch, factor="0.25"):
+def choose_formats(folder, same_library):
+    numerics.run(
+        folder / "prepare",
+        Tolerance(),
+        NumericsSettings(),
+        folder / "numerics",
+        same_library=same_library,
+    )
+
+
+def checked(exact, scratch, factor="0.25", same_library=False):
     """The check of a kernel whose factor has been changed behind the back of the numerics stage."""
     folder = shutil.copytree(exact.folder, scratch / "kernel")
+    if same_library:
+        choose_formats(folder, same_library)
     source = folder / "numerics/kernel.cpp"
     assert source.read_text().count("0.25") == 1
     source.write_text(source.read_text().replace("0.25", factor))
@@ -61,6 +74,12 @@ def test_elementary_functions_excuse_a_difference_at_rounding_level_only(
 ):
     comparison = checked(exact, tmp_path, factor).comparison
     assert (comparison.agrees, comparison.rounding) == (agrees, 2**-40)
+
+
+@needs_followed_library
+def test_functions_with_the_librarys_bits_excuse_nothing(exact, tmp_path):
+    comparison = checked(exact, tmp_path, "0.2500000000000001", same_library=True).comparison
+    assert (comparison.agrees, comparison.rounding) == (False, None)
 
 
 def test_an_iteration_that_no_longer_converges_is_stopped(exact, tmp_path):
