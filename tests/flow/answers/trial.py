@@ -47,7 +47,7 @@ def wrong_words(printed, expected, allowed):
     return [f"{word} in place of {wanted}" for word, wanted in pairs if not agrees(word, wanted)]
 
 
-def trial(seed, home, has_target=False):
+def trial(seed, home, has_target=False, non_finite="stop"):
     """The results without a tolerance and with one. No price is asked, so narrow formats win wherever they pass.
 
     For a target, even short sums may become order-free, and only the tolerance is tried.
@@ -56,7 +56,7 @@ def trial(seed, home, has_target=False):
     extraction = Extraction(home, files).prepare()
     kernel, folder = extraction.kernel, extraction.folder
     settings = NumericsSettings(
-        narrow_floats=["if_cheaper", "always", "never"][seed % 3], long_sum=4
+        narrow_floats=["if_cheaper", "always", "never"][seed % 3], long_sum=4, non_finite=non_finite
     )
     original = extraction.app.variant(home / "original")
     expected = {number: original.run(f"./app {number}").stdout for number in INPUTS}
