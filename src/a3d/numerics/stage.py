@@ -143,19 +143,16 @@ class _FolderMaker:
 
     def _ieee(self, formats: Formats, plan: SumPlanner | None) -> dict[str, Path]:
         # The C library's bits take more hardware, so a tolerance only gets them to save fallbacks.
-        attempts: list[Callable[[], Path | None]] = [
-            lambda: self._in_ieee(formats, plan),
-            lambda: self._as_library(formats),
-        ]
-        if self.tolerance.exact:
-            attempts.reverse()
-        made = []
-        for attempt in attempts:
-            if folder := attempt():
-                made.append(folder)
-                if not _fallbacks(folder):
-                    break
-        folder = min(made, key=lambda each: len(_fallbacks(each)))
+        if not self.tolerance.exact:
+            folder = self._in_ieee(formats, plan)
+            other = self._as_library(formats) if _fallbacks(folder) else None
+        elif preferred := self._as_library(formats):
+            folder = preferred
+            other = self._in_ieee(formats, plan) if _fallbacks(folder) else None
+        else:
+            folder, other = self._in_ieee(formats, plan), None
+        if other and len(_fallbacks(other)) < len(_fallbacks(folder)):
+            folder = other
         fallbacks = _fallbacks(folder)
         if len(fallbacks) == len(self.kernel.calls):
             statuses = " or ".join(sorted(set(fallbacks.values())))

@@ -5,6 +5,7 @@ operations that LLVM has too are defined in `a3d.compiler.folding`.
 """
 
 import ctypes
+import functools
 import math
 import operator
 from collections.abc import Callable, Sequence
@@ -26,17 +27,18 @@ def _round_half_away(real: Any) -> Any:
     return np.copysign(whole, real)
 
 
-def _fused(a: Any, b: Any, c: Any) -> Any:
+@functools.cache
+def _fused(dtype: np.dtype[Any]) -> Callable[..., Any]:
     """NumPy has no fused multiply-add, so this is the C library's."""
-    real = np.ctypeslib.as_ctypes_type(a.dtype)
-    name = "fmaf" if a.dtype == np.float32 else "fma"
-    return ctypes.CFUNCTYPE(real, real, real, real)((name, ctypes.CDLL("libm.so.6")))(a, b, c)
+    real = np.ctypeslib.as_ctypes_type(dtype)
+    name = "fmaf" if dtype == np.float32 else "fma"
+    return ctypes.CFUNCTYPE(real, real, real, real)((name, ctypes.CDLL("libm.so.6")))
 
 
 _REAL: dict[str, Callable[..., Any]] = {
     "fadd": operator.add,
     "fmul": operator.mul,
-    "fma": _fused,
+    "fma": lambda a, b, c: _fused(a.dtype)(a, b, c),
     "fdiv": operator.truediv,
     "fsqrt": np.sqrt,
     "floor": np.floor,
