@@ -20,9 +20,15 @@ def marked(seed):
 
 @pytest.mark.parametrize("seed", [marked(seed) for seed in range(500)])
 def test_no_printed_value_is_wrong(seed, tmp_path):
-    for result in trial(seed, tmp_path, non_finite="ieee" if seed in INFINITE else "stop"):
+    results = trial(seed, tmp_path, non_finite="ieee" if seed in INFINITE else "stop")
+    for result in results:
         assert not result.wrong
-        assert result.offloaded[PROFILED] >= (0.5 if seed in SOME_FALL_BACK else 1)
+    least_offloaded = min(result.offloaded[PROFILED] for result in results)
+    if seed in SOME_FALL_BACK:
+        # Only this miss is expected. A mark on the whole test would also excuse a wrong value.
+        assert 0.5 <= least_offloaded < 1
+        pytest.xfail("a call of the profiled input falls back")
+    assert least_offloaded == 1
 
 
 @pytest.mark.slow
