@@ -44,6 +44,20 @@ def test_nothing_of_the_environment_is_found(tmp_path):
     assert app.variant(tmp_path / "copy").run().stdout == "ran"
 
 
+def test_a_cmake_project_sees_no_toolchain_file(tmp_path):
+    """Projects take one as a sign that the user has chosen the compiler's options."""
+    cmake = """cmake_minimum_required(VERSION 3.20)
+    project(p C)
+    if(NOT CMAKE_TOOLCHAIN_FILE AND NOT CMAKE_CROSSCOMPILING)
+      add_compile_definitions(OWN_OPTIONS=1)
+    endif()
+    add_executable(app main.c)"""
+    main = '#include <stdio.h>\nint main(void) { printf("%d", OWN_OPTIONS); }'
+    build = "cmake -B b && cmake --build b && cp b/app ."
+    workload = project(tmp_path / "w", {"main.c": main, "CMakeLists.txt": cmake}, build=build)
+    assert built(workload, tmp_path).variant(tmp_path / "copy").run().stdout == "1"
+
+
 def test_a_library_of_the_machine_does_not_choose_the_cpp_library(tmp_path):
     """The library stands for one that would find an older libstdc++ than our host code needs."""
     (tmp_path / "empty.c").write_text("")

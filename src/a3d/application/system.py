@@ -55,21 +55,29 @@ def compiler_libraries() -> Path:
 
 def install(scripts: Path) -> dict[str, str]:
     """Put the pinned build tools into `scripts`; return variables that hide the environment."""
-    tools = _ENVIRONMENT / "bin"
     if not has_c_library():
         return {"PATH": os.environ["PATH"]}
+    tools = _programs_alone() / "bin"
     for name in _BUILD_TOOLS:
         (scripts / name).symlink_to(tools / name)
 
-    # CMake looks for libraries in the prefix that it is itself installed in.
-    toolchain = scripts / "toolchain.cmake"
-    toolchain.write_text(
-        f"list(APPEND CMAKE_SYSTEM_IGNORE_PREFIX_PATH [==[{_ENVIRONMENT}]==])\n", encoding="utf-8"
-    )
-
     # Scripts such as libpng-config name the environment's folders, so the machine's own come first.
-    places = [place for place in os.get_exec_path() if Path(place) != tools]
-    return {
-        "PATH": os.pathsep.join([*places, str(tools)]),
-        "CMAKE_TOOLCHAIN_FILE": os.environ.get("CMAKE_TOOLCHAIN_FILE", str(toolchain)),
-    }
+    places = [place for place in os.get_exec_path() if Path(place) != _ENVIRONMENT / "bin"]
+    return {"PATH": os.pathsep.join([*places, str(tools)])}
+
+
+def _programs_alone() -> Path:
+    """A prefix with links to the environment's programs, and no headers or libraries.
+
+    CMake searches the prefix that it was started from, and each on the PATH. A toolchain file could
+    stop that, but projects that see one leave out their own compiler options.
+    """
+
+    def make(folder: Path) -> None:
+        for pattern in ("bin/*", "share/cmake-*"):
+            for target in _ENVIRONMENT.glob(pattern):
+                link = folder / target.relative_to(_ENVIRONMENT)
+                link.parent.mkdir(exist_ok=True)
+                link.symlink_to(target)
+
+    return cached("programs", [str(_ENVIRONMENT)], make)
