@@ -114,3 +114,13 @@ def test_a_kernel_inside_another_makes_room_unless_others_call_it_too():
     )
     shared = profile(candidate("inner", 0.5, callers=["outer", "other"]), *rest)
     assert chosen(shared, verdicts, kernels=2)[0] == ["outer", "inner"]
+
+
+def test_a_large_caller_with_work_of_its_own_does_not_take_the_place_of_its_callee():
+    found = profile(candidate("leaf", 0.6), candidate("outer", 0.3, 0.9))
+    modest = Findings(size=LARGE_CALLER, functions=frozenset({"leaf"}))
+    large = Findings(size=LARGE_CALLER + 1, functions=frozenset({"leaf"}))
+    assert chosen(found, {"leaf": TINY, "outer": modest})[0] == ["outer"]
+    kernels, reasons = chosen(found, {"leaf": TINY, "outer": large})
+    assert kernels == ["leaf"]
+    assert "too many to stand in for leaf" in reasons["outer"]

@@ -168,11 +168,20 @@ class _CandidateSearch:
             if groups and start.own_share < self.settings.min_share:
                 break
             taken = [each for group in groups for each in group]
-            new = [each for each in self.outwards(start) if each not in taken]
+            new = [
+                each
+                for each in self.outwards(start)
+                if each not in taken and self._may_enclose(each, taken)
+            ]
             groups = self._without_covered([*groups, new])
             groups.sort(key=self.score, reverse=True)
             del groups[self.settings.kernels :]
         return groups
+
+    def _may_enclose(self, candidate: Candidate, hotter: list[Candidate]) -> bool:
+        """A candidate with work of its own must also be modest, if it calls a hotter one."""
+        inside = self.verdict(candidate.slug).functions
+        return all(self._is_modest(candidate, each) for each in hotter if each.symbol in inside)
 
     def _without_covered(self, groups: list[list[Candidate]]) -> list[list[Candidate]]:
         chosen = [each for group in groups for each in group]

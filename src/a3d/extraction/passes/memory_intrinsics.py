@@ -10,6 +10,7 @@ says which fields lie under them. An indexed array of more than a few elements g
 Bytes under no known field are copied as integers, which dead store elimination mostly removes.
 """
 
+import itertools
 import math
 import struct
 from dataclasses import replace
@@ -28,15 +29,27 @@ _MAX_COUNT = 1 << 28
 
 
 def expand_memory_intrinsic(body: Body, points: PointsTo) -> bool:
-    """Expand the one whose data is best known, which gives the others types; or say False."""
+    """Expand the one whose data is best known, which gives the others types; or say False.
+
+    The analysis must then run again. Fills of arrays that are next in line go along with the first.
+    """
 
     def known_fields(op: Op) -> int:
         return sum(len(place.region.fields) for place in _places(op, points))
 
-    waiting = body.ops_of(*MEMORY_INTRINSICS)
-    if waiting:
-        _Expansion(body, points, max(waiting, key=known_fields)).run()
+    waiting = sorted(body.ops_of(*MEMORY_INTRINSICS), key=known_fields, reverse=True)
+    fills = list(itertools.takewhile(lambda op: _fills_whole_elements(op, points), waiting))
+    for op in fills or waiting[:1]:
+        _Expansion(body, points, op).run()
     return bool(waiting)
+
+
+def _fills_whole_elements(op: Op, points: PointsTo) -> bool:
+    """Whether it is a memset that covers the same fields whichever other such fill comes first."""
+    place = points.place(op.args[0])
+    if op.kind is not Opcode.MEMSET or place is None or known(op.args[2]) is not None:
+        return False
+    return place.region.stride > 0 and place.offset == 0
 
 
 def _pointers(op: Op) -> list[Value]:
