@@ -35,8 +35,11 @@ FUNCTIONS = (
 )
 TYPES = {"float": np.float32, "double": np.float64}
 
+IS_LIBRARY_FOLLOWED = (
+    platform.libc_ver() == ("glibc", "2.36") and " fma " in Path("/proc/cpuinfo").read_text()
+)
 needs_followed_library = pytest.mark.skipif(
-    platform.libc_ver() != ("glibc", "2.36") or " fma " not in Path("/proc/cpuinfo").read_text(),
+    not IS_LIBRARY_FOLLOWED,
     reason="a3d_glibc.h follows glibc 2.36 on a processor with fused multiply-add",
 )
 

@@ -6,11 +6,11 @@ from arithmetic import elementary
 from arithmetic.elementary import TYPES, arguments
 
 from a3d.abi.interface import Status
-from a3d.arithmetic.headers import AS_GLIBC, ac_include_flags
+from a3d.arithmetic.headers import ELEMENTARY, ac_include_flags
 from a3d.numerics.formats import LibraryFunction
 
 pytestmark = elementary.needs_followed_library
-NAMES = sorted(AS_GLIBC)
+NAMES = sorted(ELEMENTARY)
 CHOICES = '#include "a3d_glibc.h"\n' + "".join(
     LibraryFunction(name=name, native=native, samples=[]).cpp
     for name in NAMES
@@ -34,6 +34,8 @@ def assert_library_bits(evaluate, kind, count):
         refused = np.isnan(results.x) | np.isnan(results.y) | np.isnan(results.library)
         if name in ("sin", "cos") and kind == "double":
             refused |= np.abs(results.x) >= 105414336
+        if name == "tan" and kind == "double":
+            refused |= np.abs(results.x) > 1e8
         assert (results.status == np.where(refused, Status.PRECISION, 0)).all(), name
         given = results.where(~refused)
         whole = f"u{given.x.itemsize}"

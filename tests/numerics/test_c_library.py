@@ -38,14 +38,15 @@ def test_a_tolerance_takes_the_larger_functions_only_to_save_fallbacks(tmp_path)
         assert (followed(formats), formats.fallbacks) == (expected, {})
 
 
-def test_only_what_depends_on_another_function_keeps_a_bound(tmp_path):
-    body = "first = e_t(a3d::exp(x)) > limit; second = a_t(a3d::atan(x)) > limit;"
+def test_only_what_depends_on_another_function_keeps_a_bound(tmp_path, other_library, monkeypatch):
+    monkeypatch.setenv("LD_PRELOAD", other_library)
+    body = "first = e_t(a3d::exp(x)) > limit; second = a_t(a3d::log(x)) > limit;"
     ports = "in x, in limit, out int first, out int second"
     prepared = prepare(tmp_path, ports, body, [{"x": 0.3, "limit": 2}])
     formats = prepared.choose(tolerance=0)
     assert [name for name, group in formats.groups.items() if group.running_error] == ["a_t"]
     assert not prepared.offload(x=0.3, limit=math.exp(0.3))
-    assert prepared.offload(x=0.3, limit=math.atan(0.3)) is Status.PRECISION
+    assert prepared.offload(x=0.3, limit=math.log(0.3)) is Status.PRECISION
 
 
 @pytest.fixture

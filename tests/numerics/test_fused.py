@@ -30,7 +30,7 @@ def test_a_decision_on_it_keeps_the_bound_of_its_operands(tmp_path):
     body = "above = f_t(a3d::fma(a_t(a3d::atan(x)), y, y)) > limit;"
     ports = "in x, in y, in limit, out int above"
     prepared = prepare(tmp_path, ports, body, [{"x": 0.3, "y": 2, "limit": 1}])
-    prepared.choose(tolerance=0)
+    prepared.choose(tolerance=0, same_library=False)
     tie = 2 * math.atan(0.3) + 2
     assert prepared.offload(x=0.3, y=2, limit=tie) is Status.PRECISION
     assert not prepared.offload(x=0.3, y=2, limit=tie + 1e-9)

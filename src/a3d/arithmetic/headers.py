@@ -22,13 +22,8 @@ ROUNDINGS = frozenset({"floor", "ceil", "trunc", "round", "rint"})
 SELECTIONS = frozenset({"fmin", "fmax"})
 _EXACT = ROUNDINGS | SELECTIONS | {"sqrt", "fabs", "copysign", "fma"}
 ELEMENTARY = frozenset(MATH_FUNCTIONS) - _EXACT
-"""The functions whose last bit the hardware and the C library may round differently."""
-AS_GLIBC = frozenset({
-    "exp", "exp2", "expm1", "log", "log10", "pow", "cbrt",
-    "sin", "cos", "sinh", "cosh", "tanh", "erf", "erfc",
-})  # fmt: skip
-"""Those that `a3d_glibc.h` also has with glibc's own bits."""
-BINARY_AS_GLIBC = frozenset({"pow"})
+"""The functions whose last bit depends on the C library. `a3d_glibc.h` has each with glibc's."""
+BINARY_ELEMENTARY = frozenset({"pow", "atan2", "hypot"})
 
 
 def copy_headers(folder: Path) -> None:

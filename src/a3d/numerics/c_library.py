@@ -27,7 +27,7 @@ def matching_functions(names: Iterable[str], natives: Iterable[Native]) -> list[
     If there are any, the first is always the `exp` of doubles. Its results show whether the library
     runs with fused operations, which changes too few of some other functions' for a sample to show.
     """
-    wanted = set(itertools.product(headers.AS_GLIBC.intersection(names), natives))
+    wanted = set(itertools.product(headers.ELEMENTARY.intersection(names), natives))
     if not wanted or not (witness := _compared(*_WITNESS)):
         return []
     others = (_compared(name, native) for name, native in sorted(wanted - {_WITNESS}))
@@ -47,8 +47,8 @@ def _compared(name: str, native: Native) -> LibraryFunction | None:
 
 def _comparer() -> str:
     comparisons = " ".join(
-        f"A3D_COMPARE({name}, {'x, y' if name in headers.BINARY_AS_GLIBC else 'x'})"
-        for name in sorted(headers.AS_GLIBC)
+        f"A3D_COMPARE({name}, {'x, y' if name in headers.BINARY_ELEMENTARY else 'x'})"
+        for name in sorted(headers.ELEMENTARY)
     )
     flags = [
         "-O1",

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from a3d.abi.image import Image
 from a3d.abi.interface import Interface, Native, Port
-from a3d.arithmetic.headers import BINARY_AS_GLIBC, ELEMENTARY
+from a3d.arithmetic.headers import BINARY_ELEMENTARY, ELEMENTARY
 from a3d.support.records import Record, Stored
 
 Trait = Literal["EXACT", "PORT", "SIGN", "TRUE_ZERO", "FROM_ZERO"]
@@ -258,7 +258,7 @@ class LibraryFunction(Record):
     @property
     def is_binary(self) -> bool:
         """Whether it takes two arguments."""
-        return self.name in BINARY_AS_GLIBC
+        return self.name in BINARY_ELEMENTARY
 
     @property
     def cpp(self) -> str:

@@ -4,6 +4,7 @@ import copy
 import math
 from dataclasses import dataclass
 
+from arithmetic.elementary import IS_LIBRARY_FOLLOWED
 from extraction.extraction import Extraction
 from flow.answers.generator import INPUTS, program
 
@@ -19,8 +20,8 @@ STATED = Tolerance(relative=1e-4)
 ALLOWED = 1e-3
 """How far a printed real may be from its own, under the stated tolerance."""
 LAST_PLACE = {"double": 1e-6, "float": 1e-3}
-"""With none, the text must be equal, unless the kernel calls a function that lacks the C library's bits. Its last place
-may differ, and a host that differences magnifies that by up to 10^7 in a double and 100 in a float."""
+"""With none, the text must be equal. Only on a machine whose C library a3d cannot follow may a function's last place
+differ, and a host that differences magnifies that by up to 10^7 in a double and 100 in a float."""
 
 
 @dataclass
@@ -81,7 +82,7 @@ def trial(seed, home, has_target=False, non_finite="stop"):
             folder / "numerics", scratch / kernel.slug / "timed.so", scratch / "library"
         )
         inexact = elementary_calls(extraction.text) & formats.inexact_functions
-        unstated = LAST_PLACE[real] if inexact else 0
+        unstated = LAST_PLACE[real] if inexact and not IS_LIBRARY_FOLLOWED else 0
         allowed = unstated if tolerance.exact else ALLOWED
         result = Result([], rounding_groups(formats) > 0, {})
         for number in INPUTS:

@@ -6,8 +6,8 @@
 // Where glibc branches between ranges of the argument, these select operands, so that the ranges share operators.
 // A NaN, or an argument outside the function's domain, raises PRECISION.
 #pragma once
-#include "a3d_glibc_derived.h"
-#include "a3d_glibc_sin.h"
+#include "a3d_glibc_float_angles.h"
+#include "a3d_glibc_logarithms.h"
 
 #define A3D_AS_GLIBC(name, T)                                                                  \
   template <> inline a3d::core::Binary<T> a3d::core::elementary::name(a3d::core::Binary<T> x) { \

@@ -5,9 +5,15 @@
 
 namespace a3d::core::glibc {
 
-// a * b + c in expm1, which glibc builds with fused operations for doubles alone.
+// a * b + c in expm1 and log1p, which glibc builds with fused operations for doubles alone.
 inline Double multiply_add(Double a, Double b, Double c) { return fused(a, b, c); }
 inline Single multiply_add(Single a, Single b, Single c) { return a * b + c; }
+
+// A polynomial by Horner's rule, with each product rounded. The coefficients are by rising power.
+template <class R> R horner(R, double last) { return number<R>(last); }
+template <class R, class... Later> R horner(R x, double first, Later... later) {
+  return number<R>(first) + x * horner(x, later...);
+}
 
 // 6 / r (coth(r / 2) - 2 / r), as a polynomial in h = r^2 / 2.
 inline Double expm1_series(Double h) {
@@ -16,9 +22,7 @@ inline Double expm1_series(Double h) {
   return fma(square * square, fma(h, -0x1.afdb76e09c32dp-23, 0x1.0cfca86e65239p-18), low);
 }
 inline Single expm1_series(Single h) {
-  auto step = [&](Single later, double coefficient) { return number<Single>(coefficient) + h * later; };
-  Single high = step(step(number<Single>(-0x1.afdb76p-23), 0x1.0cfca8p-18), -0x1.4ce19ap-14);
-  return step(step(step(high, 0x1.a01a02p-10), -0x1.111112p-5), 1);
+  return horner(h, 1.0, -0x1.111112p-5, 0x1.a01a02p-10, -0x1.4ce19ap-14, 0x1.0cfca8p-18, -0x1.afdb76p-23);
 }
 
 // With x = k log(2) + r, a rational function gives the e for which exp(r) = 1 + r - e.
@@ -96,13 +100,12 @@ template <class R> R log10(R x) {
 template <class R> R cbrt(R x) {
   auto parts = wide::unpack(x);
   Double fraction = from_bits((1021ull << 52) + code_of(cut<52>(parts.significand)));
-  auto step = [&](Double later, double coefficient) { return as_double(coefficient) + later * fraction; };
   Double guess;
   if constexpr (__is_same(R, Double)) {
-    guess = step(step(as_double(-0.145263899385486377), 0.784932344976639262), -1.83469277483613086);
-    guess = step(step(step(step(guess, 2.44693122563534430), -2.11499494167371287), 1.50819193781584896), 0.354895765043919860);
+    guess = horner(fraction, 0.354895765043919860, 1.50819193781584896, -2.11499494167371287, 2.44693122563534430,
+                   -1.83469277483613086, 0.784932344976639262, -0.145263899385486377);
   } else {
-    guess = step(step(as_double(-0.191502161678719066), 0.697570460207922770), 0.492659620528969547);
+    guess = horner(fraction, 0.492659620528969547, 0.697570460207922770, -0.191502161678719066);
   }
   R u = narrowed<R>(guess);
   Double cube = as_double(u * u * u);

@@ -79,12 +79,17 @@ inline Angle reduced_far(Double x) {
   return {bits >> 63 ? -quarters : quarters, negated_if(bits >> 63, rest), as_double(0.0)};
 }
 
+// The nearest number of quarter turns, for a float below 120.
+inline int32_t nearest_quarter(Double x) {
+  return (integer<int32_t>(x * as_double(INVERSE_HALF_PI * 0x1p24)) + (1 << 23)) >> 24;
+}
+
 inline Single turned_sin(Single narrow, int quarters) {
   Double x = as_double(narrow);
   require(fabs(x) < infinity<Double>(), PRECISION);
   bool is_far = !(fabs(x) < as_double(120.0));
   Double near = is_far ? as_double(0.0) : x;
-  int32_t turns = (integer<int32_t>(near * as_double(INVERSE_HALF_PI * 0x1p24)) + (1 << 23)) >> 24;
+  int32_t turns = nearest_quarter(near);
   Angle angle = is_far ? reduced_far(x) : Angle{turns, fma(turns, -HALF_PI_HEAD, near), as_double(0.0)};
 
   // The two polynomials have one form: first + a * power + (b + c r^2) * power * r^2.

@@ -27,44 +27,53 @@ template <class R> R by_type(double for_float, double for_double) {
   return number<R>(__is_same(R, Double) ? for_double : for_float);
 }
 
-// log(x), or else log(1 + x).
-template <class R> R log_or_log1p(bool is_log, R x) {
-  auto argument = wide::unpack(x);
-  auto less_one = argument - wide::one<wide::bits_for<R>>();
-  return wide::pack<R>(wide::log1p(wide::either(is_log, less_one, argument)));
-}
+struct RoundedLogarithms {
+  template <class R> static R of_one_plus(R x) { return elementary::log1p(x); }
+
+  // log(x), or else log(1 + x).
+  template <class R> static R either(bool is_log, R x) {
+    auto argument = wide::unpack(x);
+    auto less_one = argument - wide::one<wide::bits_for<R>>();
+    return wide::pack<R>(wide::log1p(wide::either(is_log, less_one, argument)));
+  }
+};
 
 // log(2 x) is log(x) + log(2), which cannot overflow.
 template <class R> R plus_log_of_two(R x) { return x + number<R>(0x1.62e42fefa39efp-1); }
 
 // Up to 2 it is log1p(x + x^2 / (1 + sqrt(1 + x^2))), and then log(2 x + 1 / (x + sqrt(1 + x^2))).
-template <class R> R asinh(R x) {
+template <class Logarithms, class R> R asinh_by(R x) {
   R size = fabs(x), square = x * x, one = number<R>(1);
-  bool tiny = size < by_type<R>(0x1p-14, 0x1p-28), far = size > number<R>(2), huge = size > number<R>(0x1p28);
+  bool tiny = size < by_type<R>(0x1p-15, 0x1p-28), far = size >= by_type<R>(0x1.000002p1, 0x1.00001p1);
+  bool huge = size >= by_type<R>(0x1.000002p15, 0x1.00001p28);
   R correction = (far ? one : square) / (core::sqrt(one + square) + (far ? size : one));
-  R logarithm = log_or_log1p(far, huge ? size : (far ? size + size : size) + correction);
+  R logarithm = Logarithms::either(far, huge ? size : (far ? size + size : size) + correction);
   return tiny ? x : copysign(huge ? plus_log_of_two(logarithm) : logarithm, x);
 }
 
 // Up to 2 it is log1p(t + sqrt(2 t + t^2)) with t = x - 1, and then log(2 x - 1 / (x + sqrt(x^2 - 1))).
-template <class R> R acosh(R x) {
+template <class Logarithms, class R> R acosh_by(R x) {
   R one = number<R>(1);
   require(x >= one, PRECISION);
   bool far = x > number<R>(2), huge = x >= number<R>(0x1p28);
   R base = far ? x : x - one;
   R sum = base + core::sqrt(base * base + (far ? -one : base + base));
-  R logarithm = log_or_log1p(far, huge ? x : far ? x + x - one / sum : sum);
+  R logarithm = Logarithms::either(far, huge ? x : far ? x + x - one / sum : sum);
   return huge ? plus_log_of_two(logarithm) : logarithm;
 }
 
 // Below 1/2 it is log1p(2 x + 2 x^2 / (1 - x)) / 2, and then log1p(2 x / (1 - x)) / 2.
-template <class R> R atanh(R x) {
+template <class Logarithms, class R> R atanh_by(R x) {
   R size = fabs(x), twice = size + size, half = number<R>(0.5);
   bool tiny = size < number<R>(0x1p-28), near = size < half;
   R ratio = (near ? twice * size : twice) / (number<R>(1) - size);
-  R logarithm = elementary::log1p(near ? twice + ratio : ratio);
+  R logarithm = Logarithms::of_one_plus(near ? twice + ratio : ratio);
   return tiny ? x : copysign(half * logarithm, x);
 }
+
+template <class R> R asinh(R x) { return asinh_by<RoundedLogarithms>(x); }
+template <class R> R acosh(R x) { return acosh_by<RoundedLogarithms>(x); }
+template <class R> R atanh(R x) { return atanh_by<RoundedLogarithms>(x); }
 
 // Up to log(2) / 2 it is 1 + t^2 / (2 (1 + t)) with t = expm1(x), and then exp(x) / 2 + 1 / (2 exp(x)).
 template <class R> R cosh(R x) {
