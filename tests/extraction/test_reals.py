@@ -126,6 +126,9 @@ def test_a_fused_multiply_add_is_not_split(tmp_path):
         ),
         ('errno = 0; CALL; puts(failed() ? "failed" : "fine");', True),
         ('CALL; errno = 0; strtod(argv[1], 0); puts(errno ? "bad" : "fine");', False),
+        ('CALL; printf("%d", errno);', True),
+        ('CALL; if (out[0] > 0.5) perror("kernel"); puts("done");', True),
+        ('CALL; if (!fopen("missing", "r")) printf("%d", errno), perror("missing");', False),
     ],
 )
 def test_errors_of_math_functions_fall_back_if_the_program_tests_errno(tmp_path, test, is_guarded):
@@ -137,6 +140,18 @@ def test_errors_of_math_functions_fall_back_if_the_program_tests_errno(tmp_path,
     extraction = Extraction(tmp_path, {"main.c": source}).prepare()
     assert extraction.offloaded(1, 4) == (2, 0)
     assert extraction.offloaded(2, 3) == ((0, 2) if is_guarded else (2, 0))
+
+
+def test_a_member_of_an_archive_that_is_not_linked_does_not_test_errno(tmp_path):
+    main = """double a[9] = {800}, b[9] = {2}, out[9];
+        kernel(a, b, out, 9), a[0] = 1, kernel(a, b, out, 9);
+        printf("%g", out[0]);"""
+    files = {
+        "main.c": program("out[i] = exp(-x) + y;", main),
+        "spare.inc": "#include <errno.h>\nint failed(void) { return errno != 0; }",
+    }
+    archive = "$(cc -c -xc spare.inc -o spare.o && ar rc spare.a spare.o && echo spare.a)"
+    assert Extraction(tmp_path, files, archive).prepare().offloaded(1) == (2, 0)
 
 
 def test_a_function_whose_errors_have_no_guard_is_refused_if_the_program_tests_errno(tmp_path):

@@ -5,6 +5,8 @@ it only to hear what a call into the C library has just said, which no kernel ca
 
     errno = 0; n = strtol(text, 0, 10); if (errno) ...      of no concern
     errno = 0; solve(grid); if (errno == ERANGE) ...        may come from the kernel
+    if (!(file = fopen(name, "r"))) perror(name);           of no concern
+    solve(grid); perror("solve");                           may come from the kernel
 """
 
 import errno
@@ -15,6 +17,7 @@ from a3d.application import binaries
 from a3d.application.app import Application
 from a3d.application.profiling.model import KernelSite
 from a3d.arithmetic.headers import MATH_FUNCTIONS
+from a3d.compiler.graphs import predecessors, reachable
 from a3d.extraction.closure import externals
 from a3d.extraction.closure.model import CallClosure, is_library
 from a3d.llvm.model import BasicBlock, Constant, Function, Instruction, local_name
@@ -24,6 +27,8 @@ from a3d.support.errors import Refusal
 _LOCATION = "__errno_location"
 _CONVERSIONS = ("_ZN9__gnu_cxx6__stoa", "_ZZN9__gnu_cxx6__stoa")
 """The helper of `std::stoi` and its relatives, whose call through a pointer is `strtol`."""
+_REPORTERS = frozenset({"perror", "err", "warn"})
+"""They print the message for `errno`."""
 _UNGUARDED = re.compile(r"(a3d_)?(ldexp|scalbn|fdim)f?")
 """Our library has these as plain arithmetic."""
 _TELLING = {0, errno.EDOM, errno.ERANGE}
@@ -53,9 +58,15 @@ def _tests_for_math_errors(app: Application) -> bool:
     """Whether some test of `errno` may see what the program's own computation left there."""
     inputs = {file for link in app.build.links for file in link.inputs.values()}
     units = {
-        unit for file in inputs for unit in binaries.units_naming(app.folder / file, _LOCATION)
+        unit
+        for file in inputs
+        # The NULs around a name in the table of symbols keep a short one from matching everywhere.
+        for symbol in (_LOCATION, "perror", "\0err\0", "\0warn\0")
+        for unit in binaries.units_naming(app.folder / file, symbol)
     }
-    return any(_has_such_test(app, unit) for unit in sorted(units))
+    # An archive has members that no program takes.
+    linked = {unit for link in app.build.links for unit in link.units}
+    return any(_has_such_test(app, unit) for unit in sorted(units & linked))
 
 
 def _has_such_test(app: Application, unit: str) -> bool:
@@ -65,9 +76,17 @@ def _has_such_test(app: Application, unit: str) -> bool:
         is_own = module.defines(callee) or bool(app.definitions(callee, near=unit))
         return is_own or externals.plain_name(callee) in MATH_FUNCTIONS
 
-    names = module.definitions_using([_LOCATION])
+    def may_hold_kernel(callee: str) -> bool:
+        # A message is put together by many calls of inline functions and templates.
+        is_inline = module.defines(callee) and module.linkage(callee).startswith("linkonce")
+        return computes(callee) and not is_inline
+
+    names = module.definitions_using([_LOCATION, *_REPORTERS])
     functions = (module.function(name) for name in names if not name.startswith(_CONVERSIONS))
-    return any(_follows_computation(function, computes) for function in functions)
+    return any(
+        _follows_computation(function, computes) or _reports_computation(function, may_hold_kernel)
+        for function in functions
+    )
 
 
 def _follows_computation(function: Function, computes: Callable[[str], bool]) -> bool:
@@ -91,16 +110,61 @@ def _follows_computation(function: Function, computes: Callable[[str], bool]) ->
                 is_open = True
         return False, is_open
 
-    pending = [(block.label, block is function.blocks[0]) for block in function.blocks]
-    seen = set(pending)
-    while pending:
-        label, is_open = pending.pop()
-        found, stays_open = scan(blocks[label], is_open)
-        if found:
-            return True
-        successors = {(each, stays_open) for each in blocks[label].normal_successors} - seen
-        seen |= successors
-        pending += successors
+    # A node is a block with the state in which it is entered.
+    scans = {
+        (block.label, is_open): scan(block, is_open)
+        for block in function.blocks
+        for is_open in (False, True)
+    }
+    edges = {
+        (label, is_open): [(each, stays_open) for each in blocks[label].normal_successors]
+        for (label, is_open), (_, stays_open) in scans.items()
+    }
+    starts = [(block.label, block is function.blocks[0]) for block in function.blocks]
+    return any(scans[node][0] for node in reachable(starts, edges))
+
+
+def _reports_computation(function: Function, computes: Callable[[str], bool]) -> bool:
+    """Whether `errno` is printed, returned or passed on, other than to explain a call's failure.
+
+    A search backwards from each such use, as far as the blocks have one predecessor.
+    """
+    addresses = {it.result for it in function.instructions() if it.callee == _LOCATION}
+    blocks = {block.label: block for block in function.blocks}
+    sources = predecessors({block.label: block.successors for block in function.blocks})
+
+    def is_open(block: BasicBlock, end: int, is_message: bool) -> bool:
+        is_conditional = False
+        for _ in function.blocks:
+            for it in reversed(block.instructions[:end]):
+                is_call = it.opcode in ("call", "invoke") and it.callee != _LOCATION
+                if it.opcode == "store" and local_name(it.operands[1]) in addresses:
+                    return False
+                if it.opcode == "fcmp" and is_conditional:
+                    return True
+                if is_call and (is_conditional or it.callee in _REPORTERS):
+                    return False
+                if is_call and (it.callee is None or computes(it.callee)):
+                    return True
+            if len(sources[block.label]) != 1:
+                break
+            block = blocks[sources[block.label][0]]
+            end = len(block.instructions)
+            is_conditional |= len(block.normal_successors) > 1
+        # A function that only prints a message explains the failure that its caller saw.
+        return not is_message
+
+    for block in function.blocks:
+        for position, it in enumerate(block.instructions):
+            is_read = it.opcode == "load" and local_name(it.operands[0]) in addresses
+            if not is_read and it.callee not in _REPORTERS:
+                continue
+            users = [each for each in block.instructions if is_read and it.value in each.operands]
+            if users and all(each.opcode in ("icmp", "switch") for each in users):
+                continue
+            is_message = all("strerror" in (each.callee or "") for each in users)
+            if is_open(block, position, is_message):
+                return True
     return False
 
 
