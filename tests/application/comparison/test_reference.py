@@ -129,3 +129,28 @@ def test_a_check_command_sees_both_runs_and_must_pass_on_the_original(app, build
     wrong = reference.run(build, {"WRONG": "1"})
     assert reference.judge(printed, wrong, {}).agrees
     assert "differ" in reference.judge(same_file, wrong, {}).difference
+
+
+@pytest.mark.parametrize(
+    ("writing", "is_compared"),
+    [
+        ("./app {}", True),
+        ("./app /dev/stdout > {}", True),
+        ("./app /dev/stdout | cat >> {}", True),
+        ("./app {0}.part && mv {0}.part {0}", True),
+        ("./app {0} && rm {0}", False),
+    ],
+)
+def test_a_file_outside_the_runs_folder_is_compared(tmp_path, writing, is_compared):
+    main = """#include <cstdlib>
+    #include <fstream>
+    int main(int, char **argv) { std::ofstream(argv[1]) << (getenv("WRONG") ? 2.5 : 1.5) << "\\n"; }"""
+    app = built(project(tmp_path / "w", {"m.cpp": main}, build="c++ m.cpp -o app"), tmp_path)
+    outside = tmp_path / "result file"
+    reference = Original(app, tmp_path / "runs", writing.format(f"'{outside}'"))
+    build = app.variant(tmp_path / "changed")
+
+    assert reference.compare(reference.run(build, {}), Tolerance()).agrees
+    found = reference.compare(reference.run(build, {"WRONG": "1"}), Tolerance())
+    assert found.agrees != is_compared
+    assert found.files == ([str(outside)] if is_compared else [])

@@ -4,17 +4,13 @@ Two plain runs do not show that: both may print `0.00 s` where a run with an emu
 `0.31 s`.
 """
 
-import os
 import struct
 import time
 from dataclasses import dataclass
 from pathlib import Path
 
-from a3d.support import process
-from a3d.support.cache import cached
+from a3d.application.comparison.preloading import preloading
 
-_SOURCE = Path(__file__).parent / "native" / "disturb.cpp"
-_LIBRARY = "liba3d_disturb.so"
 _SHARED = struct.Struct("<7q")
 """The `Shared` of disturb.cpp."""
 _BALLAST_BYTES = 32 << 20
@@ -42,7 +38,7 @@ class Disturbance:
 
         Slowing all parts alike leaves each one's share of the time as it was. `uneven` does not.
         """
-        _library_folder()  # Compiling it must not count as part of the run.
+        preloading("disturb")  # Compiling it must not count as part of the run.
         stretch = round(apparent_seconds / real_seconds)
         jump = round(apparent_seconds / 4 * 1e9)
         spike = round(_SPIKE * apparent_seconds * 1e9) if uneven else 0
@@ -53,25 +49,8 @@ class Disturbance:
     @property
     def environment(self) -> dict[str, str]:
         """What the run needs in its environment."""
-        # LD_PRELOAD cannot hold a path with a space, so the library is found by its name.
-        added = {"LD_PRELOAD": _LIBRARY, "LD_LIBRARY_PATH": str(_library_folder())}
-        paths = {
-            name: os.pathsep.join(filter(None, [own, os.environ.get(name)]))
-            for name, own in added.items()
-        }
-        return paths | {"A3D_DISTURBANCE": str(self.file)}
+        return preloading("disturb") | {"A3D_DISTURBANCE": str(self.file)}
 
     def readings(self) -> int:
         """How often the run read a clock."""
         return int(_SHARED.unpack(self.file.read_bytes())[4])
-
-
-def _library_folder() -> Path:
-    def make(folder: Path) -> None:
-        flags = ["-std=gnu++17", "-O1", "-w", "-shared", "-fPIC", "-fno-exceptions"]
-        process.run(
-            ["clang", *flags, _SOURCE, "-ldl", "-o", folder / _LIBRARY],
-            what=f"compiling {_LIBRARY}",
-        )
-
-    return cached("disturb", [_SOURCE, process.identity("clang")], make)

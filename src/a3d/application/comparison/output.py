@@ -31,7 +31,7 @@ class RunOutput:
     stderr: bytes = b""
     status: int = 0
     files: dict[str, Path] = field(default_factory=dict)
-    """Copies of the files that it wrote, by their paths in its folder."""
+    """Copies of the files that it wrote, by their paths in its folder or else their absolute ones."""
     seconds: float = 0
     processor_seconds: float = 0
 

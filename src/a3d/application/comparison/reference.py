@@ -13,6 +13,7 @@ from a3d.application.comparison.disturbance import Disturbance
 from a3d.application.comparison.files import FileWatch, copy_files
 from a3d.application.comparison.model import Comparison
 from a3d.application.comparison.output import RunOutput, compare
+from a3d.application.comparison.outside import OutsideFiles
 from a3d.application.variant import BuildVariant, copy_tree
 from a3d.support import process
 from a3d.support.errors import A3dError
@@ -43,6 +44,7 @@ class Original:
         self._readings: int | None = None
         self._runs = 0
         self._has_run_unevenly = False
+        self._outside = OutsideFiles(self._folder)
 
     @property
     def place(self) -> Path:
@@ -57,7 +59,8 @@ class Original:
     @cached_property
     def original(self) -> RunOutput:
         """The first run of the original, which the workload's `run` must end as it states."""
-        return self._run(self._app.variant(self.place), {}, _ORIGINAL, check=self._command is None)
+        variant, listing = self._app.variant(self.place), self._outside.start_listing()
+        return self._run(variant, listing, _ORIGINAL, check=self._command is None)
 
     def run(self, changed: BuildVariant, env: Mapping[str, str]) -> RunOutput:
         """Run a copy of another build. Its files last until the next such run."""
@@ -166,6 +169,7 @@ class Original:
         (kept / "files").mkdir(parents=True)
 
         watch = FileWatch(variant.root)
+        self._outside.before_run()
         start = time.monotonic()
         done = variant.run(self._command, env, check=check, timeout=timeout)
         seconds = time.monotonic() - start
@@ -173,6 +177,7 @@ class Original:
         (kept / "stdout").write_bytes(done.raw_stdout)
         (kept / "stderr").write_bytes(done.raw_stderr)
         files = copy_files(watch.written(), variant.root, kept / "files")
+        files |= self._outside.copy_written(kept / "outside")
         return RunOutput(
             done.raw_stdout, done.raw_stderr, done.status, files, seconds, done.processor_seconds
         )

@@ -73,7 +73,8 @@ def offload_and_compare(
         for stream, printed in ((sys.stdout, output.stdout), (sys.stderr, output.stderr)):
             stream.buffer.write(printed)
             stream.flush()
-        _keep(sorted(output.files), checker.written, keep)
+        inside = [name for name in output.files if not Path(name).is_absolute()]
+        _keep(sorted(inside), checker.written, keep)
         calls = hooks.calls(session)
         comparison = checker.judge(output, rounding)
 
