@@ -12,6 +12,13 @@ template <class... Later> Double fused_horner(Double x, double first, Later... l
   return fma(x, fused_horner(x, later...), first);
 }
 
+// Any other argument raises PRECISION. It becomes zero, which is safe to turn into an index.
+inline Double within(Double x, double limit) {
+  bool is_inside = fabs(x) <= as_double(limit);
+  require(is_inside, PRECISION);
+  return is_inside ? x : as_double(0.0);
+}
+
 // What the rounding of a + b loses, by Dekker's method.
 inline Double lost_in_sum(Double a, Double b) {
   bool is_ordered = fabs(a) > fabs(b);
@@ -36,8 +43,8 @@ inline Angle reduced_for_tangent(Double x) {
 }
 
 // Where glibc changes to another reduction, at 10^8, this raises PRECISION.
-inline Double tan(Double x) {
-  require(fabs(x) <= as_double(1e8), PRECISION);
+inline Double tan(Double argument) {
+  Double x = within(argument, 1e8);
   bool is_reduced = fabs(x) > as_double(0x1.92f1ap-1);
   Angle angle = is_reduced ? reduced_for_tangent(x) : Angle{0, x, as_double(0.0)};
   bool is_cotangent = angle.quarters & 1, is_negative = angle.head < as_double(0.0);
@@ -158,8 +165,7 @@ struct Arcsine {
   Double root, factor;     // their product is that root
 
   explicit Arcsine(Double x) {
-    Double size = fabs(x), half = as_double(0.5);
-    require(size <= as_double(1.0), PRECISION);
+    Double size = fabs(within(x, 1)), half = as_double(0.5);
     is_small = size < as_double(0.125), is_near_one = size >= as_double(0.96875);
     z = is_near_one ? half * (as_double(1.0) - size) : size * size;
     cube = x * z;
