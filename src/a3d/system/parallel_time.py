@@ -3,6 +3,8 @@
     an entry = fork + the slowest worker's iterations * the cycles of one + drain + join
 
 An iteration takes what its schedule says, or what its busiest network needs if that is more.
+Irregular requests are late at random, and a core stands still meanwhile. So the time that they lose
+is added to the schedule's, however slack that is.
 """
 
 import math
@@ -40,7 +42,10 @@ def job_cycles(job: Job, workers: int, work: float) -> float:
             slowest *= _FURTHER_LOSS ** (irregular - 1)
         if traffic.summed_words:  # A bank takes another term for a word only every few cycles.
             slowest = min(slowest, traffic.summed_words / _ADDITION_CYCLES / active)
-        iteration = max(iteration, traffic.requests / slowest)
+        busy = traffic.requests / slowest
+        if None in traffic.strides:
+            busy += max(job.iteration_cycles - traffic.requests, 0)
+        iteration = max(iteration, busy)
     once = _FORK_CYCLES + job.entry_cycles + job.join_cycles * (workers - 1)
     return entries * (once + _slowest_share(job, count, active) * iteration)
 

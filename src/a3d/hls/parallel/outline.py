@@ -10,6 +10,7 @@ master too.
 """
 
 import math
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -91,6 +92,7 @@ class _Outliner:
             sum_before_sending(worker)
             promote_variables(worker)
             simplify(worker)
+            self._count_terms(worker)
         return Team(self.kernel, worker, self.counts)
 
     def _parallel_loops(self, cfg: ControlFlowGraph) -> list[Loop]:
@@ -192,6 +194,20 @@ class _Outliner:
                 counts.accesses[array.name] += round(repeats * len(accesses))
         for array, accesses in accesses_by_array(body.operations()).items():
             counts.strides.setdefault(array.name, set()).update(map(parallel.core_stride, accesses))
+
+    def _count_terms(self, worker: Kernel) -> None:
+        """A scatter now sends one request for each term that is left, and loads nothing."""
+        sent: defaultdict[str, Counter[str]] = defaultdict(Counter)
+        for loop in ControlFlowGraph(worker).loops:
+            if loop.header.label not in self.counts:
+                continue
+            for block in loop.blocks:
+                for node in block.ops:
+                    if node.array.accumulates:
+                        sent[loop.header.label][node.array.name] += round(block.count)
+        for label, terms in sent.items():
+            for name, count in terms.items():
+                self.counts[label].accesses[name] = count
 
     def _worker(self) -> Kernel:
         """Its entry picks the job, which unpacks its arguments."""
