@@ -7,8 +7,9 @@ from application.projects import built, project
 
 from a3d.application.profiling.model import Profile, SampledFunction
 from a3d.application.speed import native
-from a3d.application.speed.hot_units import hot_units
+from a3d.application.speed.hot_units import hot_objects, hot_units
 from a3d.application.speed.native import time_native
+from a3d.application.speed.plain_build import installed_compilers
 from a3d.application.speed.tuning import has_level
 from a3d.support import process
 
@@ -44,10 +45,21 @@ def test_the_original_is_timed_without_a3d_and_afresh_in_each_run(tmp_path):
     assert native.seconds > 0
 
 
-def test_a_build_that_cannot_be_repeated_is_tuned_and_keeps_its_results(tmp_path):
-    app = application(tmp_path, "cc -O1 main.c -o app && grep -q liba3d app")
-    assert time_native(app, PROFILE, tmp_path).build == "a3d's build, with its hot units at -O3"
+def test_of_a_build_that_cannot_be_repeated_the_hot_units_are_compiled_at_their_best(tmp_path):
+    main = "#if SIZE != 999\n#error\n#endif\n" + PROGRAM
+    build = "cc -O1 -D SIZE=999 main.c -o app && grep -q liba3d app"
+    app = built(project(tmp_path / "w", {"main.c": main}, build=build), tmp_path / "out")
+    timed = time_native(app, PROFILE, tmp_path).build
+    assert re.fullmatch("(gcc|clang) -O3 -march=native for the hot units", timed)
 
+    for compiler in installed_compilers():
+        (blend,) = hot_objects(app, PROFILE, compiler, tmp_path / compiler.name).values()
+        code = process.run(["llvm-objdump", "--disassemble-symbols=blend", blend]).stdout
+        assert "vfmadd" in code or not has_level()
+
+
+def test_a_tuned_build_keeps_its_results(tmp_path):
+    app = application(tmp_path, "cc -O1 main.c -o app")
     tuned = app.variant(tmp_path / "tuned", hot_units(app, PROFILE, tmp_path / "hot"), tuned=True)
     assert tuned.run().stdout == app.variant(tmp_path / "plain").run().stdout
     code = process.run(["llvm-objdump", "--disassemble-symbols=blend", tuned.root / "app"]).stdout

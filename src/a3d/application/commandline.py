@@ -53,6 +53,11 @@ _MAKES_NO_CODE = re.compile(
 _CODE_GENERATION = re.compile(
     r"-O.*|-m(?!llvm).*|-f(no-)?(pic|PIC|pie|PIE|function-sections|data-sections)"
 )
+_GIVES_MEANING = re.compile(
+    r"-[DUI].*|-(include|imacros|isystem|iquote|idirafter).*|-std=.*|-x.*|-pthread|-fopenmp"
+    r"|-f(no-)?(PIC|pic|PIE|pie|wrapv|strict-aliasing|(un)?signed-char|short-enums|exceptions|rtti"
+    r"|common|visibility.*)"
+)
 _FOR_LINKER = re.compile(
     r"-([lL].*|[Tuez]|Xlinker|rpath|shared|rdynamic|(no-)?pie|static-lib.*|fuse-ld=.*)"
 )
@@ -139,6 +144,11 @@ def is_input(option: Option) -> bool:
 def code_generation(words: Sequence[str]) -> list[str]:
     """The options that still matter when a unit is compiled from its IR."""
     return list(filter(_CODE_GENERATION.fullmatch, words))
+
+
+def source_meaning(words: Sequence[str]) -> list[str]:
+    """The options without which gcc or clang would read a unit's source in another way."""
+    return flatten([option for option in _options(words) if _GIVES_MEANING.fullmatch(option[0])])
 
 
 def flatten(options: Sequence[Option]) -> list[str]:

@@ -21,7 +21,10 @@ def replace_units(
     libraries: Sequence[Path],
     tuned: bool = False,
 ) -> None:
-    """Update the programs in the copy out/tree, with each unit compiled from its IR file."""
+    """Update the programs in the copy out/tree, with each unit compiled from its IR file.
+
+    An object file takes a unit's place as it is.
+    """
     scratch = out / "objects"
     scratch.mkdir()
     objects = {unit.id: _compile(unit, ir, scratch / f"{unit.id}.o", tuned) for unit, ir in units}
@@ -64,6 +67,8 @@ def _require_replaced(units: Sequence[TranslationUnit], tree: Path, program: str
 
 
 def _compile(unit: TranslationUnit, ir: Path, output: Path, tuned: bool) -> Path:
+    if ir.suffix == ".o":
+        return ir
     flags = [*code_generation(unit.arguments), *EXACT, *instrumentation(extent.plugin())]
     if tuned:
         text, for_speed = tune(ir.read_text(encoding="utf-8"))

@@ -3,8 +3,11 @@
 from pathlib import Path
 
 from a3d.application.app import Application
+from a3d.application.commandline import source_meaning
 from a3d.application.cuda import frontend
+from a3d.application.model import TranslationUnit
 from a3d.application.profiling.model import Profile
+from a3d.application.speed.plain_build import FLAGS, Compiler
 from a3d.support import process
 
 _LEAST_SHARE = 0.002
@@ -16,14 +19,9 @@ def hot_units(app: Application, profile: Profile, folder: Path) -> dict[str, Pat
 
     Unlike that of `Application.emit_ir`, it keeps all that the optimiser can use.
     """
-    hot = [function for function in profile.functions if function.own_share >= _LEAST_SHARE]
-    # A header's function may be in hundreds of units, of which the linker takes one.
-    units = {unit.id: unit for function in hot for unit in app.definitions(function.symbol)[:1]}
     folder.mkdir(parents=True, exist_ok=True)
     emitted = {}
-    for unit in units.values():
-        if frontend.is_cuda(unit.arguments) or not Path(unit.directory).exists():
-            continue
+    for unit in _sampled_units(app, profile):
         path = folder.absolute() / f"{unit.id}.hot.ll"
         front_end = ["-S", "-emit-llvm", "-Xclang", "-disable-llvm-passes", "-w"]
         command = [*unit.arguments, *front_end, unit.source, "-o", str(path)]
@@ -31,3 +29,29 @@ def hot_units(app: Application, profile: Profile, folder: Path) -> dict[str, Pat
         if not process.run(command, cwd=Path(unit.directory), check=False).status:
             emitted[unit.id] = path
     return emitted
+
+
+def hot_objects(
+    app: Application, profile: Profile, compiler: Compiler, folder: Path
+) -> dict[str, Path]:
+    """By id, their object files as a plain build with this compiler would make them."""
+    folder.mkdir(parents=True, exist_ok=True)
+    objects = {}
+    for unit in _sampled_units(app, profile):
+        objects[unit.id] = folder.absolute() / f"{unit.id}.o"
+        driver = compiler.cpp if "++" in unit.arguments[0] else compiler.c
+        options = [*source_meaning(unit.arguments[1:]), *FLAGS.split(), "-w", "-c"]
+        command = [*driver, *options, unit.source, "-o", str(objects[unit.id])]
+        process.run(command, what=f"compiling {unit.source}", cwd=Path(unit.directory))
+    return objects
+
+
+def _sampled_units(app: Application, profile: Profile) -> list[TranslationUnit]:
+    hot = [function for function in profile.functions if function.own_share >= _LEAST_SHARE]
+    # A header's function may be in hundreds of units, of which the linker takes one.
+    units = {unit.id: unit for function in hot for unit in app.definitions(function.symbol)[:1]}
+    return [
+        unit
+        for unit in units.values()
+        if not frontend.is_cuda(unit.arguments) and Path(unit.directory).exists()
+    ]

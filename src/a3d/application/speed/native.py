@@ -1,16 +1,16 @@
 """The time to beat: that of the original at its best, on one core, in the accelerator's run."""
 
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from pathlib import Path
 
 from a3d.application import openmp
 from a3d.application.app import Application
 from a3d.application.profiling.model import Profile
 from a3d.application.speed import stopwatch
-from a3d.application.speed.hot_units import hot_units
-from a3d.application.speed.plain_build import FLAGS, installed_compilers, plain_build
-from a3d.application.variant import copy_tree
+from a3d.application.speed.hot_units import hot_objects
+from a3d.application.speed.plain_build import FLAGS, Compiler, installed_compilers, plain_build
+from a3d.application.variant import BuildVariant, copy_tree
 from a3d.support import process
 from a3d.support.errors import A3dError, Disrupted
 from a3d.support.records import Stored
@@ -38,23 +38,32 @@ class NativeTime(Stored):
 def time_native(app: Application, profile: Profile, scratch_home: Path) -> NativeTime:
     """Time the workload's `run` with each compiler that can build it, and take the fastest."""
     with tempfile.TemporaryDirectory(dir=scratch_home) as scratch:
-        times = list(_plain_times(app, Path(scratch).absolute()))
-        if times:
-            return min(times, key=lambda each: each.seconds)
-        return _time_own_build(app, profile, Path(scratch))
+        folder = Path(scratch).absolute()
+        times = []
+        if not app.has_cuda and app.build.seconds <= _LONGEST_BUILD_SECONDS:
+            times = _with_each_compiler(lambda compiler: _time_plain_build(app, compiler, folder))
+        if not times:
+            times = _with_each_compiler(lambda each: _time_hot_units(app, profile, each, folder))
+        if not times:
+            times = [_time_variant(app.variant(folder / "own"), "a3d's build", folder)]
+        return min(times, key=lambda each: each.seconds)
 
 
-def _plain_times(app: Application, scratch: Path) -> Iterator[NativeTime]:
-    if app.has_cuda or app.build.seconds > _LONGEST_BUILD_SECONDS:
-        return
+def _with_each_compiler(time: Callable[[Compiler], NativeTime]) -> list[NativeTime]:
+    times = []
     for compiler in installed_compilers():
         try:
-            tree = plain_build(app.located, app.settings, compiler, scratch / compiler.name)
-            yield _time_tree(app, tree, f"{compiler.name} {FLAGS}")
+            times.append(time(compiler))
         except Disrupted:
             raise
         except A3dError as error:
             print(f"{compiler.name} gives no time for the original: {error}")
+    return times
+
+
+def _time_plain_build(app: Application, compiler: Compiler, scratch: Path) -> NativeTime:
+    tree = plain_build(app.located, app.settings, compiler, scratch / compiler.name)
+    return _time_tree(app, tree, f"{compiler.name} {FLAGS}")
 
 
 def _time_tree(app: Application, tree: Path, build: str) -> NativeTime:
@@ -74,14 +83,17 @@ def _time_tree(app: Application, tree: Path, build: str) -> NativeTime:
     return _time(run, build)
 
 
-def _time_own_build(app: Application, profile: Profile, scratch: Path) -> NativeTime:
-    units = hot_units(app, profile, scratch / "units")
-    try:
-        variant = app.variant(scratch / "own", units, tuned=True)
-        build = "a3d's build, with its hot units at -O3"
-    except A3dError:  # A build may merge its objects in a way that lets none be replaced.
-        variant, build = app.variant(scratch / "own"), "a3d's build"
+def _time_hot_units(
+    app: Application, profile: Profile, compiler: Compiler, scratch: Path
+) -> NativeTime:
+    objects = hot_objects(app, profile, compiler, scratch / f"{compiler.name} units")
+    if not objects:
+        raise A3dError("no unit that it could compile takes any of the time")
+    build = f"{compiler.name} {FLAGS} for the hot units"
+    return _time_variant(app.variant(scratch / "own", objects), build, scratch)
 
+
+def _time_variant(variant: BuildVariant, build: str, scratch: Path) -> NativeTime:
     def run() -> process.Finished:
         return variant.copy(scratch / "run").run(env=_ONE_CORE)
 
