@@ -1,6 +1,7 @@
 """The host's conversions give the codes that the formats define, also when they are packed."""
 
 import ctypes
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -30,14 +31,22 @@ HARDWARE = """
 #include "a3d_exchange.h"
 extern "C" char kept[PORTS][8 * COUNT];
 char kept[PORTS][8 * COUNT], moved[PORTS][8 * COUNT];
-extern "C" uint32_t hardware(const void *const *given, const uint64_t *, const void **results) {
+extern "C" uint32_t hardware(const void *const *, const a3d::Pieces *pieces, const uint64_t *, const void **results) {
   const int sizes[] = {SIZES};
   for (int n = 0; n < PORTS; n++) {
-    memcpy(kept[n], given[n], COUNT * sizes[n]);
-    results[n] = memcpy(moved[n], given[n], COUNT * sizes[n]);
+    char *end = kept[n];
+    for (a3d::Piece piece : pieces[n]) end = (char *)mempcpy(end, piece.elements, piece.count * piece.step);
+    results[n] = memcpy(moved[n], kept[n], COUNT * sizes[n]);
     memcpy(moved[n], kept[n] + COUNT / 2 * sizes[n], COUNT / 2 * sizes[n]);
   }
   return 0;
+}
+
+extern "C" const a3d::Converter a3d_convert;
+extern "C" uint32_t exchange(const void *const *given, const a3d::Pieces *pieces, const uint64_t *counts, const void **results) {
+  uint32_t status = a3d_convert.exchange(given, pieces, counts, results);
+  a3d_convert.write_back();
+  return status;
 }
 """
 
@@ -52,6 +61,7 @@ def values_for(form):
     values = form.limit * random.uniform(-0.99, 0.99, COUNT) * 2.0 ** -random.integers(0, 70, COUNT)
     values[::7] = form.limit * 2.0 ** -random.integers(1, 290, values[::7].size)
     values[::14] *= -1
+    values[400:1100] = values[2500:3100] = 0
     values[:8] = [0, -0.0, np.nan, np.inf, form.limit, -form.limit, 5e-324, -5e-324]
     values = values.astype(form.native)
     values[8:] += 0  # A tiny value may have become a negative zero.
@@ -82,12 +92,25 @@ def conversions(tmp_path_factory):
     return ctypes.CDLL(str(folder / "convert.so"))
 
 
-def test_codes_and_results(conversions):
+def in_pieces(values):
+    """The values as one member of some rows, and the pieces that they lie in."""
+    rows = np.full((COUNT, 3), 7, values.dtype)
+    rows[:, 1] = values
+    ends = [0, 5, 700, 3000, COUNT]
+    pieces = [(rows[a:, 1].ctypes.data, b - a, rows.strides[0]) for a, b in pairwise(ends)]
+    return rows, np.array(pieces, np.uint64)
+
+
+@pytest.mark.parametrize("is_in_pieces", [False, True])
+def test_codes_and_results(conversions, is_in_pieces):
     inputs = [values_for(form) for form in FORMATS]
     pointers = ctypes.c_void_p * len(inputs)
     given, results = pointers(*(values.ctypes.data for values in inputs)), pointers()
     counts = (ctypes.c_uint64 * len(inputs))(*[COUNT] * len(inputs))
-    assert conversions.a3d_convert(given, counts, results) == 0
+    scattered = [in_pieces(values) for values in inputs]
+    table = np.array([(pieces.ctypes.data, len(pieces)) for _, pieces in scattered], np.uint64)
+    pieces = ctypes.c_void_p(table.ctypes.data if is_in_pieces else None)
+    assert conversions.exchange(given, pieces, counts, results) == 0
 
     kept = bytes((ctypes.c_char * (8 * COUNT * len(inputs))).in_dll(conversions, "kept"))
     for number, (form, values) in enumerate(zip(FORMATS, inputs, strict=True)):
@@ -103,4 +126,9 @@ def test_codes_and_results(conversions):
             decoded = np.ldexp((moved >> 8) * form.step, moved & 255)
         expected = values.copy()
         expected[:half] = np.where(moved == codes[:half], values[:half], decoded)
-        assert ctypes.string_at(results[number], values.nbytes) == expected.tobytes(), form
+        if is_in_pieces:
+            rows, _ = scattered[number]
+            assert rows[:, 1].tobytes() == expected.tobytes(), form
+            assert (rows[:, ::2] == 7).all()
+        else:
+            assert ctypes.string_at(results[number], values.nbytes) == expected.tobytes(), form

@@ -1,6 +1,6 @@
 // The host's side of the number formats: calls on the application's own types, around calls on hardware ports.
 //
-// If A3D_LINKED names an Exchange on hardware ports, this is the Exchange a3d_convert. Otherwise it is a3d_run, around
+// If A3D_LINKED names an Exchange on hardware ports, this is the Converter a3d_convert. Otherwise it is a3d_run, around
 // that of the library A3D_LIBRARY. Each port has loops of its own without branches, which compilers can vectorise.
 #ifndef A3D_LINKED
 #include <dlfcn.h>
@@ -84,8 +84,14 @@ struct Port {
     return read & fits(x) ? code : marker();
   }
 
-  // Processors convert vectors of 32-bit integers more quickly.
-  static double as_real(int64_t whole, int bits) { return bits <= 32 ? double(int32_t(whole)) : double(whole); }
+  // AVX2 converts only 32-bit integers. A wider one has two halves that are each exact, so their sum rounds once.
+  static double as_real(int64_t whole, int bits) {
+    if (bits <= 32) return double(int32_t(whole));
+    uint64_t raised = whole ^ SIGN;
+    double high = __builtin_bit_cast(double, raised >> 32 | __builtin_bit_cast(uint64_t, 0x1p84)) - (0x1p84 + 0x1p63);
+    double low = __builtin_bit_cast(double, uint32_t(raised) | __builtin_bit_cast(uint64_t, 0x1p52)) - 0x1p52;
+    return high + low;
+  }
 
   [[gnu::always_inline]] double decode(int64_t code) const {
     if (!floating) return as_real(code, width) * step;
@@ -131,45 +137,85 @@ bool has_same_library() {
 // One call, by the number of the port.
 struct Call {
   const void *const *natives;
+  const Pieces *native_pieces;
   const uint64_t *counts;
   const void *sent[PORT_COUNT], *received[PORT_COUNT];
-};
+  Pieces sent_pieces[PORT_COUNT];
+
+  bool is_in_pieces(int port) const { return native_pieces && native_pieces[port].size; }
+
+  // An input, by a search of its pieces.
+  double native(int port, bool single, uint64_t i) const {
+    if (!is_in_pieces(port)) return element(natives[port], single, i);
+    const Piece *piece = native_pieces[port].first;
+    while (i >= piece->count) i -= piece++->count;
+    return piece->elements ? element(piece->elements + i * piece->step, single, 0) : 0;
+  }
+} call;
 
 // The port in one row of PORTS.
 template <int ROW> class Converted {
  public:
-  static void send(Call &call) {
-    uint64_t count = call.counts[N];
-    const void *native = call.natives[N];
-    char *codes = encoded.room(count * sizeof(Code));
-    for (uint64_t i = 0; i < count; i++) store_element<Code>(codes, i, PORT.packed(PORT.encode(element(native, PORT.single, i))));
+  // The codes are sent as a piece for each block. An array of totals often starts as zeros, which all share one block.
+  static void send() {
+    uint64_t count = call.counts[N], size = (count + BLOCK_ELEMENTS - 1) / BLOCK_ELEMENTS;
+    char *codes = encoded.reserve(count * sizeof(Code));
+    auto *blocks = (Piece *)block_list.room(size * sizeof(Piece));
+    auto encode_block = [&](const char *values, uint64_t position, uint64_t now) {
+      static Code zeros[BLOCK_ELEMENTS];
+      bool is_zeros = size > 1 && PORT.read && are_zeros(values, now);
+      char *block = is_zeros ? (char *)zeros : codes + position * sizeof(Code);
+      blocks[position / BLOCK_ELEMENTS] = {block, now, sizeof(Code)};
+      if (is_zeros) return;
+      encoded.room(count * sizeof(Code));
+      for (uint64_t i = 0; i < now; i++) store_element<Code>(block, i, PORT.packed(PORT.encode(element(values, PORT.single, i))));
+    };
+    Piece whole = {(char *)call.natives[N], count, sizeof(Bits)};
+    each_block<Bits>(call.is_in_pieces(N) ? call.native_pieces[N] : Pieces{&whole, 1}, encode_block);
+
     if (!count) store_element<Code>(codes, 0, 0);  // A scalar is read even where its object is missing.
+    sent_blocks = blocks;
     call.sent[N] = codes;
+    call.sent_pieces[N] = {blocks, size > 1 ? size : 0};
   }
 
-  static bool stands_apart(const Call &call) {
+  static bool stands_apart() {
     for (const Contrast *contrast = CONTRASTS; contrast->number >= 0; contrast++)
-      if (contrast->number == N && !stands_apart(*contrast, call, true)) return false;
+      if (contrast->number == N && !stands_apart(*contrast, true)) return false;
     return true;
   }
 
-  // Whether every result stands clear of its error. An element whose code is unchanged keeps the bits that it came with.
-  static bool receive(const Call &call, const void **results) {
-    if (!PORT.written) return true;
-    uint64_t count = call.counts[N];
-    const void *native = call.natives[N], *sent = call.sent[N], *received = call.received[N];
-    char *values = decoded.room(count * sizeof(Bits));
-    Bits unclear = 0;
-    for (uint64_t i = 0; i < count; i++) {
-      Code code = load_element<Code>(received, i);
-      Bits before = load_element<Bits>(native, i);
-      bool is_changed = code != load_element<Code>(sent, i);
-      double result = PORT.decode(PORT.unpacked(code));
-      unclear |= is_changed & !PORT.stands_clear(result);
-      store_element(values, i, is_changed ? bits_of(result) : before);
-    }
-    results[N] = values;
+  // Whether every result stands clear of its error.
+  static bool stands_clear() {
+    if (!PORT.written || (PORT.may_be_zero && PORT.least_output == 0)) return true;
+    Code unclear = 0;
+    each_stretch(0, call.counts[N], [&](const char *sent, const char *received, uint64_t, uint64_t now) {
+      for (uint64_t i = 0; i < now; i++) {
+        Code code = load_element<Code>(received, i);
+        unclear |= (code != load_element<Code>(sent, i)) & !PORT.stands_clear(PORT.decode(PORT.unpacked(code)));
+      }
+    });
     return !unclear;
+  }
+
+  // For a port in one place. An element whose code is unchanged keeps the bits that it came with.
+  static void receive(const void **results) {
+    results[N] = call.natives[N];
+    if (!PORT.written || call.is_in_pieces(N)) return;
+    uint64_t count = call.counts[N];
+    char *values = (char *)memcpy(decoded.room(count * sizeof(Bits)), call.natives[N], count * sizeof(Bits));
+    write_changes({values, count, sizeof(Bits)}, 0);
+    results[N] = values;
+  }
+
+  // For a port in pieces.
+  static void write_back() {
+    if (!PORT.written || !call.is_in_pieces(N)) return;
+    uint64_t position = 0;
+    for (const Piece &piece : call.native_pieces[N]) {
+      if (piece.elements) write_changes(piece, position);
+      position += piece.count;
+    }
   }
 
  private:
@@ -180,30 +226,67 @@ template <int ROW> class Converted {
 
   static Bits bits_of(double x) { return PORT.single ? __builtin_bit_cast(uint32_t, float(x)) : __builtin_bit_cast(uint64_t, x); }
 
+  static bool are_zeros(const char *values, uint64_t count) {
+    Bits any = load_element<Bits>(values);
+    if (any) return false;
+    for (uint64_t i = 0; i < count; i++) any |= load_element<Bits>(values, i);
+    return !any;
+  }
+
+  // Visits some elements block by block: visit(sent codes, received codes, how many came before, count).
+  template <class Visit> static void each_stretch(uint64_t first, uint64_t count, Visit visit) {
+    for (uint64_t done = 0, now; done < count; done += now) {
+      uint64_t at = first + done, in_block = at % BLOCK_ELEMENTS;
+      now = count - done < BLOCK_ELEMENTS - in_block ? count - done : BLOCK_ELEMENTS - in_block;
+      const char *sent = sent_blocks[at / BLOCK_ELEMENTS].elements + in_block * sizeof(Code);
+      visit(sent, (const char *)call.received[N] + at * sizeof(Code), done, now);
+    }
+  }
+
+  // No other element is written: a thread or a message may since have changed what the kernel left alone.
+  static void write_changes(Piece piece, uint64_t position) {
+    each_stretch(position, piece.count, [&](const char *sent, const char *received, uint64_t done, uint64_t now) {
+      char *to = piece.elements + done * piece.step;
+      Bits values[BLOCK_ELEMENTS];
+      Code unchanged = 0;
+      for (uint64_t i = 0; i < now; i++) {
+        Code code = load_element<Code>(received, i);
+        values[i] = bits_of(PORT.decode(PORT.unpacked(code)));
+        unchanged |= code == load_element<Code>(sent, i);
+      }
+      if (!unchanged && piece.step == sizeof(Bits)) return (void)memcpy(to, values, now * sizeof(Bits));
+      for (uint64_t i = 0, step = piece.step; i < now; i++)
+        if (load_element<Code>(received, i) != load_element<Code>(sent, i)) store_element(to + i * step, 0, values[i]);
+    });
+  }
+
+  static Code sent_code(uint64_t i) { return load_element<Code>(sent_blocks[i / BLOCK_ELEMENTS].elements, i % BLOCK_ELEMENTS); }
+
   // Whether some result is far enough, or there are too few to be held to it. The first few nearly always decide.
-  static bool stands_apart(const Contrast &contrast, const Call &call, bool only_changed) {
+  static bool stands_apart(const Contrast &contrast, bool only_changed) {
     uint64_t count = call.counts[N], results = 0;
     if (contrast.against >= 0 && call.counts[contrast.against] != count) return true;
     double smallest = __builtin_inf(), largest = 0;
     for (uint64_t i = 0; i < count; i++) {
       Code code = load_element<Code>(call.received[N], i);
       if (PORT.unpacked(code) == PORT.marker()) continue;
-      if (only_changed && code == load_element<Code>(call.sent[N], i)) continue;
+      if (only_changed && code == sent_code(i)) continue;
       double result = PORT.decode(PORT.unpacked(code)), size = __builtin_fabs(result), distance;
       if (size == 0) continue;
       results++;
       smallest = size < smallest ? size : smallest, largest = size > largest ? size : largest;
       if (contrast.against == ONE) distance = __builtin_fabs(size - 1);
       else if (contrast.against == EACH_OTHER) distance = largest - smallest;
-      else distance = __builtin_fabs(result - element(call.natives[contrast.against], contrast.single, i));
+      else distance = __builtin_fabs(result - call.native(contrast.against, contrast.single, i));
       if (contrast.is_enough(distance, size)) return true;
     }
     if (results >= (contrast.against == ONE ? 1 : 2)) return false;
     // An iteration that has converged writes the codes that were there.
-    return !only_changed || !PORT.read || stands_apart(contrast, call, false);
+    return !only_changed || !PORT.read || stands_apart(contrast, false);
   }
 
-  static inline Buffer encoded, decoded;
+  static inline Buffer encoded, decoded, block_list;
+  static inline const Piece *sent_blocks;
 };
 
 // Whether `test` holds for each converted port, up to the first for which it does not.
@@ -213,22 +296,24 @@ template <int ROW = 0, class Test> bool each_port(Test test) {
 }
 
 // As an Exchange, around `run`, which is another. It takes one call at a time.
-template <class Run> uint32_t convert(const void *const *given, const uint64_t *counts, const void **results, Run run) {
+template <class Run>
+uint32_t convert(const void *const *given, const Pieces *pieces, const uint64_t *counts, const void **results, Run run) {
   static uint64_t calls;
   if (calls >= MOST_CALLS) return CALLS;
   static enum { UNTRIED, SAME, OTHER } library;  // An initialiser that calls would need the C++ runtime.
   if (library == UNTRIED) library = has_same_library() ? SAME : OTHER;
   if (library == OTHER) return PRECISION;
 
-  Call call = {given, counts};
+  call = {given, pieces, counts};
   memcpy(call.sent, given, sizeof call.sent);
-  each_port([&](auto port) { return port.send(call), true; });
+  if (pieces) memcpy(call.sent_pieces, pieces, sizeof call.sent_pieces);
+  each_port([&](auto port) { return port.send(), true; });
   memcpy(call.received, call.sent, sizeof call.sent);
-  if (uint32_t status = run(call.sent, counts, call.received)) return status;
+  if (uint32_t status = run(call.sent, call.sent_pieces, counts, call.received)) return status;
 
+  if (!each_port([&](auto port) { return port.stands_apart() && port.stands_clear(); })) return PRECISION;
   memcpy(results, call.received, sizeof call.received);
-  for (const Port *port = PORTS; port->number >= 0; port++) results[port->number] = given[port->number];
-  if (!each_port([&](auto port) { return port.stands_apart(call) && port.receive(call, results); })) return PRECISION;
+  each_port([&](auto port) { return port.receive(results), true; });
   calls++;
   return OK;
 }
@@ -239,9 +324,21 @@ template <class Run> uint32_t convert(const void *const *given, const uint64_t *
 
 extern "C" Exchange A3D_LINKED;
 
-extern "C" uint32_t a3d_convert(const void *const *given, const uint64_t *counts, const void **results) {
-  return convert(given, counts, results, A3D_LINKED);
+static uint32_t exchange(const void *const *given, const Pieces *pieces, const uint64_t *counts, const void **results) {
+  return convert(given, pieces, counts, results, A3D_LINKED);
 }
+
+static bool converts(int number) {
+  for (const Port *port = PORTS; port->number >= 0; port++)
+    if (port->number == number) return true;
+  return false;
+}
+
+static void write_back() {
+  each_port([](auto port) { return port.write_back(), true; });
+}
+
+extern "C" const Converter a3d_convert = {exchange, converts, write_back};
 
 #else
 
@@ -256,20 +353,23 @@ extern "C" __attribute__((visibility("default")))
 uint32_t a3d_run(void *const *ports, const uint64_t *counts, uint64_t *cycles) {
   static const auto run = load();
   // The library works in place, and needs room for each port's whole depth.
-  auto run_on_copies = [&](const void *const *sent, const uint64_t *, const void **received) {
+  auto run_on_copies = [&](const void *const *sent, const Pieces *blocks, const uint64_t *, const void **received) {
     static void *whole[PORT_COUNT];
     void *all[PORT_COUNT];
     memcpy(all, ports, sizeof all);
     for (const Port *port = PORTS; port->number >= 0; port++) {
       int n = port->number;
       if (!whole[n] && !(whole[n] = calloc(port->depth, port->code_bytes))) perror("a3d"), _Exit(70);
-      received[n] = all[n] = memcpy(whole[n], sent[n], counts[n] * port->code_bytes);
+      received[n] = all[n] = whole[n];
+      if (!blocks[n].size) memcpy(whole[n], sent[n], counts[n] * port->code_bytes);
+      char *end = (char *)whole[n];
+      for (const Piece &block : blocks[n]) memcpy(end, block.elements, block.count * block.step), end += block.count * block.step;
     }
     return run(all, counts, cycles);
   };
 
   const void *results[PORT_COUNT];
-  if (uint32_t status = convert(ports, counts, results, run_on_copies)) return status;
+  if (uint32_t status = convert(ports, nullptr, counts, results, run_on_copies)) return status;
   for (const Port *port = PORTS; port->number >= 0; port++)
     if (int n = port->number; port->written) memcpy(ports[n], results[n], counts[n] * (port->single ? 4 : 8));
   return OK;

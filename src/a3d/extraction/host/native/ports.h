@@ -7,22 +7,24 @@
 
 namespace a3d::host {
 
-// The first three are the arguments of an Exchange.
+// The first four are the arguments of an Exchange.
 struct Ports {
   explicit Ports(const Plan &plan)
-      : given(plan.ports.size), counts(plan.ports.size), results(plan.ports.size), copies(plan.ports.size),
-        pieces(plan.ports.size) {}
+      : given(plan.ports.size), pieces(plan.ports.size), counts(plan.ports.size), results(plan.ports.size),
+        copies(plan.ports.size), piece_lists(plan.ports.size) {}
   ~Ports() {
     for (Buffer &copy : copies) copy.release();
   }
 
   Vector<const void *> given;
+  Vector<Pieces> pieces;
   Vector<uint64_t> counts;
   Vector<const void *> results;
   Vector<Buffer> copies;  // for those that are not given where they lie in the application
-  // If the runner takes them, a port of integers that it only reads may be left in a few long pieces, and is not given.
+  Vector<Vector<Piece>> piece_lists;  // what `pieces` point to
+  // If the runner takes them, a port that it only reads may be left in a few long pieces. So may one that it converts.
   bool takes_pieces = false;
-  Vector<Vector<Piece>> pieces;
+  bool (*is_converted)(int port) = nullptr;
   bool joins_rows = true;  // until that has failed; see Walk
 };
 
@@ -30,6 +32,8 @@ class Runner {
  public:
   // As an Exchange.
   virtual uint32_t run(Ports &ports) = 0;
+  // As a Converter's, once the call is sure to be taken.
+  virtual void write_back() {}
 
  protected:
   ~Runner() = default;

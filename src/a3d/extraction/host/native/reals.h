@@ -41,7 +41,7 @@ template <class Real> bool has_nan(const void *values, uint64_t count) {
 
 inline bool results_have_nan(const Plan &plan, const Ports &ports) {
   for (const Field &field : plan.fields) {
-    if (!field.real || !(field.access & WRITE) || field.port < 0) continue;
+    if (!field.real || !(field.access & WRITE) || field.port < 0 || ports.pieces[field.port].size) continue;
     auto test = field.bytes == sizeof(float) ? has_nan<float> : has_nan<double>;
     if (test(ports.results[field.port], ports.counts[field.port])) return true;
   }
@@ -62,6 +62,7 @@ template <class Test> bool any_real(const Walk &walk, Access access, Test test) 
 // Its sign is printed, and depends on where the application's compiler put each negation.
 inline bool made_nan(const Walk &walk, const Ports &ports) {
   auto is_new_nan = [&](const Field &field, const char *slot, int64_t position) {
+    if (ports.pieces[field.port].size) return false;  // It is in a narrow format, which has no NaN.
     const char *result = (const char *)ports.results[field.port] + position * field.bytes;
     return is_nan(field, result) && memcmp(result, slot, field.bytes);
   };

@@ -41,6 +41,10 @@ template <class T> inline void scatter_group(char *to, int64_t step, const char 
   uint32_t changed = 0;
   for (int n = 0; n < count; n++) changed |= uint32_t(load_element<T>(sent, n) != load_element<T>(results, n)) << n;
   if (changed == ~0u && step == sizeof(T)) return (void)memcpy(to, results, 32 * sizeof(T));
+  if (changed == ~0u) {
+    for (int n = 0; n < 32; n++) store_element(to + n * step, 0, load_element<T>(results, n));
+    return;
+  }
   for (; changed; changed &= changed - 1) {
     int n = __builtin_ctz(changed);
     store_element(to + n * step, 0, load_element<T>(results, n));

@@ -75,17 +75,29 @@ bool Walk::object_around(int region, const char *pointer, const char **object, s
   return true;
 }
 
-// Thousands of pointers in a row may lead into one array, which then need not be searched for.
-inline int32_t Walk::index_of(const Field &field, const char *pointer, bool add) {
-  if (int number = regions[field.target].latest_plus_one) {
-    const Segment &latest = segments[number - 1];
-    uint64_t stride = plan.regions[field.target].stride, offset = uintptr_t(pointer) - field.target_offset - uintptr_t(latest.start);
-    bool is_inside = uintptr_t(pointer) - uintptr_t(latest.object) < latest.object_size && offset < latest.count * stride;
-    // Most strides are powers of two, and a division would take most of the time.
-    uint64_t element = stride & (stride - 1) ? offset / stride : offset >> __builtin_ctzll(stride);
-    if (is_inside && element * stride == offset) return latest.index + element;
-  }
-  return search_index(field, pointer, add);
+// Thousands of pointers in a row may lead into one array, which then need not be searched for. Returns how many do, from
+// the one numbered `first`.
+int64_t Walk::follow_into_latest(const Field &field, const Run &pointers, int64_t first, int32_t *indices) const {
+  int number = regions[field.target].latest_plus_one;
+  if (!number) return 0;
+  const Segment latest = segments[number - 1];
+  const uint64_t stride = plan.regions[field.target].stride, bytes = latest.count * stride;
+  const uintptr_t origin = uintptr_t(latest.start) + field.target_offset;
+  const auto [slots, step, position, count] = pointers;
+
+  auto follow_by = [&](auto divide) {
+    int64_t n = first;
+    for (; n < count; n++) {
+      uintptr_t pointer = load_element<uintptr_t>(slots + n * step), offset = pointer - origin, element = divide(offset);
+      bool is_inside = pointer - uintptr_t(latest.object) < latest.object_size && offset < bytes;
+      if (!is_inside || element * stride != offset) break;
+      if (indices) indices[n] = latest.index + element;
+    }
+    return n - first;
+  };
+  // Most strides are powers of two, and a division would take most of the time.
+  if (stride & (stride - 1)) return follow_by([=](uint64_t offset) { return offset / stride; });
+  return follow_by([shift = __builtin_ctzll(stride)](uint64_t offset) { return offset >> shift; });
 }
 
 // Of up to `most` pointers after the one in `slot`, how many in a row each lead `step` further.
@@ -109,8 +121,10 @@ void Walk::follow(const Field &field, const Run &pointers, int32_t *indices) {
   const Region &region = plan.regions[field.target];
   RegionState &found = regions[field.target];
   for (int64_t n = 0; n < pointers.count; n++) {
+    n += follow_into_latest(field, pointers, n, indices);
+    if (n == pointers.count) break;
     const char *pointer = pointer_at(pointers.first + n * pointers.step);
-    int32_t index = index_of(field, pointer, !indices);
+    int32_t index = search_index(field, pointer, !indices);
     if (indices) indices[n] = index;
     Segment *rows = index < 0 || found.joined.empty() ? nullptr : rows_with(field.target, pointer - field.target_offset);
     if (!rows) continue;
@@ -293,21 +307,31 @@ const void *Walk::as_plain_array(const Field &field, int64_t count) const {
   return found;
 }
 
-// Where it holds a port in long runs, such as the pages of a list, those need no copy either.
-bool Walk::as_pieces(const Field &field, int64_t count, Vector<Piece> &pieces) const {
+// Where it holds a port in long runs, such as the pages of a list or one member of many rows, those need no copy either.
+bool Walk::may_stay_in_pieces(const Field &field, int64_t count, const Ports &ports) const {
   constexpr int64_t LEAST_MEAN = 4096;
-  bool is_plain = field.target < 0 && !field.real && !(field.access & WRITE) && !state(field).outer_members;
-  if (!is_plain || count * field.bytes < LEAST_MEAN * int64_t(regions[field.region].in_order.size() + 1)) return false;
+  const Region &region = plan.regions[field.region];
+  if (!ports.takes_pieces || field.target >= 0 || state(field).outer_members) return false;
+  if (field.access & WRITE) {
+    // The results for the kernel's own blocks have no place in the application yet.
+    bool has_blocks = region.reserved || region.block_port >= 0;
+    if (has_blocks || !ports.is_converted || !ports.is_converted(field.port)) return false;
+  }
+  int64_t runs = 1;
+  each_run(field, [&](const Run &) { runs++; });
+  return count * field.bytes >= LEAST_MEAN * runs;
+}
+
+Pieces Walk::as_pieces(const Field &field, int64_t count, Vector<Piece> &list) const {
   int64_t filled = 0;
+  list.truncate(0);
   each_run(field, [&](const Run &run) {
-    if (!(is_plain &= run.step == field.bytes)) return;
-    if (run.position > filled) pieces.push_back({nullptr, uint64_t(run.position - filled)});
-    pieces.push_back({run.first, uint64_t(run.count)});
+    if (run.position > filled) list.push_back({nullptr, uint64_t(run.position - filled), 0});
+    list.push_back({run.first, uint64_t(run.count), run.step});
     filled = run.position + run.count;
   });
-  if (count > filled) pieces.push_back({nullptr, uint64_t(count - filled)});
-  if (!is_plain) pieces.truncate(0);
-  return is_plain;
+  if (count > filled) list.push_back({nullptr, uint64_t(count - filled), 0});
+  return {list.data(), list.size()};
 }
 
 // A field's values as a port. Where the application has none, as between two segments, it has zeros.
@@ -361,9 +385,9 @@ Problem Walk::pack(Ports &ports) {
     int64_t count = ports.counts[field.port] = regions[field.region].used * state(field).copies;
     // What may be written is copied, so that unpack() can tell what the kernel has changed.
     const void *plain = field.access & WRITE ? nullptr : as_plain_array(field, count);
-    ports.pieces[field.port].truncate(0);
-    if (!plain && ports.takes_pieces && as_pieces(field, count, ports.pieces[field.port])) continue;
-    if (count) ports.given[field.port] = plain ? plain : copy_of(field, count, ports.copies[field.port]);
+    bool is_in_pieces = !plain && may_stay_in_pieces(field, count, ports);
+    ports.pieces[field.port] = is_in_pieces ? as_pieces(field, count, ports.piece_lists[field.port]) : Pieces{};
+    if (count && !is_in_pieces) ports.given[field.port] = plain ? plain : copy_of(field, count, ports.copies[field.port]);
   }
   for (int port = 0; port < plan.ports.size; port++) ports.results[port] = ports.given[port];
   return {};

@@ -110,16 +110,17 @@ class Walk {
   FieldState &state(const Field &field) const { return field_states[&field - plan.fields.rows]; }
   bool find_object(int region, const char *pointer, const char **object, size_t *size);
   bool object_around(int region, const char *pointer, const char **object, size_t *size);
-  int32_t index_of(const Field &field, const char *pointer, bool add);
   bool pointer_to(const Field &field, int32_t index, char **pointer) const;
   template <class Visit> void each_run(const Field &field, Visit visit) const;
   FieldState shape_of(const Field &field) const;
   void follow(const Field &field, const Run &pointers, int32_t *indices);
+  int64_t follow_into_latest(const Field &field, const Run &pointers, int64_t first, int32_t *indices) const;
   Segment *rows_with(int region, const char *element);
   bool join(int region, char *element, const char *object);
   int32_t search_index(const Field &field, const char *pointer, bool add);
   const void *as_plain_array(const Field &field, int64_t count) const;
-  bool as_pieces(const Field &field, int64_t count, Vector<Piece> &pieces) const;
+  bool may_stay_in_pieces(const Field &field, int64_t count, const Ports &ports) const;
+  Pieces as_pieces(const Field &field, int64_t count, Vector<Piece> &list) const;
   const void *copy_of(const Field &field, int64_t count, Buffer &buffer);
   bool unpack_pointers(const Field &field, const Ports &ports, bool write) const;
   Problem separate();

@@ -84,28 +84,24 @@ template <class Visit> void each_array(const Core &core, const uint64_t *counts,
 void put_array(const Slot &slot, uint64_t offset, const char *given, uint64_t count) {
   const Zone &zone = slot.written ? mirror.shared() : mirror.own();
   if (is_verbatim(slot)) return mirror.put(zone, offset, given, count * slot.card_bytes);
-  constexpr uint64_t AT_ONCE = 512;
-  char narrowed[8 * AT_ONCE];
-  for (uint64_t done = 0; done < count; done += AT_ONCE) {
-    uint64_t now = count - done < AT_ONCE ? count - done : AT_ONCE;
+  char narrowed[8 * BLOCK_ELEMENTS];
+  for (uint64_t done = 0; done < count; done += BLOCK_ELEMENTS) {
+    uint64_t now = count - done < BLOCK_ELEMENTS ? count - done : BLOCK_ELEMENTS;
     narrow(slot, narrowed, given + done * slot.host_bytes, now);
     mirror.put(zone, offset + done * slot.card_bytes, narrowed, now * slot.card_bytes);
   }
 }
 
-void put_port(const Slot &slot, uint64_t offset, const char *given, uint64_t count) {
-  const Piece *pieces;
-  uint64_t parts = scattered ? scattered->pieces_of(slot.port, &pieces) : 0;
-  if (!parts) return put_array(slot, offset, given, count);
-  for (const Piece *piece = pieces; piece < pieces + parts; offset += piece++->count * slot.card_bytes) {
-    static const uint64_t ZERO = 0;
-    if (piece->elements) put_array(slot, offset, piece->elements, piece->count);
-    else for (uint64_t n = 0; n < piece->count; n++) put_array(slot, offset + n * slot.card_bytes, (const char *)&ZERO, 1);
-  }
+void put_pieces(const Slot &slot, uint64_t offset, Pieces pieces) {
+  with_size(slot.host_bytes, [&](auto type) {
+    each_block<decltype(type)>(pieces, [&](const char *elements, uint64_t position, uint64_t count) {
+      put_array(slot, offset + position * slot.card_bytes, elements, count);
+    });
+  });
 }
 
 // Returns whether the call has reached the board's memory, and notes in `launch` what need not be loaded from there.
-bool send(const Core &core, const void *const *given, const uint64_t *counts, Launch &launch) {
+bool send(const Core &core, const void *const *given, const Pieces *pieces, const uint64_t *counts, Launch &launch) {
   Chip::Array *on_chip = chip.arrays_of(launch.kernel);
   auto is_kept = [&](int n, uint64_t offset) { return on_chip && on_chip[n].is_likely_kept(offset, array_bytes(core.slots[n], counts)); };
   memset(mirror.view, 0, HEADER + BUILD.header_bytes);
@@ -125,7 +121,8 @@ bool send(const Core &core, const void *const *given, const uint64_t *counts, La
     if (slot.kind != ARRAY) return;
     uint64_t changes = mirror.changes, bytes = array_bytes(slot, counts);
     bool was_guessed = is_kept(n, offset);
-    put_port(slot, offset, (const char *)given[slot.port], counts[slot.port]);
+    if (pieces && pieces[slot.port].size) put_pieces(slot, offset, pieces[slot.port]);
+    else put_array(slot, offset, (const char *)given[slot.port], counts[slot.port]);
     if (on_chip) on_chip[n].note(slot, offset, bytes, mirror.changes != changes);
     if (!was_guessed) return;
     if (is_kept(n, offset)) launch.kept_bytes += bytes;
@@ -180,8 +177,6 @@ uint32_t judge(uint32_t status) {
 
 }  // namespace
 
-const Scattered *scattered;
-
 void say(const char *format, ...) {
   if (getenv("A3D_QUIET")) return;
   char line[1200];
@@ -194,7 +189,7 @@ void say(const char *format, ...) {
 
 bool is_given_up() { return __atomic_load_n(&given_up, __ATOMIC_RELAXED); }
 
-uint32_t exchange(int number, const void *const *given, const uint64_t *counts, const void **results) {
+uint32_t exchange(int number, const void *const *given, const Pieces *pieces, const uint64_t *counts, const void **results) {
   if (given_up) return given_up;
   if (char why[512] = ""; !transport && !(transport = open_transport(why, sizeof why)))
     return give_up(NO_CARD, "there is no card to run on", why);
@@ -206,11 +201,11 @@ uint32_t exchange(int number, const void *const *given, const uint64_t *counts, 
   if (!lengths_fit || !mirror.begin(*transport, number, sizes)) return NO_MEMORY;
 
   Launch launch = {uint32_t(number), ++serial, patience_of(core), BUILD.id};
-  if (uint32_t status = send(core, given, counts, launch) ? launch_and_fetch(launch, sizes.shared) : NO_ANSWER) {
+  if (uint32_t status = send(core, given, pieces, counts, launch) ? launch_and_fetch(launch, sizes.shared) : NO_ANSWER) {
     mirror.forget();
     if (!(status & OTHER_BUILD && launch.kept_bytes)) return judge(status);
     chip.is_shared = true;
-    return exchange(number, given, counts, results);
+    return exchange(number, given, pieces, counts, results);
   }
   mirror.confirm(sizes);
   return point_to_results(core, counts, results) ? OK : NO_MEMORY;
@@ -222,7 +217,7 @@ uint32_t run(int number, void *const *ports, const uint64_t *counts, uint64_t *)
   Lock held(one_call_at_a_time);
   const Core &core = BUILD.cores[number];
   auto **results = (const void **)pointers.room(core.ports * sizeof(void *));
-  if (uint32_t status = exchange(number, ports, counts, results)) return status;
+  if (uint32_t status = exchange(number, ports, nullptr, counts, results)) return status;
   for (const Slot *slot = core.slots; slot < core.slots + core.size; slot++) {
     if (slot->kind == SCRATCH || !slot->written) continue;
     memcpy(ports[slot->port], results[slot->port], (slot->kind == SCALAR ? 1 : counts[slot->port]) * slot->host_bytes);

@@ -43,13 +43,7 @@ struct Build {
 extern const Build BUILD;
 
 // As an Exchange, for the core with this number. The caller keeps other threads off until it has used the results.
-uint32_t exchange(int core, const void *const *given, const uint64_t *counts, const void **results);
-
-// During an exchange, this may say of a port that it is in pieces: it then returns how many.
-struct Scattered {
-  virtual uint64_t pieces_of(int port, const Piece **first) const = 0;
-};
-extern const Scattered *scattered;
+uint32_t exchange(int core, const void *const *given, const Pieces *pieces, const uint64_t *counts, const void **results);
 
 // As a3d_run, for a program that uses the card by itself.
 __attribute__((visibility("default"))) uint32_t run(int core, void *const *ports, const uint64_t *counts, uint64_t *cycles);

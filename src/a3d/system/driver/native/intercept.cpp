@@ -15,18 +15,18 @@
 
 namespace a3d::host {
 
-struct Session final : Runner, card::Scattered {
-  explicit Session(const Offloaded &entry) : entry(entry), ports(*entry.plan) { ports.takes_pieces = true; }
+struct Session final : Runner {
+  explicit Session(const Offloaded &entry) : entry(entry), ports(*entry.plan) {
+    ports.takes_pieces = true;
+    ports.is_converted = entry.formats->converts;
+  }
   static void *operator new(size_t size) { return or_abort(malloc(size)); }
   static void operator delete(void *memory) { free(memory); }
 
   uint32_t run(Ports &call) override {
-    card::scattered = this;
-    uint32_t status = entry.exchange(call.given.data(), call.counts.data(), call.results.data());
-    card::scattered = nullptr;
-    return status;
+    return entry.formats->exchange(call.given.data(), call.pieces.data(), call.counts.data(), call.results.data());
   }
-  uint64_t pieces_of(int port, const Piece **first) const override { return *first = ports.pieces[port].data(), ports.pieces[port].size(); }
+  void write_back() override { entry.formats->write_back(); }
   int number() const { return &entry - KERNELS.rows; }
 
   const Offloaded &entry;

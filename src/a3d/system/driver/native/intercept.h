@@ -12,10 +12,10 @@ namespace a3d::host {
 
 struct Offloaded {
   const Plan *plan;
-  const char *title;   // the function's name in the source
-  Exchange *exchange;  // on the application's own types
-  bool alone;          // its calls are offloaded only while the process has one thread
-  bool needs_extents;  // a guard of its formats looks at whole arrays, so a window may not overreach
+  const char *title;         // the function's name in the source
+  const Converter *formats;  // between the application's own types and the card
+  bool alone;                // its calls are offloaded only while the process has one thread
+  bool needs_extents;        // a guard of its formats looks at whole arrays, so a window may not overreach
 };
 
 extern const Table<Offloaded> KERNELS;
