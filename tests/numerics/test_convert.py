@@ -43,7 +43,8 @@ extern "C" uint32_t hardware(const void *const *, const a3d::Pieces *pieces, con
 }
 
 extern "C" const a3d::Converter a3d_convert;
-extern "C" uint32_t exchange(const void *const *given, const a3d::Pieces *pieces, const uint64_t *counts, const void **results) {
+extern "C" uint32_t exchange(const void *const *given, const a3d::Pieces *pieces, const uint64_t *counts,
+                             const void **results) {
   uint32_t status = a3d_convert.exchange(given, pieces, counts, results);
   a3d_convert.write_back();
   return status;
