@@ -7,12 +7,22 @@ from a3d.extraction.host.hostcode import NATIVE
 from a3d.support import process
 
 
-def test_joined_rows_give_the_same_ports_and_results(tmp_path):
-    sources = [Path(__file__).with_name("rows.cpp"), NATIVE / "walk.cpp", NATIVE / "offload.cpp"]
-    sources.append(NATIVE / "blocks.cpp")
+def counts_printed_by(name, folder):
+    sources = [NATIVE / each for each in ("walk.cpp", "offload.cpp", "blocks.cpp")]
     includes = [f"-I{NATIVE}", f"-I{library.NATIVE}"]
-    process.run([*library.COMPILER, *includes, *sources, "-o", tmp_path / "rows"])
-    packed, joined, refused, segments = map(int, process.run([tmp_path / "rows"]).stdout.split())
+    main = Path(__file__).with_name(f"{name}.cpp")
+    process.run([*library.COMPILER, *includes, main, *sources, "-o", folder / name])
+    return map(int, process.run([folder / name]).stdout.split())
+
+
+def test_joined_rows_give_the_same_ports_and_results(tmp_path):
+    packed, joined, refused, segments = counts_printed_by("rows", tmp_path)
     assert packed > joined > 500
     assert refused > 100
     assert segments == 5  # the frame, two tables and their rows
+
+
+def test_rows_that_are_left_in_pieces_give_the_same_ports_and_results(tmp_path):
+    read, written = counts_printed_by("pieces", tmp_path)
+    assert read > 200
+    assert 100 < written <= 150  # only a port that is converted, which is so in half of the calls
