@@ -150,6 +150,21 @@ def test_terms_keep_their_guards(chosen):
     assert prepared.offload(**call | {"flat": 1.0}) is Status.PRECISION
 
 
+def test_a_tiny_term_is_taken_only_where_every_element_is_far_above_it(tmp_path):
+    random = np.random.default_rng(1)
+    call = {"to": random.integers(50, size=1000), "x": random.uniform(0.5, 1, 1000)}
+    body = f"{EACH} bins[to[i]] += x[i] * x[i] * x[i];"
+    prepared = prepare(tmp_path, "in int to[], in x[], inout bins[]", body, [call])
+    formats = prepared.choose(has_target=True, narrow_floats="never")
+    tiny = 2.0 ** (formats.groups["bins_t"].least / 3 - 1)
+    assert formats.scatters
+
+    call["x"][0] = tiny
+    assert not prepared.offload(**call)
+    call["to"][0] = 60  # Now it is that element's only term.
+    assert prepared.offload(**call) is Status.PRECISION
+
+
 @pytest.mark.ci
 def test_ac_types_give_the_same_bits_and_statuses(chosen, tmp_path):
     prepared, formats = chosen

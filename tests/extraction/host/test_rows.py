@@ -26,3 +26,8 @@ def test_rows_that_are_left_in_pieces_give_the_same_ports_and_results(tmp_path):
     read, written = counts_printed_by("pieces", tmp_path)
     assert read > 200
     assert 100 < written <= 150  # only a port that is converted, which is so in half of the calls
+
+
+def test_a_window_that_was_cut_too_short_is_sent_whole_from_then_on(tmp_path):
+    within, beyond, later, outside = [1000, 1], [1000, 9000, 1], [9000, 1], [9000, 0]
+    assert list(counts_printed_by("cuts", tmp_path)) == [*within, *beyond, *later, *outside]

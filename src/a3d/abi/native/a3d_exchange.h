@@ -34,6 +34,7 @@ struct Converter {
   Exchange *exchange;
   bool (*converts)(int port);
   void (*write_back)();
+  bool pairs_arrays;  // A guard compares two ports if they are equally long, so neither may be cut short.
 };
 
 template <int BYTES> struct UnsignedOf;

@@ -17,6 +17,9 @@ namespace a3d {
 //
 // The elements themselves could wrap up in one place and down in another. Entries only grow, so each wrap is a loss,
 // and they add up to all that was entered only if there was none.
+//
+// An accumulator refuses a term below 2^L, whose error would be too large a share of it. Among millions of terms some
+// always are. Here those are counted instead, and each element that got any term must be far above all of them together.
 template <class Group, class Entry> class ScatterSum;
 template <int W, int I, int T, int E, int F, int L, class Entry> class ScatterSum<Fixed<W, I, T, E, F, L>, Entry> {
   using Group = Fixed<W, I, T, E, F, L>;
@@ -24,6 +27,8 @@ template <int W, int I, int T, int E, int F, int L, class Entry> class ScatterSu
   static_assert(ENTRY_BITS <= 32 && Entry(-1) > 0);
   // Then terms of zero are not entered, so that an empty entry tells a true zero from one that terms cancelled to.
   static constexpr bool WATCHES_ZEROS = T & TRUE_ZERO;
+  // The errors of tiny terms then add a 64th to an element's bound.
+  static constexpr int ABOVE_TINY = 6;
 
  public:
   // An element that the host could not convert gets a full entry, so it fails the call once it is given a term.
@@ -35,12 +40,12 @@ template <int W, int I, int T, int E, int F, int L, class Entry> class ScatterSu
   }
 
   template <class A> void add(Group *array, Entry *ledger, int64_t index, const A &term) {
-    int64_t code = Group(term).code;
+    int64_t code = rounded(term);
     enter(ledger[index], code);
     array[index].code = (uint64_t)array[index].code + code;
   }
   template <class A> void subtract(Group *array, Entry *ledger, int64_t index, const A &term) {
-    int64_t code = Group(term).code;
+    int64_t code = rounded(term);
     enter(ledger[index], code);
     array[index].code = (uint64_t)array[index].code - code;
   }
@@ -49,6 +54,11 @@ template <int W, int I, int T, int E, int F, int L, class Entry> class ScatterSu
     Entry entry = ledger[index];
     balance.add(-whole(entry));
     if constexpr (WATCHES_ZEROS) require((array[index].code != 0) | (entry == 0), PRECISION);
+    if constexpr (L != NONE) {
+      constexpr int shift = core::min(core::max(L + W - I + ABOVE_TINY, 0), 63);
+      int64_t code = array[index].code;
+      require(((uint64_t)((code ^ code >> 63) >> shift) >= tiny_terms) | (entry == 0), PRECISION);
+    }
   }
 
   void settle() const {
@@ -60,8 +70,15 @@ template <int W, int I, int T, int E, int F, int L, class Entry> class ScatterSu
  private:
   // What was entered, less what was found again. It has room for more terms than any call has time for.
   core::Total<ENTRY_BITS + 64, ENTRY_BITS + 64> balance;
-  uint64_t zero_terms = 0;
+  uint64_t zero_terms = 0, tiny_terms = 0;
   uint32_t full_entries = 0;
+
+  template <class A> int64_t rounded(const A &term) {
+    Fixed<W, I, T, E, F, NONE> unguarded(term);
+    auto value = core::from_code<W, I>(unguarded.code);
+    tiny_terms += !(core::clears<L>(value) | core::is_zero(value));
+    return unguarded.code;
+  }
 
   // A magnitude is at most one unit more than this.
   static Entry units(int64_t code) {

@@ -77,9 +77,10 @@ class _HostTables:
         count_port = self._ports.get(room.count_port or "", -1)
         block_port = self._ports.get(room.block_port or "", -1)
         rest = (_boolean(room.required), count_port, block_port, _boolean(region in self._opaque))
+        usual = room.usual if room.count_port else 0  # Only a count tells the kernel of a cut.
         if room.block_port:
             self.pools += [_row(len(self.regions), *pool) for pool in room.pools]
-        self.regions.append(_row(f'"{name}"', form, *sizes, *rest))
+        self.regions.append(_row(f'"{name}"', form, *sizes, *rest, usual))
 
     def _add_field(self, region: int, field: Field) -> None:
         layout = self._layout

@@ -37,6 +37,8 @@ class RegionLayout:
     required: bool = False
     """The host falls back if that pointer is null."""
     capacity: int = MAX_ELEMENTS
+    usual: int = 0
+    """Of a window, the elements that are enough for the `production` run; 0 if that is unknown."""
     reserved: int = 0
     count_port: str | None = None
     lists_blocks: bool = False

@@ -19,6 +19,8 @@ from a3d.extraction.passes.streams import queue_regions
 from a3d.extraction.prepare.recorded import Recorded, Sighting
 
 _UNTOUCHED_ELEMENTS = 64
+_USUAL_MARGIN = 1.03
+"""For the calls of the `production` run that were not surveyed, and for other seeds."""
 _LEAST_QUEUE = 256
 """How much is printed varies more from input to input than the size of an array does."""
 
@@ -51,6 +53,8 @@ def lay_out_regions(
         layout.placements[region] = RegionLayout(window=True, required=True, capacity=capacity)
         if not region.stride:
             single_objects.add(region)
+        elif in_production and region not in queues:
+            layout.placements[region].usual = room(max(length, in_production), _USUAL_MARGIN)
 
 
 def regions_with_blocks(points: PointsTo, recorded: Recorded) -> set[Region]:

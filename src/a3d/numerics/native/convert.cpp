@@ -338,7 +338,13 @@ static void write_back() {
   each_port([](auto port) { return port.write_back(), true; });
 }
 
-extern "C" const Converter a3d_convert = {exchange, converts, write_back};
+static constexpr bool pairs_arrays() {
+  for (const Contrast *contrast = CONTRASTS; contrast->number >= 0; contrast++)
+    if (contrast->against >= 0) return true;
+  return false;
+}
+
+extern "C" const Converter a3d_convert = {exchange, converts, write_back, pairs_arrays()};
 
 #else
 

@@ -26,6 +26,7 @@ struct Region {
   int count_port;     // gets the number of elements in use; -1 for none
   int block_port = -1;     // has its table of heap blocks; see blocks.cpp
   bool is_opaque = false;  // it is the queue of output or a stream, which the original code leaves otherwise
+  int64_t usual = 0;       // the elements of a window that are enough for the `production` run; 0 if that is unknown
 };
 
 // The slots of one of the kernel's allocations, in elements of their region.

@@ -45,13 +45,18 @@ Problem offload(const Kernel &kernel, char *frame, Ports &ports, Runner &runner)
   if (plan.has_reals && !has_default_arithmetic())
     return Problem().add("the program has changed the rounding mode, flushes subnormals to zero or traps floating-point exceptions");
   complete_frame(kernel, frame);
-  Walk walk(plan, frame, kernel.symbols + plan.variables, kernel.find_extent, kernel.find_surroundings, ports.joins_rows);
+  Walk walk(plan, frame, kernel.symbols + plan.variables, kernel.find_extent, kernel.find_surroundings, ports.joins_rows,
+            ports.cuts_windows);
   if (Problem problem = walk.pack(ports)) {
     if (!walk.has_joined_too_much) return problem;
     ports.joins_rows = false;
     return offload(kernel, frame, ports, runner);
   }
-  if (uint32_t status = runner.run(ports)) return explain(status, walk);
+  if (uint32_t status = runner.run(ports)) {
+    if (!(status & INDEX && walk.has_cut)) return explain(status, walk);
+    ports.cuts_windows = false;
+    return offload(kernel, frame, ports, runner);
+  }
   if (Problem problem = walk.make_blocks(ports)) return problem;
   if (made_nan(walk, ports)) return Problem().add("a result is a NaN, and no input was");
   if (Problem problem = walk.unpack(ports)) return problem;

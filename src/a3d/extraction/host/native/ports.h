@@ -25,7 +25,8 @@ struct Ports {
   // If the runner takes them, a port that it only reads may be left in a few long pieces. So may one that it converts.
   bool takes_pieces = false;
   bool (*is_converted)(int port) = nullptr;
-  bool joins_rows = true;  // until that has failed; see Walk
+  // See Walk. Each holds until it has made a call fail.
+  bool joins_rows = true, cuts_windows = false;
 };
 
 class Runner {

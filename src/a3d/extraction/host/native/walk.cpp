@@ -8,6 +8,8 @@ static const char *pointer_at(const char *slot) {
   return pointer;
 }
 
+constexpr int64_t LEAST_CUT = 16384;  // in bytes; a shorter one would not pay for a call that has to be repeated
+
 static int64_t least(int64_t a, int64_t b) { return a < b ? a : b; }
 static int64_t at_least_zero(int64_t number) { return number < 0 ? 0 : number; }
 
@@ -29,9 +31,9 @@ Walk::FieldState Walk::shape_of(const Field &field) const {
 }
 
 Walk::Walk(const Plan &plan, char *frame, const void *const *targets, FindExtent find_extent, FindExtent find_surroundings,
-           bool joins_rows)
+           bool joins_rows, bool cuts_windows)
     : plan(plan), targets(targets), find_extent(find_extent), find_surroundings(find_surroundings), joins_rows(joins_rows),
-      regions(plan.regions.size), field_states(plan.fields.size) {
+      cuts_windows(cuts_windows), regions(plan.regions.size), field_states(plan.fields.size) {
   for (int r = 0; r < plan.regions.size; r++) regions[r].used = plan.regions[r].reserved;
   for (const Field &field : plan.fields) {
     Table<Field> &own = regions[field.region].fields;  // A region's fields are consecutive in the plan.
@@ -192,6 +194,7 @@ int32_t Walk::search_index(const Field &field, const char *pointer, bool add) {
   } else if (region.form == WINDOW) {
     count = at_least_zero(floor_div(after, region.stride) + 1);
     if (count > region.capacity) count = region.capacity, found.truncated = true;
+    if (cuts_windows && region.usual && (count - region.usual) * region.stride >= LEAST_CUT) count = region.usual, has_cut = true;
   } else {
     int64_t skipped = at_least_zero(floor_div(before, region.stride));
     start -= skipped * region.stride;

@@ -22,8 +22,9 @@ class Walk {
  public:
   // Finds all that is reachable from the frame. If it `joins_rows`, separate objects that are evenly spaced in one
   // allocation, as the rows behind a `double **` usually are, share a segment. The ports come out the same.
+  // If it `cuts_windows`, one whose object is far longer than its usual elements has only those.
   Walk(const Plan &plan, char *frame, const void *const *targets, FindExtent find_extent,
-       FindExtent find_surroundings = nullptr, bool joins_rows = false);
+       FindExtent find_surroundings = nullptr, bool joins_rows = false, bool cuts_windows = false);
 
   ~Walk();
 
@@ -71,6 +72,7 @@ class Walk {
   } heap = {plan.allocate, free};
   Vector<Segment> segments;
   bool may_overreach = false;  // some window may go on past its object, into other data
+  bool has_cut = false;        // some window has only its usual elements
   bool has_joined_too_much = false;  // pack() has failed, and may not if the rows are left apart
 
  private:
@@ -130,7 +132,7 @@ class Walk {
 
   const void *const *targets;
   FindExtent find_extent, find_surroundings;
-  bool joins_rows;
+  bool joins_rows, cuts_windows;
   Vector<RegionState> regions;
   Vector<FieldState> field_states;
   Vector<void *> made;

@@ -19,6 +19,7 @@ struct Session final : Runner {
   explicit Session(const Offloaded &entry) : entry(entry), ports(*entry.plan) {
     ports.takes_pieces = true;
     ports.is_converted = entry.formats->converts;
+    ports.cuts_windows = !entry.formats->pairs_arrays;
   }
   static void *operator new(size_t size) { return or_abort(malloc(size)); }
   static void operator delete(void *memory) { free(memory); }
