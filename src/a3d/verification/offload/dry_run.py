@@ -17,7 +17,8 @@ from a3d.technology.board import HostLink
 from a3d.verification.offload.on_card import CardHooks, CardHost
 
 DRY_RUN = "dry_run.json"
-_REPEAT_SECONDS = 15
+_REPEAT_SECONDS, _MOST_RUNS = 15, 41
+"""A shared processor changes its speed from second to second, so the runs should span several."""
 
 
 class LinkUse(Record):
@@ -73,7 +74,7 @@ def dry_run(app: Application, host: CardHost, timeout: float, scratch: Path) -> 
             link={slug: _link_use(tally) for slug, tally in tallies},
         )
 
-    runs = {each.host_seconds: each for each in stopwatch.repeat(run, _REPEAT_SECONDS)}
+    runs = {each.host_seconds: each for each in stopwatch.repeat(run, _REPEAT_SECONDS, _MOST_RUNS)}
     return runs[statistics.median_low(runs)]
 
 
