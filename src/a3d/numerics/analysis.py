@@ -10,7 +10,8 @@ One pass in topological order is enough, since recurrences stay IEEE and leave n
 accumulator needs none either: it adds exactly, and a guard keeps each term large beside the error
 that the term comes with. Its error is then a small share of the sum of its terms' magnitudes,
 however many there are. The application's own sum does round at each trip, so either the same guard
-bounds that too, or one on the number of trips does.
+bounds that too, or one on the number of trips does. A scatter also takes a few smaller terms where
+its results are far above them. That adds a 64th to its bound, which the demands' slack covers.
 """
 
 import math

@@ -6,7 +6,7 @@ A call that fails a guard runs on the original code, so the bounds hold on any i
     a value fits its range            Format.integer
     a divisor keeps away from zero    Format.floor
     a decision is no near tie         Format.error
-    a term is not tiny                Format.least
+    a term is not tiny, or negligible Format.least
     a sum has not too many terms      Formats.most_trips
     a result is far above its error   PortGuard.least_output, which the host checks
     the host magnifies errors as      PortGuard.contrasts, likewise

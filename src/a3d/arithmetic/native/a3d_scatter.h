@@ -19,7 +19,7 @@ namespace a3d {
 // and they add up to all that was entered only if there was none.
 //
 // An accumulator refuses a term below 2^L, whose error would be too large a share of it. Among millions of terms some
-// always are. Here those are counted instead, and each element that got any term must be far above all of them together.
+// always are. Here those are counted instead, and each element with an entry must be far above all of them together.
 template <class Group, class Entry> class ScatterSum;
 template <int W, int I, int T, int E, int F, int L, class Entry> class ScatterSum<Fixed<W, I, T, E, F, L>, Entry> {
   using Group = Fixed<W, I, T, E, F, L>;
@@ -31,6 +31,9 @@ template <int W, int I, int T, int E, int F, int L, class Entry> class ScatterSu
   static constexpr int ABOVE_TINY = 6;
 
  public:
+  // The count is of all the array's loops in the call so far, so an element's last loop answers for the earlier ones.
+  explicit ScatterSum(uint64_t &tiny_terms) : tiny_terms(tiny_terms) {}
+
   // An element that the host could not convert gets a full entry, so it fails the call once it is given a term.
   void open(const Group *array, Entry *ledger, int index) {
     Entry start = units(array[index].code);
@@ -70,7 +73,7 @@ template <int W, int I, int T, int E, int F, int L, class Entry> class ScatterSu
  private:
   // What was entered, less what was found again. It has room for more terms than any call has time for.
   core::Total<ENTRY_BITS + 64, ENTRY_BITS + 64> balance;
-  uint64_t zero_terms = 0, tiny_terms = 0;
+  uint64_t zero_terms = 0, &tiny_terms;
   uint32_t full_entries = 0;
 
   template <class A> int64_t rounded(const A &term) {
@@ -99,6 +102,7 @@ template <int W, int I, int T, int E, int F, int L, class Entry> class ScatterSu
 // An array that only ever held zero is only checked.
 template <class Entry> class ScatterSum<Zero, Entry> {
  public:
+  explicit ScatterSum(uint64_t &) {}
   void open(const Zero *, Entry *, int) {}
   template <class A> void add(const Zero *array, Entry *, int64_t index, const A &term) {
     Zero element = array[index];

@@ -6,7 +6,7 @@
 //
 //   Error   a decision is within 2^Error of a tie, which is how far values may be from the application's
 //   Floor   a divisor, or the argument of a root or a logarithm, is below 2^Floor
-//   Least   a value or a term that the group is given is below 2^Least, and is not zero
+//   Least   a value or a term that the group is given is below 2^Least, and is not zero (but see a3d_scatter.h)
 #pragma once
 #include "a3d_scaled.h"
 

@@ -62,6 +62,7 @@ inline ScatterState scatter_states[A3D_SCATTERS + 1];
 // The same for ScatterSum of a3d_scatter.h. It reads values directly, which the probe does not count as a use.
 template <int Id> class ScatterWatch {
  public:
+  explicit ScatterWatch(uint64_t &) {}
   template <class Group> void open(const Group *array, double *ledger, int index) {
     ledger[index] = __builtin_fabs(array[index].value);
     state.swept++;

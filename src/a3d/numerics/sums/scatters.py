@@ -80,11 +80,14 @@ def with_ledgers(source: bytes, name: str, types: Mapping[ScatterLoop, ScatterTy
     if not types:
         return source
     top = Scalars(source, name)
-    openings, closings, edits = [], [], []
+    arrays = dict.fromkeys(each.array for each in types)
+    tiny_counts = {array: top.new_name(f"{array}_tiny_terms") for array in arrays}
+    declared = ", ".join(f"{counter} = 0" for counter in tiny_counts.values())
+    openings, closings, edits = [top.at_start(f"uint64_t {declared};")], [], []
     for number in sorted({each.loop for each in types}):
         block = _LedgerBlock(top)
         for each in (each for each in types if each.loop == number):
-            edits += block.take(each, types[each])
+            edits += block.take(each, types[each], tiny_counts[each.array])
         statement = with_labels(top.loops[number])
         new_line = top.new_line(statement)
         opening = "{ " + new_line.join([*block.opening(), ""])
@@ -105,13 +108,13 @@ class _LedgerBlock:
         self._by_count: defaultdict[str, list[tuple[str, str]]] = defaultdict(list)
         """Each accumulator's name, with the first two arguments of its methods."""
 
-    def take(self, scatter: ScatterLoop, types: ScatterTypes) -> list[SourceEdit]:
-        """Add an array, and return the edits inside the loop."""
+    def take(self, scatter: ScatterLoop, types: ScatterTypes, tiny_count: str) -> list[SourceEdit]:
+        """Add an array, and return the edits inside the loop. `tiny_count` lasts the whole call."""
         top, array = self._top, scatter.array
         accumulator, ledger = top.new_name(f"{array}_sum"), top.new_name(f"{array}_ledger")
         self._declarations += [
             f"static {types.entry} {ledger}[{scatter.size}];",
-            f"{types.accumulator} {accumulator};",
+            f"{types.accumulator} {accumulator}({tiny_count});",
         ]
         if scatter.count != scatter.size:
             self._declarations += [f"a3d::require({scatter.count} <= {scatter.size}, a3d::INDEX);"]
