@@ -20,7 +20,7 @@ from a3d.arithmetic.headers import MATH_FUNCTIONS
 from a3d.compiler.graphs import predecessors, reachable
 from a3d.extraction.closure import externals
 from a3d.extraction.closure.model import CallClosure, is_library
-from a3d.llvm.model import BasicBlock, Constant, Function, Instruction, local_name
+from a3d.llvm.model import BasicBlock, Constant, Function, Instruction, Value, local_name
 from a3d.llvm.module import Module
 from a3d.support.errors import Refusal
 
@@ -125,34 +125,43 @@ def _follows_computation(function: Function, computes: Callable[[str], bool]) ->
 
 
 def _reports_computation(function: Function, computes: Callable[[str], bool]) -> bool:
-    """Whether `errno` is printed, returned or passed on, other than to explain a call's failure.
+    """Whether `errno` is printed, returned or passed on, other than to explain a library's failure.
 
-    A search backwards from each such use, as far as the blocks have one predecessor.
+    A search backwards from each such use, up to a call of the C library whose result may be tested.
     """
     addresses = {it.result for it in function.instructions() if it.callee == _LOCATION}
     blocks = {block.label: block for block in function.blocks}
     sources = predecessors({block.label: block.successors for block in function.blocks})
 
+    used = {local_name(operand) for it in function.instructions() for operand in it.operands}
+
+    after_failure = _arms_of_status_tests(function, computes)
+
+    def verdict(instructions: list[Instruction], is_conditional: bool) -> bool | None:
+        """Whether the kernel may have left `errno` there; None if the search must go on."""
+        for it in reversed(instructions):
+            is_call = it.opcode in ("call", "invoke") and it.callee != _LOCATION
+            if it.opcode == "store" and local_name(it.operands[1]) in addresses:
+                return False
+            if is_call and (it.callee is None or computes(it.callee)):
+                return True
+            if is_call and is_conditional and it.result in used:
+                return False
+        return None
+
     def is_open(block: BasicBlock, end: int, is_message: bool) -> bool:
-        is_conditional = False
-        for _ in function.blocks:
-            for it in reversed(block.instructions[:end]):
-                is_call = it.opcode in ("call", "invoke") and it.callee != _LOCATION
-                if it.opcode == "store" and local_name(it.operands[1]) in addresses:
-                    return False
-                if it.opcode == "fcmp" and is_conditional:
-                    return True
-                if is_call and (is_conditional or it.callee in _REPORTERS):
-                    return False
-                if is_call and (it.callee is None or computes(it.callee)):
-                    return True
-            if len(sources[block.label]) != 1:
-                break
-            block = blocks[sources[block.label][0]]
-            end = len(block.instructions)
-            is_conditional |= len(block.normal_successors) > 1
-        # A function that only prints a message explains the failure that its caller saw.
-        return not is_message
+        # A place is some first instructions of a block, and whether a branch lies after them.
+        places = [(block.label, end, False)]
+        for label, count, is_conditional in places:
+            found = verdict(blocks[label].instructions[:count], is_conditional)
+            # A function that only prints a message explains the failure that its caller saw.
+            if found or (found is None and not sources[label] and not is_message):
+                return True
+            for source in (blocks[each] for each in sources[label] if found is None):
+                branches = is_conditional or len(source.normal_successors) > 1
+                if (place := (source.label, len(source.instructions), branches)) not in places:
+                    places.append(place)
+        return False
 
     for block in function.blocks:
         for position, it in enumerate(block.instructions):
@@ -163,9 +172,32 @@ def _reports_computation(function: Function, computes: Callable[[str], bool]) ->
             if users and all(each.opcode in ("icmp", "switch") for each in users):
                 continue
             is_message = all("strerror" in (each.callee or "") for each in users)
-            if is_open(block, position, is_message):
+            if block.label not in after_failure and is_open(block, position, is_message):
                 return True
     return False
+
+
+def _arms_of_status_tests(function: Function, computes: Callable[[str], bool]) -> set[str]:
+    """The targets of branches on a variable that holds the result of a call into a library."""
+    makers = {it.result: it for it in function.instructions() if it.result}
+
+    def maker(value: Value) -> Instruction:
+        return makers.get(local_name(value), Instruction(""))
+
+    statuses = {
+        it.operands[1]
+        for it in function.instructions()
+        if it.opcode == "store"
+        and (callee := maker(it.operands[0]).callee)
+        and not computes(callee)
+    }
+    arms = set()
+    for branch in (block.terminator for block in function.blocks):
+        if branch.opcode == "br" and branch.operands and maker(branch.operands[0]).opcode == "icmp":
+            tested = maker(maker(branch.operands[0]).operands[0])
+            if tested.opcode == "load" and tested.operands[0] in statuses:
+                arms.add(branch.labels[0])
+    return arms
 
 
 def _tested_loads(function: Function) -> Iterator[Instruction]:
