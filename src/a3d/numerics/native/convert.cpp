@@ -1,7 +1,7 @@
 // The host's side of the number formats: calls on the application's own types, around calls on hardware ports.
 //
 // If A3D_LINKED names an Exchange on hardware ports, this is the Converter a3d_convert. Otherwise it is a3d_run, around
-// that of the library A3D_LIBRARY. Each port has loops of its own without branches, which compilers can vectorise.
+// that of the library A3D_LIBRARY. Each port has loops of its own, which compilers can vectorise.
 #ifndef A3D_LINKED
 #include <dlfcn.h>
 #endif
@@ -143,15 +143,26 @@ struct Call {
   Pieces sent_pieces[PORT_COUNT];
 
   bool is_in_pieces(int port) const { return native_pieces && native_pieces[port].size; }
-
-  // An input, by a search of its pieces.
-  double native(int port, bool single, uint64_t i) const {
-    if (!is_in_pieces(port)) return element(natives[port], single, i);
-    const Piece *piece = native_pieces[port].first;
-    while (i >= piece->count) i -= piece++->count;
-    return piece->elements ? element(piece->elements + i * piece->step, single, 0) : 0;
-  }
 } call;
+
+// Reads an input of the call at rising positions.
+class Cursor {
+ public:
+  explicit Cursor(const Contrast &contrast) : port(contrast.against), single(contrast.single) {}
+
+  double at(uint64_t position) {
+    if (!call.is_in_pieces(port)) return element(call.natives[port], single, position);
+    const Piece *pieces = call.native_pieces[port].first;
+    while (position - start >= pieces[number].count) start += pieces[number++].count;
+    const Piece &piece = pieces[number];
+    return piece.elements ? element(piece.elements + (position - start) * piece.step, single, 0) : 0;
+  }
+
+ private:
+  int port;
+  bool single;
+  uint64_t number = 0, start = 0;
+};
 
 // The port in one row of PORTS.
 template <int ROW> class Converted {
@@ -179,7 +190,11 @@ template <int ROW> class Converted {
     call.sent_pieces[N] = {blocks, size > 1 ? size : 0};
   }
 
+  // A core that has no store to the port returns nothing for it.
+  static bool has_results() { return PORT.written && call.received[N] != call.sent[N]; }
+
   static bool stands_apart() {
+    if (!has_results()) return true;
     for (const Contrast *contrast = CONTRASTS; contrast->number >= 0; contrast++)
       if (contrast->number == N && !stands_apart(*contrast, true)) return false;
     return true;
@@ -187,7 +202,7 @@ template <int ROW> class Converted {
 
   // Whether every result stands clear of its error.
   static bool stands_clear() {
-    if (!PORT.written || (PORT.may_be_zero && PORT.least_output == 0)) return true;
+    if (!has_results() || (PORT.may_be_zero && PORT.least_output == 0)) return true;
     Code unclear = 0;
     each_stretch(0, call.counts[N], [&](const char *sent, const char *received, uint64_t, uint64_t now) {
       for (uint64_t i = 0; i < now; i++) {
@@ -201,7 +216,7 @@ template <int ROW> class Converted {
   // For a port in one place. An element whose code is unchanged keeps the bits that it came with.
   static void receive(const void **results) {
     results[N] = call.natives[N];
-    if (!PORT.written || call.is_in_pieces(N)) return;
+    if (!has_results() || call.is_in_pieces(N)) return;
     uint64_t count = call.counts[N];
     char *values = (char *)memcpy(decoded.room(count * sizeof(Bits)), call.natives[N], count * sizeof(Bits));
     write_changes({values, count, sizeof(Bits)}, 0);
@@ -210,7 +225,7 @@ template <int ROW> class Converted {
 
   // For a port in pieces.
   static void write_back() {
-    if (!PORT.written || !call.is_in_pieces(N)) return;
+    if (!has_results() || !call.is_in_pieces(N)) return;
     uint64_t position = 0;
     for (const Piece &piece : call.native_pieces[N]) {
       if (piece.elements) write_changes(piece, position);
@@ -267,6 +282,7 @@ template <int ROW> class Converted {
     uint64_t count = call.counts[N], results = 0;
     if (contrast.against >= 0 && call.counts[contrast.against] != count) return true;
     double smallest = __builtin_inf(), largest = 0;
+    Cursor input(contrast);
     for (uint64_t i = 0; i < count; i++) {
       Code code = load_element<Code>(call.received[N], i);
       if (PORT.unpacked(code) == PORT.marker()) continue;
@@ -277,7 +293,7 @@ template <int ROW> class Converted {
       smallest = size < smallest ? size : smallest, largest = size > largest ? size : largest;
       if (contrast.against == ONE) distance = __builtin_fabs(size - 1);
       else if (contrast.against == EACH_OTHER) distance = largest - smallest;
-      else distance = __builtin_fabs(result - call.native(contrast.against, contrast.single, i));
+      else distance = __builtin_fabs(result - input.at(i));
       if (contrast.is_enough(distance, size)) return true;
     }
     if (results >= (contrast.against == ONE ? 1 : 2)) return false;

@@ -59,8 +59,7 @@ Problem offload(const Kernel &kernel, char *frame, Ports &ports, Runner &runner)
   }
   if (Problem problem = walk.make_blocks(ports)) return problem;
   if (made_nan(walk, ports)) return Problem().add("a result is a NaN, and no input was");
-  if (Problem problem = walk.unpack(ports)) return problem;
-  runner.write_back();
+  if (Problem problem = walk.unpack(ports, &runner)) return problem;
   if (plan.print_output) plan.print_output();
   return {};
 }

@@ -85,7 +85,8 @@ int64_t Walk::follow_into_latest(const Field &field, const Run &pointers, int64_
   const Segment latest = segments[number - 1];
   const uint64_t stride = plan.regions[field.target].stride, bytes = latest.count * stride;
   const uintptr_t origin = uintptr_t(latest.start) + field.target_offset;
-  const auto [slots, step, position, count] = pointers;
+  const char *slots = pointers.first;
+  const int64_t step = pointers.step, count = pointers.count;
 
   auto follow_by = [&](auto divide) {
     int64_t n = first;
@@ -386,7 +387,7 @@ Problem Walk::pack(Ports &ports) {
   for (const Field &field : plan.fields) {
     if (field.port < 0) continue;
     int64_t count = ports.counts[field.port] = regions[field.region].used * state(field).copies;
-    // What may be written is copied, so that unpack() can tell what the kernel has changed.
+    // What may be written is copied unless it is converted, so that unpack() can tell what the kernel has changed.
     const void *plain = field.access & WRITE ? nullptr : as_plain_array(field, count);
     bool is_in_pieces = !plain && may_stay_in_pieces(field, count, ports);
     ports.pieces[field.port] = is_in_pieces ? as_pieces(field, count, ports.piece_lists[field.port]) : Pieces{};
@@ -422,7 +423,7 @@ bool Walk::unpack_pointers(const Field &field, const Ports &ports, bool write) c
 }
 
 // Every pointer is checked before anything is written.
-Problem Walk::unpack(const Ports &ports) {
+Problem Walk::unpack(const Ports &ports, Runner *runner) {
   auto has_results = [&](const Field &field) {
     return field.access & WRITE && field.port >= 0 && ports.results[field.port] != ports.given[field.port];
   };
@@ -436,6 +437,7 @@ Problem Walk::unpack(const Ports &ports) {
     if (field.target >= 0) unpack_pointers(field, ports, true);
     else each_run(field, [&](const Run &run) { scatter(run, field.bytes, sent, results); });
   }
+  if (runner) runner->write_back();  // first, since a piece may lie in a block that the call has freed
   settle_blocks(ports);
   return {};
 }

@@ -33,7 +33,8 @@ class Walk {
   // Allocates the blocks that the call hands back, as further segments. They are freed again unless unpack() succeeds.
   Problem make_blocks(const Ports &ports);
   // Then this writes back what changed and frees what the call did, or changes nothing and says why.
-  Problem unpack(const Ports &ports);
+  // The runner writes the ports that were left in pieces.
+  Problem unpack(const Ports &ports, Runner *runner = nullptr);
   // Names the arrays that may be too small for this call, if any.
   Problem short_of_room() const;
 
