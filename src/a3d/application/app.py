@@ -128,7 +128,7 @@ class Application:
         libraries: Sequence[Path] = (),
         tuned: bool = False,
     ) -> BuildVariant:
-        """Make `out` a private copy of the built tree, with units (by id) compiled from other IR.
+        """Make `out` a private copy of the built tree, with other IR or objects for units (by id).
 
         Every program that contains one of them is linked again, with the shared `libraries`. If
         `tuned`, those units are compiled for speed, whatever the build's options were.

@@ -78,22 +78,10 @@ def for_foreign_builds(folder: Path) -> dict[str, str]:
     Compilers then lead to the scripts in `folder`/compilers, which must unset `BUILD_VARIABLE`.
     """
     return {
-        **_preloading(extent.stand_ins_library()),
+        **extent.preloading(extent.stand_ins_library(), os.environ),
         BUILD_VARIABLE: str(folder),
         # CMake 4 refuses a project that asks for less, unless told to treat it as this version.
         "CMAKE_POLICY_VERSION_MINIMUM": "3.5",
-    }
-
-
-def _preloading(library: Path) -> dict[str, str]:
-    """The variables that load a library into every program, after any that the user preloads."""
-    variables = {"LD_PRELOAD": str(library)}
-    if " " in str(library):
-        # A space separates the entries of LD_PRELOAD, but not those of the search path.
-        variables = {"LD_PRELOAD": library.name, "LD_LIBRARY_PATH": str(library.parent)}
-    return {
-        name: os.pathsep.join(filter(None, [os.environ.get(name), value]))
-        for name, value in variables.items()
     }
 
 

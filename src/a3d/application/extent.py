@@ -3,7 +3,7 @@
 import filecmp
 import os
 import shutil
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from a3d.support import process
@@ -59,6 +59,18 @@ def redirect_library() -> Path:
 def stand_ins_library() -> Path:
     """The library that leads a build's compilers, wherever they lie, to our stand-ins."""
     return _library("a3d_stand_ins.so", "clang", [NATIVE / "stand_ins.cpp"], ["-O1", "-ldl"])
+
+
+def preloading(library: Path, inherited: Mapping[str, str]) -> dict[str, str]:
+    """The variables that load a library into every program, after any that is preloaded already."""
+    variables = {"LD_PRELOAD": str(library)}
+    if " " in str(library):
+        # A space separates the entries of LD_PRELOAD, but not those of the search path.
+        variables = {"LD_PRELOAD": library.name, "LD_LIBRARY_PATH": str(library.parent)}
+    return {
+        name: os.pathsep.join(filter(None, [inherited.get(name), value]))
+        for name, value in variables.items()
+    }
 
 
 def _library(name: str, driver: str, files: Sequence[Path], flags: Sequence[str]) -> Path:

@@ -138,6 +138,8 @@ def test_a_check_command_sees_both_runs_and_must_pass_on_the_original(app, build
         ("./app /dev/stdout > {}", True),
         ("./app /dev/stdout | cat >> {}", True),
         ("./app {0}.part && mv {0}.part {0}", True),
+        ("rm -f {0}; ./app /dev/stdout | cat >> {0}", True),
+        ("LD_LIBRARY_PATH=lib ./app {0}", True),
         ("./app {0} && rm {0}", False),
     ],
 )
@@ -154,3 +156,12 @@ def test_a_file_outside_the_runs_folder_is_compared(tmp_path, writing, is_compar
     found = reference.compare(reference.run(build, {"WRONG": "1"}), Tolerance())
     assert found.agrees != is_compared
     assert found.files == ([str(outside)] if is_compared else [])
+
+
+@pytest.mark.parametrize(
+    "writing", ["echo > {0}/log.$$; echo $X > out.$$", "echo $X > {0}/out.$$; echo > log.$$"]
+)
+def test_files_that_are_named_after_the_process_find_their_partners(app, build, tmp_path, writing):
+    reference = Original(app, tmp_path / "runs", "X=${X:-1.5}; " + writing.format(tmp_path))
+    assert reference.compare(reference.run(build, {}), Tolerance()).agrees
+    assert not reference.compare(reference.run(build, {"X": "2.5"}), Tolerance()).agrees

@@ -5,6 +5,7 @@ the same place.
 """
 
 import os
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -63,12 +64,21 @@ def _differs(found: Comparison, difference: str) -> None:
 def _pair_files(original: RunOutput, other: RunOutput) -> dict[str, str]:
     """The other run's name for each file.
 
-    Those that are named after a time or a process are paired in order.
+    Those that are named after a time or a process are paired in order, among those of one place.
     """
     lost = sorted(original.files.keys() - other.files.keys())
     new = sorted(other.files.keys() - original.files.keys())
-    same = {name: name for name in original.files if name in other.files}
-    return same | dict(zip(lost, new, strict=False))
+    pairs = {name: name for name in original.files if name in other.files}
+    for place in set(map(_place, lost)):
+        there = ([name for name in names if _place(name) == place] for names in (lost, new))
+        pairs.update(zip(*there, strict=False))
+    return pairs
+
+
+def _place(name: str) -> str:
+    """The run's own folder is one place. So is each folder outside it, whatever its digits are."""
+    path = Path(name)
+    return re.sub(r"\d", "", str(path.parent)) if path.is_absolute() else ""
 
 
 def _compare_file_names(

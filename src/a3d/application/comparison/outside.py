@@ -1,71 +1,62 @@
-"""The files that the application writes outside its folder, such as `-o /scratch/field.dat`.
+"""The files that a run writes outside its folder, such as `-o /scratch/field.dat`.
 
-The original's first run shows which they are. Every run writes to the same place, so each one's
-result is copied before the next starts.
+Every run writes to the same place, so each one's result is copied before the next starts.
 """
 
+import contextlib
+import fcntl
 import os
 import shutil
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from a3d.application.comparison.preloading import preloading
+from a3d.support.cache import cache_home, digest
 
-_Signature = tuple[int, int, int]
+_SYSTEM_FOLDERS = (Path("/dev"), Path("/proc"), Path("/sys"))
 
 
-class OutsideFiles:
-    """`scratch` holds the run's own folder, and all else that is ours."""
+class OutsideWatch:
+    """Made before a run, it has the run list what it opens for writing."""
 
-    def __init__(self, scratch: Path) -> None:
-        self._scratch = scratch
-        self._list = scratch / "writes"
-        self._starts: dict[Path, int | None] = {}
-        """For a file that is appended to, where the latest run's part begins."""
-        self._before: dict[Path, _Signature | None] = {}
+    def __init__(self, listing: Path, own_folders: Sequence[Path]) -> None:
+        """Files in `own_folders` are a3d's, or are found in another way."""
+        self._listing = listing
+        self._ignored = [*_SYSTEM_FOLDERS, *(folder.resolve() for folder in own_folders)]
+        listing.write_bytes(b"")
 
-    def start_listing(self) -> dict[str, str]:
-        """What the first run needs in its environment."""
-        self._scratch.mkdir(parents=True, exist_ok=True)
-        self._list.write_bytes(b"")
-        return preloading("note_writes") | {"A3D_WRITES": str(self._list)}
-
-    def before_run(self) -> None:
-        """Note the state of the files that are known."""
-        self._before = {path: _signature(path) for path in self._starts}
-        for path, start in self._starts.items():
-            if start is not None:
-                self._starts[path] = path.stat().st_size if path.is_file() else 0
+    def environment(self, others: Mapping[str, str]) -> dict[str, str]:
+        """The run's variables, with what the watch needs."""
+        return {**others, **preloading("note_writes", others), "A3D_WRITES": str(self._listing)}
 
     def copy_written(self, to: Path) -> dict[str, Path]:
-        """Copy what the run has written into a folder; return the copies by absolute path."""
-        self._read_list()
+        """Copy the run's part of each file into a folder; return the copies by absolute path."""
         copies = {}
-        for path, start in self._starts.items():
-            if _signature(path) in (None, self._before.get(path)):
+        for path, start in self._starts().items():
+            if not path.is_file() or any(map(path.is_relative_to, self._ignored)):
                 continue
             copy = to / path.relative_to("/")
             copy.parent.mkdir(parents=True, exist_ok=True)
             with path.open("rb") as source, copy.open("wb") as target:
-                source.seek(start or 0)
+                source.seek(start)
                 shutil.copyfileobj(source, target)
             copies[str(path)] = copy
         return copies
 
-    def _read_list(self) -> None:
-        for entry in self._list.read_bytes().split(b"\0")[:-1]:
+    def _starts(self) -> dict[Path, int]:
+        """Where the run's part begins, which is past 0 only if it did nothing but append."""
+        starts: dict[Path, int] = {}
+        for entry in self._listing.read_bytes().split(b"\0")[:-1]:
             start, _, name = os.fsdecode(entry).partition(" ")
-            path = Path(name)
-            if path.is_relative_to(self._scratch) or path.parts[1] in ("proc", "sys"):
-                continue
-            if int(start) < 0:
-                self._starts[path] = None
-            else:
-                self._starts.setdefault(path, int(start))
-        self._list.write_bytes(b"")
+            starts[Path(name)] = min(int(start), starts.get(Path(name), int(start)))
+        return starts
 
 
-def _signature(path: Path) -> _Signature | None:
-    if not path.is_file():
-        return None
-    status = path.stat()
-    return status.st_ino, status.st_size, status.st_mtime_ns
+@contextlib.contextmanager
+def only_run_of(workload: Path) -> Iterator[None]:
+    """Make the jobs of a workload's other kernels wait, since they would write the same files."""
+    lock = cache_home() / "runs" / f"{digest([str(workload)])}.lock"
+    lock.parent.mkdir(parents=True, exist_ok=True)
+    with lock.open("w") as held:
+        fcntl.flock(held, fcntl.LOCK_EX)
+        yield

@@ -1,8 +1,10 @@
-"""The libraries that are preloaded into a run of the original, to watch or disturb it."""
+"""The libraries that are preloaded into a run of the application, to watch or disturb it."""
 
 import os
+from collections.abc import Mapping
 from pathlib import Path
 
+from a3d.application import extent
 from a3d.support import process
 from a3d.support.cache import cached
 
@@ -10,8 +12,8 @@ _NATIVE = Path(__file__).parent / "native"
 _FLAGS = ("-std=gnu++17", "-O1", "-w", "-shared", "-fPIC", "-fno-exceptions", "-U_FORTIFY_SOURCE")
 
 
-def preloading(name: str) -> dict[str, str]:
-    """The variables that load native/NAME.cpp into every program. It is compiled on first use."""
+def preloading(name: str, others: Mapping[str, str] = {}) -> dict[str, str]:
+    """The variables that load native/NAME.cpp into every program, beside what `others` load."""
     source, library = _NATIVE / f"{name}.cpp", f"liba3d_{name}.so"
 
     def make(folder: Path) -> None:
@@ -19,9 +21,4 @@ def preloading(name: str) -> dict[str, str]:
         process.run(command, what=f"compiling {library}")
 
     folder = cached(name, [source, process.identity("clang")], make)
-    # LD_PRELOAD cannot hold a path with a space, so the library is found by its name.
-    added = {"LD_PRELOAD": library, "LD_LIBRARY_PATH": str(folder)}
-    return {
-        variable: os.pathsep.join(filter(None, [own, os.environ.get(variable)]))
-        for variable, own in added.items()
-    }
+    return extent.preloading(folder / library, {**os.environ, **others})

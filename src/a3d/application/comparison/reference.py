@@ -13,7 +13,7 @@ from a3d.application.comparison.disturbance import Disturbance
 from a3d.application.comparison.files import FileWatch, copy_files
 from a3d.application.comparison.model import Comparison
 from a3d.application.comparison.output import RunOutput, compare
-from a3d.application.comparison.outside import OutsideFiles
+from a3d.application.comparison.outside import OutsideWatch, only_run_of
 from a3d.application.variant import BuildVariant, copy_tree
 from a3d.support import process
 from a3d.support.errors import A3dError
@@ -44,7 +44,6 @@ class Original:
         self._readings: int | None = None
         self._runs = 0
         self._has_run_unevenly = False
-        self._outside = OutsideFiles(self._folder)
 
     @property
     def place(self) -> Path:
@@ -59,8 +58,7 @@ class Original:
     @cached_property
     def original(self) -> RunOutput:
         """The first run of the original, which the workload's `run` must end as it states."""
-        variant, listing = self._app.variant(self.place), self._outside.start_listing()
-        return self._run(variant, listing, _ORIGINAL, check=self._command is None)
+        return self._run(self._app.variant(self.place), {}, _ORIGINAL, check=self._command is None)
 
     def run(self, changed: BuildVariant, env: Mapping[str, str]) -> RunOutput:
         """Run a copy of another build. Its files last until the next such run."""
@@ -169,15 +167,18 @@ class Original:
         (kept / "files").mkdir(parents=True)
 
         watch = FileWatch(variant.root)
-        self._outside.before_run()
-        start = time.monotonic()
-        done = variant.run(self._command, env, check=check, timeout=timeout)
-        seconds = time.monotonic() - start
+        session = Path(env.get("A3D_SESSION", self._folder))
+        outside = OutsideWatch(kept / "writes", [self._folder, session])
+        variables = outside.environment(env)
+        with only_run_of(self._app.located.file):
+            start = time.monotonic()
+            done = variant.run(self._command, variables, check=check, timeout=timeout)
+            seconds = time.monotonic() - start
+            files = outside.copy_written(kept / "outside")
 
         (kept / "stdout").write_bytes(done.raw_stdout)
         (kept / "stderr").write_bytes(done.raw_stderr)
-        files = copy_files(watch.written(), variant.root, kept / "files")
-        files |= self._outside.copy_written(kept / "outside")
+        files |= copy_files(watch.written(), variant.root, kept / "files")
         return RunOutput(
             done.raw_stdout, done.raw_stderr, done.status, files, seconds, done.processor_seconds
         )

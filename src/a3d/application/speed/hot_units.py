@@ -34,15 +34,19 @@ def hot_units(app: Application, profile: Profile, folder: Path) -> dict[str, Pat
 def hot_objects(
     app: Application, profile: Profile, compiler: Compiler, folder: Path
 ) -> dict[str, Path]:
-    """By id, their object files as a plain build with this compiler would make them."""
+    """By id, their object files as a plain build with this compiler would make them.
+
+    A unit that it cannot compile stays as it was built.
+    """
     folder.mkdir(parents=True, exist_ok=True)
     objects = {}
     for unit in _sampled_units(app, profile):
-        objects[unit.id] = folder.absolute() / f"{unit.id}.o"
+        path = folder.absolute() / f"{unit.id}.o"
         driver = compiler.cpp if "++" in unit.arguments[0] else compiler.c
         options = [*source_meaning(unit.arguments[1:]), *FLAGS.split(), "-w", "-c"]
-        command = [*driver, *options, unit.source, "-o", str(objects[unit.id])]
-        process.run(command, what=f"compiling {unit.source}", cwd=Path(unit.directory))
+        command = [*driver, *options, unit.source, "-o", str(path)]
+        if not process.run(command, cwd=Path(unit.directory), check=False).status:
+            objects[unit.id] = path
     return objects
 
 

@@ -1,5 +1,5 @@
-// Preloaded into a run of the original application, this lists the files that it opens for writing or renames.
-// Each entry in the file $A3D_WRITES is where appending starts (or -1), a space, an absolute path and a NUL.
+// Preloaded into a run of the application, this lists the files that it opens for writing or renames.
+// Each entry in the file $A3D_WRITES is where the writing starts, a space, an absolute path and a NUL.
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -16,24 +16,25 @@ namespace {
 // The C library's own function.
 #define REAL(name) ({ static void *found; (decltype(&name))(found ?: (found = dlsym(RTLD_NEXT, #name))); })
 
+// An application's global may take the place of `open`, `write` or `close`, so these are system calls.
 int open_unnoted(int folder, const char *path, int flags) { return syscall(SYS_openat, folder, path, flags | O_CLOEXEC); }
 
 void note(int file, bool appends) {
   const char *list = getenv("A3D_WRITES");
   struct stat status;
-  if (!list || fstat(file, &status) || !S_ISREG(status.st_mode)) return;
+  if (!list || syscall(SYS_fstat, file, &status) || !S_ISREG(status.st_mode)) return;
 
   char link[32], entry[PATH_MAX + 32];
   snprintf(link, sizeof link, "/proc/self/fd/%d", file);
-  int start = sprintf(entry, "%lld ", appends ? (long long)status.st_size : -1);
-  ssize_t length = readlink(link, entry + start, PATH_MAX);
+  int start = sprintf(entry, "%lld ", appends ? (long long)status.st_size : 0);
+  ssize_t length = syscall(SYS_readlink, link, entry + start, PATH_MAX);
   if (length < 0) return;
   entry[start + length] = 0;
 
   // One write, so that the entries of several processes stay whole.
   int out = open_unnoted(AT_FDCWD, list, O_WRONLY | O_APPEND);
-  write(out, entry, start + length + 1);
-  close(out);
+  syscall(SYS_write, out, entry, start + length + 1);
+  syscall(SYS_close, out);
 }
 
 int opened(int file) {
@@ -50,7 +51,7 @@ FILE *opened(FILE *stream) {
 
 int renamed(int failure, int folder, const char *path) {
   int error = errno, file = failure ? -1 : open_unnoted(folder, path, O_PATH);
-  if (file >= 0) note(file, false), close(file);
+  if (file >= 0) note(file, false), syscall(SYS_close, file);
   errno = error;
   return failure;
 }
