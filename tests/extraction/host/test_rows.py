@@ -31,3 +31,8 @@ def test_rows_that_are_left_in_pieces_give_the_same_ports_and_results(tmp_path):
 def test_a_window_that_was_cut_too_short_is_sent_whole_from_then_on(tmp_path):
     within, beyond, later, outside = [1000, 1], [1000, 9000, 1], [9000, 1], [9000, 0]
     assert list(counts_printed_by("cuts", tmp_path)) == [*within, *beyond, *later, *outside]
+
+
+def test_pieces_are_written_before_their_block_is_freed(tmp_path):
+    is_in_pieces, live_when_written, live_afterwards = counts_printed_by("freed", tmp_path)
+    assert is_in_pieces and live_when_written and not live_afterwards
