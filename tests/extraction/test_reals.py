@@ -130,17 +130,38 @@ def test_a_fused_multiply_add_is_not_split(tmp_path):
         ('for (int i = 1; i < argc; i++) CALL; perror("kernel"); puts("done");', True),
         ('CALL; if (out[0] > 0.5) perror("kernel"); puts("done");', True),
         ('CALL; if (!fopen("missing", "r")) printf("%d", errno), perror("missing");', False),
+        ('if ((CALL, tell(), argc)) puts("done");', True),
+        ('CALL; if (!fopen("missing", "r")) tell(); puts("done");', False),
+        ('void (*volatile say)(void) = tell; CALL; say(); puts("done");', True),
     ],
 )
 def test_errors_of_math_functions_fall_back_if_the_program_tests_errno(tmp_path, test, is_guarded):
     main = f"""double a[9] = {{1}}, b[9] = {{2}}, out[9];
         a[0] = (double[]){{0, 1, 800, -800, 5}}[atoi(argv[1])];
         {test.replace("CALL", "kernel(a, b, out, 9)")}"""
-    head = "#include <errno.h>\nstatic inline int failed(void) { return errno != 0; }"
+    head = """#include <err.h>
+        #include <errno.h>
+        static inline int failed(void) { return errno != 0; }
+        void tell(void);"""
+    helpers = """#include <errno.h>
+        #include <stdio.h>
+        #include <string.h>
+        static void say(void) { puts(strerror(errno)); }
+        void tell(void) { say(); }"""
     source = program("out[i] = exp(x) + pow(y, 1.5) > 3;", main, head)
-    extraction = Extraction(tmp_path, {"main.c": source}).prepare()
+    extraction = Extraction(tmp_path, {"main.c": source, "tell.c": helpers}).prepare()
     assert extraction.offloaded(1, 4) == (2, 0)
     assert extraction.offloaded(2, 3) == ((0, 2) if is_guarded else (2, 0))
+
+
+def test_a_report_by_err_is_found_in_a_unit_that_uses_stderr(tmp_path):
+    """The assembler stores the one name as the end of the other."""
+    main = """double a[9] = {800}, b[9] = {2}, out[9];
+        kernel(a, b, out, 9), a[0] = 1, kernel(a, b, out, 9);
+        if (argc > 9) err(1, "kernel");
+        fflush(stderr), printf("%g", out[0]);"""
+    source = program("out[i] = exp(-x) + y;", main, "#include <err.h>")
+    assert Extraction(tmp_path, {"main.c": source}).prepare().offloaded(1) == (1, 1)
 
 
 def test_a_member_of_an_archive_that_is_not_linked_does_not_test_errno(tmp_path):

@@ -5,6 +5,7 @@ import shutil
 from pathlib import Path
 
 import pytest
+from arithmetic.elementary import needs_followed_library
 from flow.driver import Flow, command, rules_run
 
 pytestmark = pytest.mark.ci
@@ -51,6 +52,28 @@ def test_a_host_that_starts_to_notice_rounding_forces_exact_arithmetic(rounded):
         assert "forced exact arithmetic" in text
         assert "line 2 of standard output is `1` in place of `0`" in text
     assert rounded.offload("numerics", "--compare") == (rounded.offload("original")[0], (1, 0))
+
+
+@needs_followed_library
+def test_a_function_that_is_far_from_another_librarys_needs_a_tolerance(tmp_path):
+    (tmp_path / "app").mkdir()
+    (tmp_path / "app/main.c").write_text(
+        """#include <math.h>
+        #include <stdio.h>
+        double squash(double x) { return tanh(x) + exp(x); }
+        int main(int argc, char **argv) { printf("%.6f\\n", squash(argc * 0.3)); }"""
+    )
+    workload = tmp_path / "app/workload.yaml"
+    workload.write_text(
+        "source: .\nbuild: $CC -o app main.c -lm\nrun: ./app\nkernels: [squash]\n"
+        "settings: {target: kv260}\n"
+    )
+    flow = Flow(workload.parent, tmp_path)
+    assert "main.c:3: the hardware's tanh can be more" in flow.run(*UNTIL, status=1).stderr
+
+    workload.write_text(workload.read_text() + "tolerance: 1.0e-12\n")
+    flow.run(*UNTIL)
+    assert flow.kernel["application_check"]["evidence"]
 
 
 def test_kernels_that_pass_alone_are_checked_together(rounded):

@@ -121,18 +121,42 @@ def logistic_map(residual):
     """
 
 
-def test_a_sum_that_feeds_back_needs_a_residual_that_falls_in_every_call(tmp_path):
-    change = f"c_t c = c_t(0.0); {EACH} c += x[i] * a_t(a3d::fabs(e_t(next - p))); change = c;"
-    ports = "in x[], in rate, in int steps, out total, out change"
+CHANGE = f"c_t c = c_t(0.0); {EACH} c += x[i] * a_t(a3d::fabs(e_t(next - p)));"
+
+
+def settling(tmp_path, ports, residual, steps=48):
     x = uniform(1, 1, 2, LONG)
-    call = {"x": x / x.sum(), "rate": 2.8, "steps": 60}
-    prepared = prepare(tmp_path, ports, logistic_map(change), [call])
+    call = {"x": x / x.sum(), "rate": 2.5, "steps": steps}
+    ports = ", ".join(["in x[], in rate, in int steps, out total", *ports])
+    return prepare(tmp_path, ports, logistic_map(residual), [call]), call
+
+
+def test_a_sum_that_feeds_back_needs_a_residual_that_falls_in_every_call(tmp_path):
+    prepared, call = settling(tmp_path, [], CHANGE)
     formats = prepared.choose(has_target=True)
     assert formats.reordered == {"s_t", "c_t"}
     assert [each.variable for each in formats.sums if each.convergence] == ["c"]
 
-    assert not prepared.offload(**call | {"rate": 2.82, "steps": 70})
-    assert prepared.offload(**call | {"rate": 3.9, "steps": 200}) is Status.PRECISION
+    assert not prepared.offload(**call | {"rate": 2.52, "steps": 50})
+    # These have gained six digits, which is too few if the terms are squares.
+    assert prepared.offload(**call | {"steps": 20}) is Status.PRECISION
+    # Nine digits would do after a few steps, but not after a hundred.
+    assert prepared.offload(**call | {"rate": 2.8, "steps": 100}) is Status.PRECISION
+    assert prepared.offload(**call | {"rate": 3.9, "steps": 150}) is Status.PRECISION
+
+
+@pytest.mark.ci
+@pytest.mark.parametrize(
+    ("result", "code"),
+    [
+        ("out change", "change = r_t(a3d::sqrt(c));"),
+        ("inout count", "count += u_t(1.0); if (c < g_t(1e-30)) break;"),
+    ],
+)
+def test_a_solver_that_shows_when_it_stopped_keeps_its_order(tmp_path, result, code):
+    prepared, call = settling(tmp_path, [result], CHANGE + code, steps=42)
+    assert "s_t" not in prepared.choose(has_target=True).reordered
+    prepared.offload(**call | {"steps": 50})
 
 
 @pytest.mark.ci

@@ -1,14 +1,16 @@
 """Reading and patching the files that a build produces."""
 
+import io
 import mmap
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from pathlib import Path
 from typing import cast
 
 from elftools.common.exceptions import ELFError
 from elftools.elf.dynamic import DynamicSegment
 from elftools.elf.elffile import ELFFile
+from elftools.elf.sections import SymbolTableSection
 from elftools.elf.segments import NoteSegment
 
 from a3d.application.wrapper import MARK
@@ -33,11 +35,21 @@ def units_in(file: Path) -> list[str]:
         return _units(data)
 
 
-def units_naming(file: Path, symbol: str) -> list[str]:
-    """The ids of those units in an object file or archive that may use a symbol."""
+def units_naming(file: Path, symbols: Collection[str]) -> list[str]:
+    """The ids of those units in an object file or archive that use or define one of some symbols."""
     data = file.read_bytes()
     objects = [body for _, body in _members(data)] if data.startswith(_ARCHIVE) else [data]
-    return [unit for each in objects if symbol.encode() in each for unit in _units(each)]
+    return [unit for each in objects for unit in _units(each) if _names_any(each, symbols)]
+
+
+def _names_any(data: bytes, symbols: Collection[str]) -> bool:
+    # Reading the table is slow, and a search of the bytes alone would find `err` in `stderr`.
+    likely = [symbol for symbol in symbols if f"{symbol}\0".encode() in data]
+    if not likely:
+        return False
+    table = ELFFile(io.BytesIO(data)).get_section_by_name(".symtab")
+    assert isinstance(table, SymbolTableSection), "every object file of the wrapper's has one"
+    return any(table.get_symbol_by_name(symbol) for symbol in likely)
 
 
 def units_at(file: Path, addresses: Iterable[int]) -> dict[int, str]:

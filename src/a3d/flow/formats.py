@@ -18,12 +18,14 @@ from a3d.extraction.prepare.agreement import check_users_edit
 from a3d.extraction.prepare.kernel import SOURCE, PreparedKernel
 from a3d.flow.context import Context
 from a3d.numerics import stage, verify
+from a3d.numerics.c_library import distant_functions
 from a3d.numerics.formats import Formats
 from a3d.numerics.progress import announce
 from a3d.numerics.settings import NumericsSettings
-from a3d.support.errors import A3dError
+from a3d.support.errors import A3dError, Refusal
 from a3d.verification.offload.check import Checker
 from a3d.verification.offload.rehearsal import PREFIX, REHEARSAL, Rehearsal, rehearse
+from a3d.verification.offload.rounding import inexact_calls
 from a3d.verification.offload.tighten import tighten
 
 _LONGER = 4
@@ -53,6 +55,8 @@ class FormatSearch:
             mode = settings.mode if self.rehearsal.kept else "exact"
             settings = settings.model_copy(update={"longest_run": longest, "mode": mode})
 
+        stated = job.located().workload.tolerance
+
         def search(tolerance: Tolerance) -> Formats:
             shutil.rmtree(job.out / "calls", ignore_errors=True)
             formats = stage.run(
@@ -65,11 +69,12 @@ class FormatSearch:
                 # A board's own processor has another C library than this machine.
                 same_library=board is None or not board.shares_memory,
             )
+            if stated.exact:
+                _require_last_place(job, formats)
             _set_production_calls_apart(job.out)
             announce("checking the whole application")
             return formats
 
-        stated = job.located().workload.tolerance
         formats, checked = tighten(stated, search, self.checker.check_formats)
         checked.application = job.results.plan.application
         checked.save(job.out / comparison.FILE)
@@ -77,6 +82,18 @@ class FormatSearch:
             self.rehearsal.save(job.out / REHEARSAL)
         print(*words.findings(checked), sep="\n")
         return formats, checked
+
+
+def _require_last_place(job: Context, formats: Formats) -> None:
+    """Refuse a kernel with a function that can be more than one last place from the C library's."""
+    natives = [group.native for group in formats.groups.values()]
+    if distant := distant_functions(inexact_calls(job.out), natives):
+        site = job.kernel()
+        reason = (
+            f"the hardware's {' and '.join(distant)} can be more than one unit in the last place"
+            " from that of a C library which a3d cannot follow"
+        )
+        raise Refusal(site.file, site.line, reason, "State a `tolerance`, such as 1.0e-12.")
 
 
 def _set_production_calls_apart(numerics: Path) -> None:

@@ -1,6 +1,7 @@
 """A whole module. Functions and variables are read on demand, since a C++ unit has thousands."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable
 
 from a3d.llvm.instructions import read_instruction
@@ -14,7 +15,7 @@ from a3d.llvm.model import (
     Parameter,
     Verbatim,
 )
-from a3d.llvm.spelling import CALLEES, LOCALS, NAME, find_names
+from a3d.llvm.spelling import CALLEES, GLOBALS, LOCALS, NAME, find_names
 from a3d.llvm.tokens import Tokens, name_of
 from a3d.llvm.types import POINTER, Type
 
@@ -125,6 +126,13 @@ class Module:
     def callees(self, name: str) -> list[str]:
         """The functions that a definition calls directly, from a search of its text."""
         return list(dict.fromkeys(find_names(CALLEES, self._body_text(name))))
+
+    def addresses_taken(self) -> set[str]:
+        """The functions that are mentioned other than in a direct call, as in a table or an alias."""
+        text = "\n".join(line for line in self.lines if not line.startswith("!"))
+        # A definition or a declaration looks like a call.
+        others = Counter(find_names(GLOBALS, text)) - Counter(find_names(CALLEES, text))
+        return others.keys() & self.function_rows.keys()
 
     def definitions_using(self, prefixes: Iterable[str]) -> list[str]:
         """The definitions that may use a global or local name with one of these beginnings.

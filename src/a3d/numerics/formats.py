@@ -143,7 +143,7 @@ class Convergence(Record):
     """What a call must show of a residual. See `sums/convergence.py`."""
 
     fall_bits: int
-    """The largest term of its last run is so many binades below the largest of all."""
+    """The largest term of its last run is at least so many binades below the largest of all."""
     most_runs: int
 
     @property

@@ -142,17 +142,14 @@ class _FolderMaker:
         return self._ieee(Formats.ieee(self.kernel.groups, reason), plan)
 
     def _ieee(self, formats: Formats, plan: SumPlanner | None) -> dict[str, Path]:
-        # The C library's bits take more hardware, so a tolerance only gets them to save fallbacks.
-        if not self.tolerance.exact:
+        if self.tolerance.exact:
+            folder = self._as_library(formats) or self._in_ieee(formats, plan)
+        else:
+            # The C library's bits take more hardware, so a tolerance only gets them to save fallbacks.
             folder = self._in_ieee(formats, plan)
             other = self._as_library(formats) if _fallbacks(folder) else None
-        elif preferred := self._as_library(formats):
-            folder = preferred
-            other = self._in_ieee(formats, plan) if _fallbacks(folder) else None
-        else:
-            folder, other = self._in_ieee(formats, plan), None
-        if other and len(_fallbacks(other)) < len(_fallbacks(folder)):
-            folder = other
+            if other and len(_fallbacks(other)) < len(_fallbacks(folder)):
+                folder = other
         fallbacks = _fallbacks(folder)
         if len(fallbacks) == len(self.kernel.calls):
             statuses = " or ".join(sorted(set(fallbacks.values())))

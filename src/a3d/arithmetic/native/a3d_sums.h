@@ -139,7 +139,8 @@ template <class Group, int Lowest, int Highest, int TripBits, int Digits = NONE>
 };
 
 // Watches a residual over the runs of its loop in one call. It raises PRECISION unless the largest term of the last run
-// is FallBits binades below the largest of all, after at most MostRuns runs.
+// is FallBits binades below the largest of all, after at most MostRuns runs. Each doubling of the runs from 8 on asks for
+// four binades more: the slower an iteration converges, the further a small residual leaves it from its limit.
 template <int FallBits, uint64_t MostRuns> class Convergence {
  public:
   template <class Sum> void note(const Sum &sum) {
@@ -148,7 +149,9 @@ template <int FallBits, uint64_t MostRuns> class Convergence {
     runs++;
   }
   void check() const {
-    bool has_fallen = (last == 0) | (peak - last >= FallBits);
+    int slowness = 0;
+    for (int bit = 3; MostRuns >> bit; bit++) slowness += runs >> bit != 0;
+    bool has_fallen = (last == 0) | (peak - last >= FallBits + 4 * slowness);
     require(has_fallen & (runs != 0) & (runs <= MostRuns), PRECISION);
   }
 

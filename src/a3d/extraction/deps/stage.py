@@ -9,7 +9,7 @@ from a3d.extraction.closure.linking import link
 from a3d.extraction.closure.printing import PrintSite
 from a3d.extraction.closure.walk import Walk
 from a3d.extraction.deps.comments import find_comments
-from a3d.extraction.deps.errno_tests import needs_errno_guards
+from a3d.extraction.deps.errno_guards import needs_errno_guards
 from a3d.extraction.deps.flags import refuse_if_flags_are_read
 from a3d.extraction.deps.model import CLOSURE, IR, Access, Dependencies, load_kernel
 from a3d.extraction.deps.printing import silent_sites

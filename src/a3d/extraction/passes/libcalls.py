@@ -21,6 +21,11 @@ from a3d.extraction.ir.opcodes import ORD, Opcode, Predicate, Reading, Relation
 from a3d.llvm.model import Constant, Instruction, Value
 from a3d.llvm.types import I1, FloatType
 
+_OVERFLOWING = frozenset(
+    {"exp", "exp2", "expm1", "sinh", "cosh", "pow", "hypot"}
+    | {"log", "log2", "log10", "log1p", "atanh"}
+)
+"""An infinite result of these is a range error or a pole."""
 _UNDERFLOWING = frozenset({"exp", "exp2", "erfc", "pow", "atan2"})
 """A tiny result of these is a range error, unless the first argument is zero."""
 
@@ -63,7 +68,10 @@ def _require_no_error(to: BodyBuilder, name: str, argument: Value, result: Value
 
     reason = f"{name} may set errno, which the program tests"
     size = to.add(Opcode.MATH, kind, result, symbol="fabs")
-    to.require(compare(size, Relation.LE, float(limits.max)), reason)
+    if name in _OVERFLOWING:
+        to.require(compare(size, Relation.LE, float(limits.max)), reason)
+    else:
+        to.require(to.add(Opcode.FCMP, I1, result, result, predicate=ORD), reason)
     if name in _UNDERFLOWING:
         is_normal = compare(size, Relation.GE, float(limits.smallest_normal))
         to.require(to.binary(Opcode.OR, is_normal, compare(argument, Relation.EQ, 0.0)), reason)

@@ -1,6 +1,7 @@
-// Compares one function of a3d_glibc.h with this machine's C library, on seeded arguments.
+// Compares one elementary function with this machine's C library, on seeded arguments. A3D_SET is the namespace of ours.
 //
-//   c_library NAME TYPE COUNT    prints `x, y, result` for a few arguments, or `differs x y`
+//   c_library NAME TYPE COUNT PLACES    prints `x, y, result` for a few arguments,
+//                                       or `differs x y` if the two are over PLACES last places apart
 //
 // The printed ones are those on which the library is not correctly rounded. They tell it apart from other libraries.
 #include <math.h>
@@ -8,6 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include <cmath>
 #include <random>
 
 #include "a3d_glibc.h"
@@ -34,14 +36,19 @@ template <class T> T argument() {
   }
 }
 
+template <class T> bool is_within(int places, T result, T wanted) {
+  if (!memcmp(&result, &wanted, sizeof result)) return true;
+  return places && is_within<T>(places - 1, std::nextafter(result, wanted), wanted);
+}
+
 template <class T, class Ours, class Library, class Exact>
-int compare(long count, Ours ours, Library library, Exact exact) {
+int compare(long count, int places, Ours ours, Library library, Exact exact) {
   for (int printed = 0; count--;) {
     T x = argument<T>(), y = argument<T>();
     failed = false;
     T result = ours(x, y), wanted = library(x, y);
     if (failed) continue;
-    if (memcmp(&result, &wanted, sizeof result)) return printf("differs %a %a\n", x, y), 0;
+    if (!is_within(places, result, wanted)) return printf("differs %a %a\n", x, y), 0;
     // Long doubles are slow, and the last arguments are enough.
     bool is_telling = count < 200000 && printed < MOST_PRINTED && isnormal(wanted) && isfinite(y) && wanted != (T)exact(x, y);
     if (is_telling) printf("%a, %a, %a\n", x, y, wanted), printed++;
@@ -55,7 +62,7 @@ int main(int, char **words) {
 #define A3D_COMPARE_AS(T, name, ...)                                                                 \
   if (!strcmp(words[1], #name) && !strcmp(words[2], #T))                                             \
     return compare<T>(                                                                               \
-        atol(words[3]), [](T x, T y) { return a3d::core::glibc::name(__VA_ARGS__); },                \
+        atol(words[3]), atoi(words[4]), [](T x, T y) { return A3D_SET::name(__VA_ARGS__); },         \
         [](T x, T y) { return a3d::libm::name(__VA_ARGS__); }, [](T x, T y) { return name##l(__VA_ARGS__); });
 #define A3D_COMPARE(name, ...) A3D_COMPARE_AS(float, name, __VA_ARGS__) A3D_COMPARE_AS(double, name, __VA_ARGS__)
   A3D_COMPARISONS

@@ -11,6 +11,11 @@ that is computed from the recurrence, and whose terms have all but vanished when
                                           norm_convergence.note(norm_sum);
     }                                   }
                                         norm_convergence.check();
+
+Such a solver may stop an iteration sooner or later than the application's, so the residual must be
+too small for that to matter. An iterate's error is at most its relative residual times the condition
+number, and conjugate gradients gain four digits in about 8 times that number's root in iterations.
+So after k of them the residual must be below the tolerance over (k / 8) ** 2.
 """
 
 from collections.abc import Collection

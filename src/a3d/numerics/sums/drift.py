@@ -9,7 +9,7 @@ that share small, so a comparison of such steady values only needs a guard on ne
     (int)norm;                     no comparison: likewise
 
 The terms of a sum may drift too, as in an iterative solver, and then nothing bounds its share. It
-still counts as steady in a kernel that writes no integers. `convergence` guards such a kernel.
+still counts as steady in a kernel all of whose results come from it. `convergence` guards those.
 """
 
 from collections.abc import Set
@@ -19,7 +19,7 @@ import numpy as np
 from a3d.abi.image import Image
 from a3d.arithmetic.headers import SELECTIONS
 from a3d.extraction.prepare.kernel import PreparedKernel
-from a3d.numerics.flow import DataFlowGraph, Site, StatementKind
+from a3d.numerics.flow import DataFlowGraph, Site, StatementKind, closure
 from a3d.numerics.formats import widened
 from a3d.numerics.probe import Observation
 from a3d.numerics.sums.loops import SumLoop, groups_added_in_order
@@ -40,18 +40,30 @@ def compared_groups(
         return None
 
     in_order = groups_added_in_order(kernel, sums)
-    writes_integers = any(
-        port.direction != "in" and not port.group for port in kernel.interface.ports
+    # An integer, or a real that the sums do not feed, may count the iterations.
+    may_count = any(
+        port.direction != "in" and port.group not in drifting for port in kernel.interface.ports
     )
 
     def is_steady(site: Site, steady: set[str]) -> bool:
         inherited = site.operands & drifting
         if site.kind == StatementKind.ACCUMULATE:
-            return site.target not in in_order and not (inherited and writes_integers)
+            return site.target not in in_order and not (inherited and may_count)
         return not inherited or (inherited <= steady and site.expression.ops <= _SCALING)
 
     compared = {group for site in tests for group in site.operands} & drifting
     return compared if compared <= flow.closed(drifting, is_steady) else None
+
+
+def is_handed_back(kernel: PreparedKernel, flow: DataFlowGraph, group: str) -> bool:
+    """Whether an output is a group's value, or a product, a quotient or a root of it."""
+
+    def scaled(source: str) -> list[str]:
+        assignments = (site for site in flow.consumers[source] if site.kind == StatementKind.ASSIGN)
+        return [site.target for site in assignments if site.expression.ops <= _SCALING]
+
+    outputs = {port.group for port in kernel.outputs.values()}
+    return not outputs.isdisjoint(closure([group], scaled))
 
 
 def magnitudes(kernel: PreparedKernel, call: Observation, drifting: Set[str]) -> Image:

@@ -28,7 +28,9 @@ class LongSum:
     most_runs: int
     """In one call, with room for longer arrays."""
     least_fall: float
-    """By how many binades the largest term of a call's last run was below that of any run."""
+    """By how many binades the largest term of a call's last run was below that of any run, less
+    what `convergence` asks of a call with so many runs.
+    """
     lowest: float
     highest: float
     lost: float
@@ -103,7 +105,10 @@ def _is_long(seen: list[SumObservation], settings: NumericsSettings) -> bool:
 
 
 def _fall(seen: SumObservation) -> float:
-    return math.inf if seen.last == -math.inf else seen.highest - seen.last
+    if seen.last == -math.inf:
+        return math.inf
+    slowness = (int(seen.runs) // 8).bit_length()  # As in `native/a3d_sums.h`.
+    return seen.highest - seen.last - 4 * slowness
 
 
 def _summary(

@@ -22,7 +22,7 @@ from a3d.numerics.formats import (
 )
 from a3d.numerics.settings import NumericsSettings
 from a3d.numerics.sums.convergence import residuals
-from a3d.numerics.sums.drift import compared_groups
+from a3d.numerics.sums.drift import compared_groups, is_handed_back
 from a3d.numerics.sums.long_sums import LongScatter, LongSum
 from a3d.numerics.survey import PRECISION
 
@@ -40,7 +40,7 @@ _CANCELLATION_ROOM = 6
 _FINEST_MARGIN = -20
 """A guard on near ties also covers the roundings of a `float` that is computed from the sum."""
 _LEAST_FALL = 1e-4
-"""A residual's terms fall by the tolerance, but by no less than this: a loose one shows nothing."""
+"""A residual falls by the tolerance, but by no less than this: a loose one shows nothing."""
 _MORE_RUNS = 4
 """A recurrence may run this many times as long as in any call that the checks have seen."""
 _INTEGERS = ("fixed", "zero")
@@ -136,9 +136,13 @@ class SumPlanner:
         reals = [each for each, planned in sums.items() if planned.window]
         if not reals:
             return {}
-        fall_bits = -math.floor(math.log2(min(self.tolerance.relative, _LEAST_FALL)))
+        # The terms may be squares, so they must fall twice as far as what they measure.
+        fall_bits = -2 * math.floor(math.log2(min(self.tolerance.relative, _LEAST_FALL)))
         found = residuals(self.flow, reals, fall_bits)
-        if found is None:
+        # What is left of a residual at the end is mostly rounding error, so it is no result.
+        if found is None or any(
+            is_handed_back(self.kernel, self.flow, each.loop.group) for each in found
+        ):
             return None
         return {
             each: Convergence(fall_bits=fall_bits, most_runs=_MORE_RUNS * each.most_runs)

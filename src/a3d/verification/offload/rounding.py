@@ -14,13 +14,18 @@ def is_ieee(formats: Formats) -> bool:
     return not formats.sums and all(group.kind == "ieee" for group in formats.groups.values())
 
 
+def inexact_calls(numerics: Path) -> frozenset[str]:
+    """The functions that a `numerics` folder's kernel calls without the C library's own bits."""
+    source = (numerics / SOURCE).read_text(encoding="utf-8-sig", errors="replace")
+    return elementary_calls(source) & Formats.load(numerics / RECORD).inexact_functions
+
+
 def rounding_level(numerics: Path) -> float:
     """The relative error that a `numerics` folder's kernel may have, whatever the tolerance.
 
     It is 0 for narrow formats, which can be tightened instead.
     """
     formats = Formats.load(numerics / RECORD)
-    source = (numerics / SOURCE).read_text(encoding="utf-8-sig", errors="replace")
-    if not is_ieee(formats) or not elementary_calls(source) & formats.inexact_functions:
+    if not is_ieee(formats) or not inexact_calls(numerics):
         return 0
     return max((_ROUNDING_LEVEL[group.native] for group in formats.groups.values()), default=0)

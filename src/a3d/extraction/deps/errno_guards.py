@@ -5,30 +5,28 @@ it only to hear what a call into the C library has just said, which no kernel ca
 
     errno = 0; n = strtol(text, 0, 10); if (errno) ...      of no concern
     errno = 0; solve(grid); if (errno == ERANGE) ...        may come from the kernel
-    if (!(file = fopen(name, "r"))) perror(name);           of no concern
-    solve(grid); perror("solve");                           may come from the kernel
+
+`errno_reports` does the same for a value that is printed or passed on.
 """
 
 import errno
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Set
 
 from a3d.application import binaries
 from a3d.application.app import Application
 from a3d.application.profiling.model import KernelSite
 from a3d.arithmetic.headers import MATH_FUNCTIONS
-from a3d.compiler.graphs import predecessors, reachable
+from a3d.compiler.graphs import reachable
 from a3d.extraction.closure import externals
 from a3d.extraction.closure.model import CallClosure, is_library
-from a3d.llvm.model import BasicBlock, Constant, Function, Instruction, Value, local_name
+from a3d.extraction.deps.errno_reports import LOCATION, REPORTERS, Origin, reported_origin
+from a3d.llvm.model import BasicBlock, Constant, Function, Instruction, local_name
 from a3d.llvm.module import Module
 from a3d.support.errors import Refusal
 
-_LOCATION = "__errno_location"
 _CONVERSIONS = ("_ZN9__gnu_cxx6__stoa", "_ZZN9__gnu_cxx6__stoa")
 """The helper of `std::stoi` and its relatives, whose call through a pointer is `strtol`."""
-_REPORTERS = frozenset({"perror", "err", "warn"})
-"""They print the message for `errno`."""
 _UNGUARDED = re.compile(r"(a3d_)?(ldexp|scalbn|fdim)f?")
 """Our library has these as plain arithmetic."""
 _TELLING = {0, errno.EDOM, errno.ERANGE}
@@ -55,21 +53,31 @@ def needs_errno_guards(app: Application, kernel: KernelSite, closure: CallClosur
 
 
 def _tests_for_math_errors(app: Application) -> bool:
-    """Whether some test of `errno` may see what the program's own computation left there."""
+    """Whether some use of `errno` may see what the program's own computation left there."""
+    reporters = set(REPORTERS)
+    sought = {LOCATION, *REPORTERS}
+    while sought:
+        helpers: set[str] = set()
+        for unit in _units_naming(app, sought):
+            found = _helpers_of(app, unit, reporters)
+            if found is None:
+                return True
+            helpers |= found
+        sought = helpers - reporters
+        reporters |= helpers
+    return False
+
+
+def _units_naming(app: Application, symbols: Set[str]) -> list[str]:
     inputs = {file for link in app.build.links for file in link.inputs.values()}
-    units = {
-        unit
-        for file in inputs
-        # The NULs around a name in the table of symbols keep a short one from matching everywhere.
-        for symbol in (_LOCATION, "perror", "\0err\0", "\0warn\0")
-        for unit in binaries.units_naming(app.folder / file, symbol)
-    }
+    units = {unit for file in inputs for unit in binaries.units_naming(app.folder / file, symbols)}
     # An archive has members that no program takes.
     linked = {unit for link in app.build.links for unit in link.units}
-    return any(_has_such_test(app, unit) for unit in sorted(units & linked))
+    return sorted(units & linked)
 
 
-def _has_such_test(app: Application, unit: str) -> bool:
+def _helpers_of(app: Application, unit: str, reporters: Set[str]) -> set[str] | None:
+    """A unit's functions that report their caller's `errno`; None if any may see a kernel's."""
     module = Module(app.emit_ir(unit))
 
     def computes(callee: str) -> bool:
@@ -81,12 +89,22 @@ def _has_such_test(app: Application, unit: str) -> bool:
         is_inline = module.defines(callee) and module.linkage(callee).startswith("linkonce")
         return computes(callee) and not is_inline
 
-    names = module.definitions_using([_LOCATION, *_REPORTERS])
-    functions = (module.function(name) for name in names if not name.startswith(_CONVERSIONS))
-    return any(
-        _follows_computation(function, computes) or _reports_computation(function, may_hold_kernel)
-        for function in functions
-    )
+    # A helper that was inlined has no symbol, so the unit's own are followed up here.
+    known, helpers = set(reporters), set[str]()
+    names = module.definitions_using([LOCATION, *known])
+    while names:
+        for name in names:
+            if name.startswith(_CONVERSIONS):
+                continue
+            function = module.function(name)
+            origin = reported_origin(function, known, may_hold_kernel)
+            if origin is Origin.COMPUTATION or _follows_computation(function, computes):
+                return None
+            if origin is Origin.CALLER:
+                helpers.add(name)
+        names = module.definitions_using(helpers - known)
+        known |= helpers
+    return None if known & module.addresses_taken() else helpers
 
 
 def _follows_computation(function: Function, computes: Callable[[str], bool]) -> bool:
@@ -94,7 +112,7 @@ def _follows_computation(function: Function, computes: Callable[[str], bool]) ->
 
     A call into the C library does not end it, since one that succeeds leaves `errno` alone.
     """
-    addresses = {it.result for it in function.instructions() if it.callee == _LOCATION}
+    addresses = {it.result for it in function.instructions() if it.callee == LOCATION}
     tested = set(_tested_loads(function))
     blocks = {block.label: block for block in function.blocks}
 
@@ -122,82 +140,6 @@ def _follows_computation(function: Function, computes: Callable[[str], bool]) ->
     }
     starts = [(block.label, block is function.blocks[0]) for block in function.blocks]
     return any(scans[node][0] for node in reachable(starts, edges))
-
-
-def _reports_computation(function: Function, computes: Callable[[str], bool]) -> bool:
-    """Whether `errno` is printed, returned or passed on, other than to explain a library's failure.
-
-    A search backwards from each such use, up to a call of the C library whose result may be tested.
-    """
-    addresses = {it.result for it in function.instructions() if it.callee == _LOCATION}
-    blocks = {block.label: block for block in function.blocks}
-    sources = predecessors({block.label: block.successors for block in function.blocks})
-
-    used = {local_name(operand) for it in function.instructions() for operand in it.operands}
-
-    after_failure = _arms_of_status_tests(function, computes)
-
-    def verdict(instructions: list[Instruction], is_conditional: bool) -> bool | None:
-        """Whether the kernel may have left `errno` there; None if the search must go on."""
-        for it in reversed(instructions):
-            is_call = it.opcode in ("call", "invoke") and it.callee != _LOCATION
-            if it.opcode == "store" and local_name(it.operands[1]) in addresses:
-                return False
-            if is_call and (it.callee is None or computes(it.callee)):
-                return True
-            if is_call and is_conditional and it.result in used:
-                return False
-        return None
-
-    def is_open(block: BasicBlock, end: int, is_message: bool) -> bool:
-        # A place is some first instructions of a block, and whether a branch lies after them.
-        places = [(block.label, end, False)]
-        for label, count, is_conditional in places:
-            found = verdict(blocks[label].instructions[:count], is_conditional)
-            # A function that only prints a message explains the failure that its caller saw.
-            if found or (found is None and not sources[label] and not is_message):
-                return True
-            for source in (blocks[each] for each in sources[label] if found is None):
-                branches = is_conditional or len(source.normal_successors) > 1
-                if (place := (source.label, len(source.instructions), branches)) not in places:
-                    places.append(place)
-        return False
-
-    for block in function.blocks:
-        for position, it in enumerate(block.instructions):
-            is_read = it.opcode == "load" and local_name(it.operands[0]) in addresses
-            if not is_read and it.callee not in _REPORTERS:
-                continue
-            users = [each for each in block.instructions if is_read and it.value in each.operands]
-            if users and all(each.opcode in ("icmp", "switch") for each in users):
-                continue
-            is_message = all("strerror" in (each.callee or "") for each in users)
-            if block.label not in after_failure and is_open(block, position, is_message):
-                return True
-    return False
-
-
-def _arms_of_status_tests(function: Function, computes: Callable[[str], bool]) -> set[str]:
-    """The targets of branches on a variable that holds the result of a call into a library."""
-    makers = {it.result: it for it in function.instructions() if it.result}
-
-    def maker(value: Value) -> Instruction:
-        return makers.get(local_name(value), Instruction(""))
-
-    statuses = {
-        it.operands[1]
-        for it in function.instructions()
-        if it.opcode == "store"
-        and (callee := maker(it.operands[0]).callee)
-        and not computes(callee)
-    }
-    arms = set()
-    for branch in (block.terminator for block in function.blocks):
-        if branch.opcode == "br" and branch.operands and maker(branch.operands[0]).opcode == "icmp":
-            tested = maker(maker(branch.operands[0]).operands[0])
-            if tested.opcode == "load" and tested.operands[0] in statuses:
-                arms.add(branch.labels[0])
-    return arms
 
 
 def _tested_loads(function: Function) -> Iterator[Instruction]:
