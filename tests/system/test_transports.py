@@ -195,6 +195,19 @@ def test_xrt_gives_the_results_and_a_child_keeps_off(xrt, noop, bridge):
 
 
 @needs_xrt
+def test_xrt_sends_a_batch_in_the_background_and_reports_its_failure(xrt, noop, bridge, tmp_path):
+    driver, program = xrt.package / "driver", tmp_path / "sender"
+    sources = [NATIVE / "sender.cpp", driver / "transports/xrt_transport.cpp"]
+    flags = ["-std=c++20", "-isystem/usr/include/xrt", f"-I{driver}/source", "-pthread"]
+    libraries = ["-lxrt_coreutil", "-ldl", "-Wl,--allow-shlib-undefined"]
+    process.run([COMPILER, *flags, *sources, *libraries, "-o", program])
+    variables = noop | bridge | {"A3D_XCLBIN": str(xrt.package / "vitis/a3d_accelerator.xclbin")}
+    assert process.run([program], env=variables).stdout == "1 1 1\n"
+    failing = variables | {"BRIDGE_TROUBLE": "large copy"}
+    assert process.run([program], env=failing).stdout == "1 0 0\n"
+
+
+@needs_xrt
 def test_xrt_waits_with_a_limit(xrt, noop, bridge, system):
     two_seconds = str(2_000_000 * system.clock_mhz)
     trouble = {"BRIDGE_TROUBLE": "late", "A3D_WATCHDOG": two_seconds}

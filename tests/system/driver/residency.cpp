@@ -5,6 +5,7 @@
 //   residency random SEED   makes calls whose data, sizes and endings change at random, and checks each result
 //   residency traffic       prints the transfers and the bytes that each of some calls sends
 //   residency               prints the bytes that stay on the chip in each of some calls
+//   LARGE=1 residency       prints the transfers that overlap with the host's work, and the bytes, of two large calls
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -30,20 +31,29 @@ static const Slot SLOTS[] = {
 };
 static const Slot ON_CHIP[] = {SLOTS[0], SLOTS[1], {ARRAY, 2, 4, 4, 32, false, false, 0, true}, SLOTS[3], SLOTS[4]};
 static const Core CORES[] = {{SLOTS, 5, 4, 1}, {ON_CHIP, 5, 4, 1}};
-const Build a3d::card::BUILD = {7, 200, 450'000, 64, 9000, CORES, 2};
+const Build a3d::card::BUILD = {7, 200, getenv("LARGE") ? 1u << 25 : 450'000, 64, 9000, CORES, 2};
 
 struct SoftCard final : Transport {
   char *buffer(uint64_t bytes) override {
     view.assign(bytes, 0x11), memory.assign(bytes, 0x22);
     return view.data();
   }
+  // It copies at once, and later checks that the host has left those bytes alone meanwhile.
+  bool begin_send(uint64_t offset, uint64_t bytes) override {
+    send(offset, bytes);
+    uint64_t header = offset ? 0 : 128;  // That may be mended, and is then sent again.
+    begun++, in_flight = offset + header, in_flight_bytes = bytes - header;
+    return true;
+  }
   bool send(uint64_t offset, uint64_t bytes) override {
-    transfers++, sent += bytes;
+    if (!std::equal(&view[in_flight], &view[in_flight] + std::exchange(in_flight_bytes, 0), &memory[in_flight])) exit(1);
+    transfers++, sent += bytes, in_flight = 0;
     return std::copy_n(&view[offset], bytes, &memory[offset]), true;
   }
   bool fetch(uint64_t offset, uint64_t bytes) override { return std::copy_n(&memory[offset], bytes, &view[offset]), true; }
 
   uint32_t launch(const Launch &launch, double) override {
+    if (in_flight_bytes) exit(1);
     auto *words = (uint32_t *)memory.data(), *header = words + 16;
     auto array = [&](int slot) { return &memory[64 * header[2 * slot]]; };
     auto bytes = [&](int slot) { return header[2 * slot + 1]; };
@@ -64,7 +74,7 @@ struct SoftCard final : Transport {
   std::vector<char> view, memory;
   std::vector<uint32_t> tables[2];
   bool was_lent = false;
-  uint64_t transfers = 0, sent = 0, kept = 0;
+  uint64_t transfers = 0, sent = 0, kept = 0, begun = 0, in_flight = 0, in_flight_bytes = 0;
 } soft;
 
 Transport *a3d::card::open_transport(char *, size_t) { return &soft; }
@@ -123,7 +133,18 @@ static void show_kept() {
   }
 }
 
+static void show_large() {
+  data[0].table.assign(1'500'001, 5), data[0].codes.assign(1'200'001, 3);
+  for (int n = 0; n < 2; n++) {
+    soft.begun = soft.sent = 0;
+    if (call(0)) exit(1);
+    printf("%lu %lu ", soft.begun, soft.sent);
+    for (uint32_t &each : data[0].table) each++;
+  }
+}
+
 int main(int count, char **words) {
+  if (getenv("LARGE")) return show_large(), 0;
   if (count == 1) return show_kept(), 0;
   if (count == 3) return at_random(atoi(words[2])), 0;
   show("first", 0), show("again", 0);

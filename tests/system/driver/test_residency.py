@@ -35,6 +35,14 @@ def test_only_changes_cross_the_link(program):
     }
 
 
+def test_a_large_call_is_sent_while_the_rest_is_gathered_and_no_byte_twice(program):
+    printed = process.run([program], env={"LARGE": "1"}).stdout.split()
+    first_begun, first_sent, next_begun, next_sent = map(int, printed)
+    assert first_sent == HEADER + 448 + 6_000_064 + 2_400_064
+    assert next_sent == HEADER + 448 + 6_000_064
+    assert min(first_begun, next_begun) >= 2
+
+
 @pytest.mark.parametrize("seed", ["1", "2"])
 def test_results_stay_right_through_changes_failures_and_forks(program, seed):
     clean, too_large, kept = map(int, process.run([program, "random", seed]).stdout.split())

@@ -1,5 +1,5 @@
 // Preloaded, it puts a simulated card behind XRT's no-op device. XRT itself still places the arguments, by kernel.xml.
-// BRIDGE_TROUBLE=late makes a wait run out, and BRIDGE_TROUBLE=copy makes a copy throw.
+// BRIDGE_TROUBLE=late makes a wait run out, and BRIDGE_TROUBLE=copy makes a copy throw ("large copy": one of over 1 MB).
 #include <dlfcn.h>
 #include <ert.h>
 #include <stdio.h>
@@ -25,6 +25,7 @@ static char *board_memory;
 static uint64_t board_bytes, device_address;
 
 void xrt::bo::sync(xclBOSyncDirection direction, size_t bytes, size_t offset) {
+  if (has_trouble("large copy") && bytes > 1 << 20) throw std::runtime_error("the link is down");
   if (has_trouble("copy")) throw std::runtime_error("the link is down");
   char *host = map<char *>();
   if (direction == XCL_BO_SYNC_BO_TO_DEVICE) {

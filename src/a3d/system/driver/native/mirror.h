@@ -50,7 +50,8 @@ class Mirror {
   void put(const Zone &zone, uint64_t offset, const char *from, uint64_t bytes) {
     uint64_t known = zone.start + zone.known;
     for (uint64_t end = offset + bytes, step; offset < end; offset += step, from += step) {
-      step = offset < known && end - offset > CHUNK ? CHUNK : end - offset;
+      uint64_t longest = offset < known ? CHUNK : BATCH;
+      step = end - offset > longest ? longest : end - offset;
       if (offset + step <= known && !memcmp(view + offset, from, step)) continue;
       memcpy(view + offset, from, step);
       changes++;
@@ -60,16 +61,19 @@ class Mirror {
 
   // Has some bytes of the view sent. They join the transfer before them if the gap costs less than another transfer.
   void change(uint64_t offset, uint64_t bytes) {
-    if (offset > end_changed + BUILD.gap_bytes) send(), first_changed = offset / BLOCK * BLOCK;
+    bool is_apart = offset > end_changed + BUILD.gap_bytes;
+    // The host may still add to the block in which the last change ended, so a full batch stops short of that.
+    uint64_t start = offset / BLOCK * BLOCK;
+    if (is_apart || end_changed - first_changed >= BATCH) {
+      uint64_t end = start < end_changed ? start : end_changed;
+      if (!has_failed && end > first_changed) has_failed = !transport->begin_send(first_changed, end - first_changed);
+      first_changed = start;
+    }
     end_changed = whole_blocks(offset + bytes);
   }
 
-  // Sends the last changes. Returns whether all have arrived.
-  bool send() {
-    if (!has_failed && end_changed > first_changed) has_failed = !transport->send(first_changed, end_changed - first_changed);
-    first_changed = end_changed;
-    return !has_failed;
-  }
+  // Sends the last changes, of which there must be some. Returns whether all have arrived.
+  bool send() { return !has_failed && transport->send(first_changed, end_changed - first_changed); }
 
   // After a clean call, whose shared part has been fetched.
   void confirm(const Sizes &sizes) {
@@ -90,6 +94,8 @@ class Mirror {
 
  private:
   static constexpr uint64_t CHUNK = 4096;
+  // So much is sent without waiting for the rest. The fixed cost of a transfer is then a few percent of its time.
+  static constexpr uint64_t BATCH = 2 << 20;
 
   // A zone that has grown once will grow again, and each time moves those after it.
   static void grow(Zone &zone, uint64_t bytes) {

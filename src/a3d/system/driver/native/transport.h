@@ -23,8 +23,12 @@ class Transport {
   // The host's view of a buffer in the board's memory that has at least this size, or null. It is aligned to 64 bytes,
   // and its earlier contents may be lost. Until this is next called, only transfers and launches change either side.
   virtual char *buffer(uint64_t bytes) = 0;
-  // Make a part of the host's view visible to the card, and the reverse.
+  // Makes a part of the host's view visible to the card.
   virtual bool send(uint64_t offset, uint64_t bytes) = 0;
+  // As `send`, but the transfer may go on while the host gathers what follows. The next `send` waits for it, and
+  // reports its failure.
+  virtual bool begin_send(uint64_t offset, uint64_t bytes) { return send(offset, bytes); }
+  // The reverse of `send`.
   virtual bool fetch(uint64_t offset, uint64_t bytes) = 0;
   // Starts a call on the buffer and waits for it. Gives NO_ANSWER, or else the status register, or 0 if that is unknown.
   virtual uint32_t launch(const Launch &launch, double seconds) = 0;

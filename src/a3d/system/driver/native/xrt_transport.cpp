@@ -16,6 +16,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <future>
 #include <stdexcept>
 #include <string>
 
@@ -79,8 +80,13 @@ class Xrt final : public Transport {
     return host_view;
   }
 
-  bool send(uint64_t offset, uint64_t bytes) override {
-    return attempt_aloud("copy to the card", [&] { memory.sync(XCL_BO_SYNC_BO_TO_DEVICE, bytes, offset); });
+  bool send(uint64_t offset, uint64_t bytes) override { return finish_sending() && copy_to_card(offset, bytes); }
+
+  // XRT's own asynchronous copy is not implemented for these cards, so a thread waits for the plain one.
+  bool begin_send(uint64_t offset, uint64_t bytes) override {
+    if (bytes < WORTH_A_THREAD) return send(offset, bytes);
+    auto copy = [=, this] { return copy_to_card(offset, bytes); };
+    return finish_sending() && attempt_aloud("start a copy", [&] { sending = std::async(std::launch::async, copy); });
   }
 
   bool fetch(uint64_t offset, uint64_t bytes) override {
@@ -106,6 +112,14 @@ class Xrt final : public Transport {
   }
 
  private:
+  static constexpr uint64_t WORTH_A_THREAD = 1 << 20;
+
+  bool copy_to_card(uint64_t offset, uint64_t bytes) {
+    return attempt_aloud("copy to the card", [&] { memory.sync(XCL_BO_SYNC_BO_TO_DEVICE, bytes, offset); });
+  }
+
+  bool finish_sending() { return !sending.valid() || sending.get(); }
+
   bool allocate(uint64_t bytes) {
     room = 0;
     host_view = nullptr;
@@ -123,6 +137,7 @@ class Xrt final : public Transport {
   xrt::bo memory;
   char *host_view = nullptr;
   uint64_t room = 0;
+  std::future<bool> sending;
 };
 
 }  // namespace
