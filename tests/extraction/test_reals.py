@@ -130,6 +130,15 @@ def test_a_fused_multiply_add_is_not_split(tmp_path):
         ('for (int i = 1; i < argc; i++) CALL; perror("kernel"); puts("done");', True),
         ('CALL; if (out[0] > 0.5) perror("kernel"); puts("done");', True),
         ('CALL; if (!fopen("missing", "r")) printf("%d", errno), perror("missing");', False),
+        ('CALL; if (isfinite(out[0])) puts(strerror(errno)); puts("done");', True),
+        (
+            'FILE *f = fopen("/dev/null", "w"); if (f) CALL, fprintf(f, "%d", errno); puts("done");',
+            True,
+        ),
+        ('CALL; if (fopen("/dev/null", "w")) perror("kernel"); puts("done");', True),
+        ('CALL; printf("done: %m");', True),
+        ('errno = 0; int before = errno; CALL; printf("%d", errno != before);', True),
+        ('if (getchar() == 1) tell(); CALL; puts("done in %Y-%m");', False),
         ('if ((CALL, tell(), argc)) puts("done");', True),
         ('CALL; if (!fopen("missing", "r")) tell(); puts("done");', False),
         ('void (*volatile say)(void) = tell; CALL; say(); puts("done");', True),
@@ -152,6 +161,16 @@ def test_errors_of_math_functions_fall_back_if_the_program_tests_errno(tmp_path,
     extraction = Extraction(tmp_path, {"main.c": source, "tell.c": helpers}).prepare()
     assert extraction.offloaded(1, 4) == (2, 0)
     assert extraction.offloaded(2, 3) == ((0, 2) if is_guarded else (2, 0))
+
+
+def test_a_nan_with_a_payload_is_left_to_the_processor(tmp_path):
+    main = """double a[9] = {1}, b[9] = {2}, out[9];
+        a[0] = (double[]){0, 1, __builtin_nan(""), __builtin_nan("1954")}[atoi(argv[1])];
+        kernel(a, b, out, 9);
+        printf("%lx", *(unsigned long *)memcpy(b, out, 8));"""
+    source = program("out[i] = x + y;", main, "#include <string.h>")
+    extraction = Extraction(tmp_path, {"main.c": source}).prepare()
+    assert [extraction.offloaded(seed) for seed in (2, 3)] == [(1, 0), (0, 1)]
 
 
 def test_a_report_by_err_is_found_in_a_unit_that_uses_stderr(tmp_path):

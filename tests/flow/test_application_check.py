@@ -5,7 +5,6 @@ import shutil
 from pathlib import Path
 
 import pytest
-from arithmetic.elementary import needs_followed_library
 from flow.driver import Flow, command, rules_run
 
 pytestmark = pytest.mark.ci
@@ -54,8 +53,7 @@ def test_a_host_that_starts_to_notice_rounding_forces_exact_arithmetic(rounded):
     assert rounded.offload("numerics", "--compare") == (rounded.offload("original")[0], (1, 0))
 
 
-@needs_followed_library
-def test_a_function_that_is_far_from_another_librarys_needs_a_tolerance(tmp_path):
+def test_a_function_of_a_boards_own_library_needs_a_tolerance(tmp_path):
     (tmp_path / "app").mkdir()
     (tmp_path / "app/main.c").write_text(
         """#include <math.h>
@@ -69,9 +67,9 @@ def test_a_function_that_is_far_from_another_librarys_needs_a_tolerance(tmp_path
         "settings: {target: kv260}\n"
     )
     flow = Flow(workload.parent, tmp_path)
-    assert "main.c:3: the hardware's tanh can be more" in flow.run(*UNTIL, status=1).stderr
+    assert "main.c:3: the hardware's exp and tanh cannot have" in flow.run(*UNTIL, status=1).stderr
 
-    workload.write_text(workload.read_text() + "tolerance: 1.0e-12\n")
+    workload.write_text(workload.read_text() + "tolerance: 1.0e-9\n")
     flow.run(*UNTIL)
     assert flow.kernel["application_check"]["evidence"]
 

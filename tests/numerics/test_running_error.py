@@ -5,6 +5,7 @@ import shutil
 
 import numpy as np
 import pytest
+from arithmetic.elementary import needs_followed_library
 from hls.bench import Bench
 from numerics.kernels import EACH, prepare, uniform
 
@@ -12,6 +13,7 @@ from a3d.abi.interface import Status
 from a3d.abi.library import compile_kernel
 from a3d.arithmetic.headers import ac_include_flags
 from a3d.hls.directives import Directives
+from a3d.numerics.c_library import distant_functions
 from a3d.support.errors import CheckFailed
 
 OTHER_LIBRARY = {"tolerance": 0, "same_library": False}
@@ -95,7 +97,9 @@ def test_the_bound_grows_with_each_pass_through_memory(tmp_path, storage):
     near = inputs | {"level": inputs["first"][7] + 1e-8}
     assert not prepared.run("formatted.so", near).status
     assert prepared.run("formatted.so", near | {"rounds": 30}).status is Status.PRECISION
-    assert not prepared.run("formatted.so", inputs | {"rounds": 30}).status
+    # That is too much for a result, even where the decision is clear.
+    status = prepared.run("formatted.so", inputs | {"rounds": 30}).status
+    assert status == (0 if storage == "local array" else Status.PRECISION)
 
 
 def test_a_bound_for_each_element_in_verilog_and_on_ac_types(tmp_path, technology):
@@ -152,3 +156,34 @@ def test_a_kernel_whose_every_call_has_such_a_tie_is_refused(tmp_path):
         CheckFailed, match="a decision turns on the last bit of an elementary function"
     ):
         prepared.choose(**OTHER_LIBRARY)
+
+
+SINE_MAP = """p_t p = p_t(0.3);
+  for (int step = 0; step < 200; step++) p = rate * s_t(a3d::sin(p));"""
+
+
+@pytest.mark.parametrize(
+    ("options", "status"),
+    [
+        pytest.param({}, 0, marks=needs_followed_library),
+        ({"same_library": False}, Status.PRECISION),
+    ],
+)
+def test_a_recurrence_does_not_magnify_a_last_bit_unnoticed(tmp_path, options, status):
+    """The map settles for a rate of 0.9, and is chaotic for 3."""
+    prepared = prepare(tmp_path, "in rate, out y", f"{SINE_MAP} y = p;", [{"rate": 0.9}])
+    prepared.choose(**options)
+    assert not prepared.offload(rate=0.8)
+    assert prepared.offload(rate=3) == status
+
+
+def test_nor_does_it_in_a_result_that_is_added_to(tmp_path):
+    prepared = prepare(tmp_path, "in rate, inout y[]", f"{SINE_MAP} y[0] += p;", [{"rate": 0.9}])
+    prepared.choose(same_library=False)
+    assert not prepared.offload(rate=0.8)
+    assert prepared.offload(rate=3) is Status.PRECISION
+
+
+@needs_followed_library
+def test_the_functions_that_are_far_from_the_librarys_are_known():
+    assert distant_functions(["exp", "tanh"], ["float64"]) == ["tanh"]

@@ -110,25 +110,23 @@ def test_other_sums_keep_the_applications_bits(tmp_path, native, length, options
 def logistic_map(residual):
     """It settles for a rate below 3, and is chaotic for 3.9."""
     return f"""
-        p_t p = p_t(0.3);
         for (int step = 0; step < steps; step++) {{
-          {START} {EACH} s += x[i] * p;
+          {START} {EACH} s += x[i] * y[i];
           next_t next = q_t(rate * s) * d_t(one_t(1.0) - s);
           {residual}
-          p = next;
+          {EACH} y[i] = next;
         }}
-        total = p;
     """
 
 
-CHANGE = f"c_t c = c_t(0.0); {EACH} c += x[i] * a_t(a3d::fabs(e_t(next - p)));"
+CHANGE = f"c_t c = c_t(0.0); {EACH} c += x[i] * a_t(a3d::fabs(e_t(next - y[i])));"
 
 
-def settling(tmp_path, ports, residual, steps=48):
+def settling(tmp_path, ports, residual, steps=48, before=""):
     x = uniform(1, 1, 2, LONG)
-    call = {"x": x / x.sum(), "rate": 2.5, "steps": steps}
-    ports = ", ".join(["in x[], in rate, in int steps, out total", *ports])
-    return prepare(tmp_path, ports, logistic_map(residual), [call]), call
+    call = {"x": x / x.sum(), "y": 0.3, "rate": 2.5, "steps": steps}
+    ports = ", ".join(["in x[], in rate, in int steps, inout y[]", *ports])
+    return prepare(tmp_path, ports, f"{before} {{ {logistic_map(residual)} }}", [call]), call
 
 
 def test_a_sum_that_feeds_back_needs_a_residual_that_falls_in_every_call(tmp_path):
@@ -150,6 +148,7 @@ def test_a_sum_that_feeds_back_needs_a_residual_that_falls_in_every_call(tmp_pat
     ("result", "code"),
     [
         ("out change", "change = r_t(a3d::sqrt(c));"),
+        ("out history[]", "history[step] = r_t(c * c) + h_t(1.0);"),
         ("inout count", "count += u_t(1.0); if (c < g_t(1e-30)) break;"),
     ],
 )
@@ -160,11 +159,17 @@ def test_a_solver_that_shows_when_it_stopped_keeps_its_order(tmp_path, result, c
 
 
 @pytest.mark.ci
+def test_several_solves_in_a_call_keep_their_order(tmp_path):
+    prepared, _ = settling(tmp_path, [], CHANGE, before="for (int solve = 0; solve < 2; solve++)")
+    assert "s_t" not in prepared.choose(has_target=True).reordered
+
+
+@pytest.mark.ci
 def test_a_sum_that_feeds_back_keeps_its_order_without_a_residual(tmp_path):
     x = uniform(1, 1, 2, LONG)
-    call = {"x": x / x.sum(), "rate": 2.8, "steps": 60}
+    call = {"x": x / x.sum(), "y": 0.3, "rate": 2.8, "steps": 60}
     prepared = prepare(
-        tmp_path, "in x[], in rate, in int steps, out total", logistic_map(""), [call]
+        tmp_path, "in x[], in rate, in int steps, inout y[]", logistic_map(""), [call]
     )
     assert is_ieee(prepared.choose(has_target=True))
     assert not prepared.offload(**call | {"rate": 3.9, "steps": 200})

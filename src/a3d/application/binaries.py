@@ -35,14 +35,15 @@ def units_in(file: Path) -> list[str]:
         return _units(data)
 
 
-def units_naming(file: Path, symbols: Collection[str]) -> list[str]:
-    """The ids of those units in an object file or archive that use or define one of some symbols."""
+def objects(file: Path) -> Iterator[tuple[str, bytes]]:
+    """The id of each unit in an object file or an archive, with the object that holds it."""
     data = file.read_bytes()
-    objects = [body for _, body in _members(data)] if data.startswith(_ARCHIVE) else [data]
-    return [unit for each in objects for unit in _units(each) if _names_any(each, symbols)]
+    members = [body for _, body in _members(data)] if data.startswith(_ARCHIVE) else [data]
+    return ((unit, member) for member in members for unit in _units(member))
 
 
-def _names_any(data: bytes, symbols: Collection[str]) -> bool:
+def names(data: bytes, symbols: Collection[str]) -> bool:
+    """Whether an object uses or defines one of some symbols."""
     # Reading the table is slow, and a search of the bytes alone would find `err` in `stderr`.
     likely = [symbol for symbol in symbols if f"{symbol}\0".encode() in data]
     if not likely:
@@ -50,6 +51,12 @@ def _names_any(data: bytes, symbols: Collection[str]) -> bool:
     table = ELFFile(io.BytesIO(data)).get_section_by_name(".symtab")
     assert isinstance(table, SymbolTableSection), "every object file of the wrapper's has one"
     return any(table.get_symbol_by_name(symbol) for symbol in likely)
+
+
+def constants(data: bytes) -> bytes:
+    """An object's read-only data, with a NUL before each section."""
+    sections = ELFFile(io.BytesIO(data)).iter_sections()
+    return b"".join(b"\0" + each.data() for each in sections if each.name.startswith(".rodata"))
 
 
 def units_at(file: Path, addresses: Iterable[int]) -> dict[int, str]:

@@ -49,6 +49,8 @@ class FormatSearch:
         """Fill the job's folder with formats that keep the whole application's results."""
         job = self.job
         board = job.backend.technology.board
+        # A board's own processor has another C library than this machine.
+        same_library = board is None or not board.shares_memory
         if self.rehearsal:
             longest = max(settings.longest_run, _LONGER * self.rehearsal.calls.total)
             # Narrow formats whose ranges never saw that run would make its calls fall back.
@@ -66,11 +68,10 @@ class FormatSearch:
                 job.out,
                 lambda folder: price(folder, job.backend.technology),
                 has_target=job.config.target.board is not None,
-                # A board's own processor has another C library than this machine.
-                same_library=board is None or not board.shares_memory,
+                same_library=same_library,
             )
             if stated.exact:
-                _require_last_place(job, formats)
+                _require_last_place(job, formats, same_library)
             _set_production_calls_apart(job.out)
             announce("checking the whole application")
             return formats
@@ -84,16 +85,18 @@ class FormatSearch:
         return formats, checked
 
 
-def _require_last_place(job: Context, formats: Formats) -> None:
+def _require_last_place(job: Context, formats: Formats, same_library: bool) -> None:
     """Refuse a kernel with a function that can be more than one last place from the C library's."""
     natives = [group.native for group in formats.groups.values()]
-    if distant := distant_functions(inexact_calls(job.out), natives):
+    inexact = inexact_calls(job.out)
+    # No other library is at hand to be measured.
+    if distant := distant_functions(inexact, natives) if same_library else sorted(inexact):
         site = job.kernel()
         reason = (
-            f"the hardware's {' and '.join(distant)} can be more than one unit in the last place"
-            " from that of a C library which a3d cannot follow"
+            f"the hardware's {' and '.join(distant)} cannot have the C library's own bits,"
+            " and may be more than one unit in the last place from them"
         )
-        raise Refusal(site.file, site.line, reason, "State a `tolerance`, such as 1.0e-12.")
+        raise Refusal(site.file, site.line, reason, "State a `tolerance`, such as 1.0e-9.")
 
 
 def _set_production_calls_apart(numerics: Path) -> None:

@@ -127,6 +127,10 @@ class Module:
         """The functions that a definition calls directly, from a search of its text."""
         return list(dict.fromkeys(find_names(CALLEES, self._body_text(name))))
 
+    def mentions(self, name: str) -> list[str]:
+        """The functions, variables and aliases that a definition names."""
+        return list(dict.fromkeys(find_names(GLOBALS, self._body_text(name))))
+
     def addresses_taken(self) -> set[str]:
         """The functions that are mentioned other than in a direct call, as in a table or an alias."""
         text = "\n".join(line for line in self.lines if not line.startswith("!"))

@@ -40,7 +40,9 @@ def with_error_arrays(source: bytes, interface: Interface, formats: Formats) -> 
 
         name, depth = port.name, port.depth or 1
         errors, tracked = top.new_name(f"{name}_errors"), top.new_name(f"{name}_tracked")
-        view = f"a3d::running::Tracked<{native}, {allowances[port.group].exponents}>"
+        allowance = allowances[port.group]
+        is_limited = str(allowance.is_limited).lower()
+        view = f"a3d::running::Tracked<{native}, {allowance.exponents}, {is_limited}>"
         arrays += [
             f"static a3d::Ieee<{native}> {errors}[{depth}];",
             f"{top.new_name(f'CLEAR_{errors.upper()}')}:",

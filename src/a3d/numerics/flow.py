@@ -97,6 +97,13 @@ class DataFlowGraph:
             group for group in list(self.producers) if group in self.upstream(self.operands(group))
         }
 
+    def magnifying(self) -> set[str]:
+        """The groups whose errors may grow without bound: in a recurrence, or near a pole."""
+        poles = (site.expression for site in self.of_kind(StatementKind.POLE))
+        # Only the divisor of a quotient has a pole.
+        at_poles = [pole.args[1] if pole.op == "div" else pole for pole in poles]
+        return self.recurrences().union(*(each.groups for each in at_poles))
+
     def in_order(self, groups: Set[str]) -> list[str]:
         """Some groups that are on no cycle, each after its operands."""
         graph = {group: sorted(self.operands(group) & groups) for group in sorted(groups)}

@@ -29,6 +29,8 @@ class Allowance(Record):
     """Every value that is stored must be within it. Otherwise it is only for those that a port
     comes with, and the others keep their own bounds.
     """
+    is_limited: bool = False
+    """Those own bounds must stay within a few allowances, since the values are results."""
 
     @property
     def exponents(self) -> str:

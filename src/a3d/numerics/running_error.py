@@ -7,7 +7,7 @@ harmless until a decision turns on it:
     k = floor(q);           so k may be 4 or 5, and the call falls back
 
 `native/a3d_running_error.h` has the arithmetic. Here it is decided which groups must keep their
-bound: those on a path from such a function to a decision.
+bound: those on a path from such a function to a decision, or through a recurrence or a pole to a result.
 """
 
 import math
@@ -31,12 +31,18 @@ def approximate_groups(flow: DataFlowGraph, formats: Formats) -> set[str]:
     return flow.downstream(site.target for site in assignments if site.expression.ops & inexact)
 
 
+def magnified_groups(flow: DataFlowGraph, formats: Formats) -> set[str]:
+    """The groups in which that difference may have grown without bound."""
+    return flow.downstream(approximate_groups(flow, formats) & flow.magnifying())
+
+
 def with_running_errors(
     formats: Formats, kernel: PreparedKernel, flow: DataFlowGraph, calls: list[Observation]
 ) -> Formats:
-    """IEEE formats in which every decision is either the application's or raises the status."""
+    """IEEE formats in which a decision is the application's, and a result near it, or the status is raised."""
     approximate = approximate_groups(flow, formats)
-    watched = approximate & flow.upstream(flow.tested())
+    results = magnified_groups(flow, formats) & {port.group for port in kernel.outputs.values()}
+    watched = approximate & flow.upstream(flow.tested() | results)
 
     # A value that has been in memory starts from the allowance, so it cannot be held to that again.
     # The arrays that take such values keep a bound for each element.
@@ -55,9 +61,12 @@ def with_running_errors(
         if group in on_ports or (group in in_memory and is_checked):
             scale = _scale(group, calls) if group in may_cancel else None
             running_error = Allowance(
-                relative=_ALLOWANCE[kernel.groups[group]], scale=scale, checked=is_checked
+                relative=_ALLOWANCE[kernel.groups[group]],
+                scale=scale,
+                checked=is_checked,
+                is_limited=group in results and not is_checked,
             )
-        reason = "a decision depends on it, and it on an elementary function"
+        reason = "a decision or a result depends on it, and it on an elementary function"
         groups[group] = groups[group].model_copy(
             update={"running_error": running_error, "reason": reason}
         )

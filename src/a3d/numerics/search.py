@@ -28,5 +28,9 @@ def search(survey: Survey, floating: Set[str], goal: AccuracyGoal) -> Formats:
         return Formats.ieee(
             survey.kernel.groups, "a decision depends on the last bit of an elementary function"
         )
+    if ieee.approximate() & survey.flow.magnifying():
+        return Formats.ieee(
+            survey.kernel.groups, "the last bit of an elementary function may be magnified"
+        )
     bits = demands.widths.choose(demands.demands)
     return guarded_formats(demands, bits)

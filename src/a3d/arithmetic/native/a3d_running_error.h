@@ -61,32 +61,33 @@ template <class T, int Relative, int Scale> struct Stored {
 // In place of the bound of a value that came from the host. An earlier call may have made it, so it has the allowance.
 constexpr int UNWRITTEN = -1;
 
-// A reference to an element of a port and to its bound.
-template <class T, int Relative, int Scale> struct Element {
+// A reference to an element of a port and to its bound. If IsLimited, a bound of over 8 allowances raises PRECISION.
+template <class T, int Relative, int Scale, bool IsLimited> struct Element {
   using Native = T;
   Ieee<T> &value, &error;
 
   Carried<T> get() const { return {value, error < Ieee<T>(0) ? allowance<Relative, Scale>(value) : Ieee<T>(error)}; }
   template <class A> const Element &operator=(const A &x) const {
     Carried<T> given(x);
+    if constexpr (IsLimited) require(given.error <= allowance<Relative + 3, Scale>(given.value), PRECISION);
     return value = given.value, error = given.error, *this;
   }
   const Element &operator=(const Element &x) const { return *this = x.get(); }
 };
 
-template <class T, int Relative, int Scale> struct Tracked {
+template <class T, int Relative, int Scale, bool IsLimited = false> struct Tracked {
   Plain<T> *values;
   Ieee<T> *errors;
 
-  const Element<T, Relative, Scale> operator[](int64_t index) const { return {values[index].value, errors[index]}; }
+  const Element<T, Relative, Scale, IsLimited> operator[](int64_t index) const { return {values[index].value, errors[index]}; }
 };
 
 template <class A> constexpr bool is_running = false;
 template <class T> constexpr bool is_running<Carried<T>> = true;
 template <class T> constexpr bool is_running<Plain<T>> = true;
 template <class T, int R, int S> constexpr bool is_running<Stored<T, R, S>> = true;
-template <class T, int R, int S> constexpr bool is_running<Element<T, R, S>> = true;
-template <class T, int R, int S> constexpr bool is_running<const Element<T, R, S>> = true;
+template <class T, int R, int S, bool L> constexpr bool is_running<Element<T, R, S, L>> = true;
+template <class T, int R, int S, bool L> constexpr bool is_running<const Element<T, R, S, L>> = true;
 template <class... A> using Running = typename core::Provided<(is_running<A> && ...)>::Type;
 
 // The type in which C evaluates an operation on two operands.
@@ -344,6 +345,6 @@ template <class T> auto exact_bits(const Carried<T> &x) {
 template <class T> auto to_bits(const running::Carried<T> &x) { return running::exact_bits(x); }
 template <class T> auto to_bits(const running::Plain<T> &x) { return running::exact_bits(x.get()); }
 template <class T, int R, int S> auto to_bits(const running::Stored<T, R, S> &x) { return running::exact_bits(x.get()); }
-template <class T, int R, int S> auto to_bits(const running::Element<T, R, S> &x) { return running::exact_bits(x.get()); }
+template <class T, int R, int S, bool L> auto to_bits(const running::Element<T, R, S, L> &x) { return running::exact_bits(x.get()); }
 
 }  // namespace a3d

@@ -19,7 +19,7 @@ import numpy as np
 from a3d.abi.image import Image
 from a3d.arithmetic.headers import SELECTIONS
 from a3d.extraction.prepare.kernel import PreparedKernel
-from a3d.numerics.flow import DataFlowGraph, Site, StatementKind, closure
+from a3d.numerics.flow import DataFlowGraph, Site, StatementKind
 from a3d.numerics.formats import widened
 from a3d.numerics.probe import Observation
 from a3d.numerics.sums.loops import SumLoop, groups_added_in_order
@@ -55,15 +55,17 @@ def compared_groups(
     return compared if compared <= flow.closed(drifting, is_steady) else None
 
 
-def is_handed_back(kernel: PreparedKernel, flow: DataFlowGraph, group: str) -> bool:
-    """Whether an output is a group's value, or a product, a quotient or a root of it."""
+def hands_back_totals(kernel: PreparedKernel, flow: DataFlowGraph, sums: Set[str]) -> bool:
+    """Whether a result is a scalar that some sums feed, or is computed from those sums alone."""
+    drifting = flow.downstream(sums)
+    results = [port for port in kernel.outputs.values() if port.group in drifting]
 
-    def scaled(source: str) -> list[str]:
-        assignments = (site for site in flow.consumers[source] if site.kind == StatementKind.ASSIGN)
-        return [site.target for site in assignments if site.expression.ops <= _SCALING]
+    def is_from_totals(site: Site, totals: set[str]) -> bool:
+        return site.target in sums or site.operands & drifting <= totals
 
-    outputs = {port.group for port in kernel.outputs.values()}
-    return not outputs.isdisjoint(closure([group], scaled))
+    # An array that is on a cycle would count as computed from itself.
+    totals = flow.closed(drifting - (kernel.in_memory & flow.recurrences()), is_from_totals)
+    return any(not port.depth or port.group in totals for port in results)
 
 
 def magnitudes(kernel: PreparedKernel, call: Observation, drifting: Set[str]) -> Image:

@@ -64,6 +64,12 @@ def element_sum_loops(kernel: PreparedKernel) -> list[SumLoop]:
     return found
 
 
+def loops_around(kernel: PreparedKernel, each: SumLoop) -> int:
+    """How many loops hold that of a sum."""
+    top = Scalars(kernel.text.encode(), kernel.interface.top)
+    return len(list(around(top.loops[each.loop], LOOPS)))
+
+
 def groups_added_in_order(kernel: PreparedKernel, sums: list[SumLoop]) -> set[str]:
     """The groups that may have a `+=` or a `-=` other than those of these loops."""
     top = Scalars(kernel.text.encode(), kernel.interface.top)

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 
 from a3d.abi.tolerance import Tolerance
 from a3d.extraction.prepare.kernel import PreparedKernel
-from a3d.numerics.flow import DataFlowGraph, StatementKind
+from a3d.numerics.flow import DataFlowGraph
 from a3d.numerics.formats import (
     Convergence,
     Format,
@@ -22,8 +22,9 @@ from a3d.numerics.formats import (
 )
 from a3d.numerics.settings import NumericsSettings
 from a3d.numerics.sums.convergence import residuals
-from a3d.numerics.sums.drift import compared_groups, is_handed_back
+from a3d.numerics.sums.drift import compared_groups, hands_back_totals
 from a3d.numerics.sums.long_sums import LongScatter, LongSum
+from a3d.numerics.sums.loops import loops_around
 from a3d.numerics.survey import PRECISION
 
 _SHARE_BITS = 6
@@ -139,15 +140,22 @@ class SumPlanner:
         # The terms may be squares, so they must fall twice as far as what they measure.
         fall_bits = -2 * math.floor(math.log2(min(self.tolerance.relative, _LEAST_FALL)))
         found = residuals(self.flow, reals, fall_bits)
-        # What is left of a residual at the end is mostly rounding error, so it is no result.
-        if found is None or any(
-            is_handed_back(self.kernel, self.flow, each.loop.group) for each in found
-        ):
+        if found is None or (found and not self._is_one_plain_solve(reals, found)):
             return None
         return {
             each: Convergence(fall_bits=fall_bits, most_runs=_MORE_RUNS * each.most_runs)
             for each in found
         }
+
+    def _is_one_plain_solve(self, sums: list[LongSum], residuals: list[LongSum]) -> bool:
+        """Whether a residual that is small at the end of a call says that its results are right."""
+        # It says nothing of an earlier solve in the same call, or of the loop around both.
+        if any(loops_around(self.kernel, each.loop) > 1 for each in residuals):
+            return False
+        # A total at the end may be a residual too, and is then mostly rounding error.
+        drifting = self.flow.downstream(each.loop.group for each in sums)
+        totals = {each.loop.group for each in self.long_sums} & drifting
+        return not hands_back_totals(self.kernel, self.flow, totals)
 
     def _can_guard(self, formats: Formats, sums: dict[LongSum, OrderFreeSum]) -> bool:
         if self._convergence(sums) is None:
@@ -212,11 +220,7 @@ class SumPlanner:
     def _is_magnified(self, long_sum: LongSum) -> bool:
         """Whether a sum reaches a decision, a pole or a recurrence."""
         drifting = self.flow.downstream([long_sum.loop.group])
-        # Only the divisor of a quotient has a pole.
-        poles = (site.expression for site in self.flow.of_kind(StatementKind.POLE))
-        at_poles = [pole.args[1] if pole.op == "div" else pole for pole in poles]
-        sensitive = self.flow.tested().union(*(each.groups for each in at_poles))
-        return bool(drifting & (sensitive | self.flow.recurrences()))
+        return bool(drifting & (self.flow.tested() | self.flow.magnifying()))
 
 
 def _fixed(long_sum: LongSum, group: Format) -> OrderFreeSum | None:

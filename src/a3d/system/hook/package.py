@@ -41,6 +41,7 @@ def write_hook(
             changed = with_hook(app, site, texts)
             if hook.is_bare_metal:
                 _require_fit_for_bare_metal(app, site)
+            watch = watch_sources(app, [*hook.hooked, site], changed)
         except Unhookable as reason:
             hook.refused[site.host.title] = str(reason)
         else:
@@ -49,10 +50,8 @@ def write_hook(
     if not texts:
         return hook
 
-    watch = watch_sources(app, hook.hooked, texts)
     texts, hook.watched = watch.texts, watch.files
-    if watch.files:
-        (out / "driver/kernels/sources.cpp").write_text(watch.driver_source, encoding="utf-8")
+    (out / "driver/kernels/sources.cpp").write_text(watch.driver_source, encoding="utf-8")
     (out / PATCH).write_bytes(as_patch(app, texts))
     folder = out / "driver" / "hook"
     folder.mkdir()

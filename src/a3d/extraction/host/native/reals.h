@@ -32,6 +32,13 @@ inline bool is_nan(const Field &field, const char *bytes) {
   return memcpy(&wide, bytes, sizeof wide), __builtin_isnan(wide);
 }
 
+// A NaN with other bits than arithmetic makes, such as a statistics package's mark for a missing value.
+inline bool has_payload(const Field &field, const char *bytes) {
+  if (!is_nan(field, bytes)) return false;
+  if (field.bytes == sizeof(float)) return load_element<uint32_t>(bytes, 0) << 1 != 0xff800000;
+  return load_element<uint64_t>(bytes, 0) << 1 != 0xfff0000000000000;
+}
+
 // The quick test, which nearly always says no.
 template <class Real> bool has_nan(const void *values, uint64_t count) {
   Unsigned<sizeof(Real)> found = 0;
@@ -59,7 +66,8 @@ template <class Test> bool any_real(const Walk &walk, Access access, Test test) 
 }
 
 // Whether a call's results, which are still on the ports, hold a NaN that can only have come from an invalid operation.
-// Its sign is printed, and depends on where the application's compiler put each negation.
+// Its sign is printed, and depends on where the application's compiler put each negation. A NaN that may have lost an
+// input's payload counts too.
 inline bool made_nan(const Walk &walk, const Ports &ports) {
   auto is_new_nan = [&](const Field &field, const char *slot, int64_t position) {
     if (ports.pieces[field.port].size) return false;  // It is in a narrow format, which has no NaN.
@@ -67,7 +75,10 @@ inline bool made_nan(const Walk &walk, const Ports &ports) {
     return is_nan(field, result) && memcmp(result, slot, field.bytes);
   };
   auto was_nan = [](const Field &field, const char *slot, int64_t) { return is_nan(field, slot); };
-  if (walk.plan.names_nan || !results_have_nan(walk.plan, ports) || !any_real(walk, WRITE, is_new_nan)) return false;
+  auto had_payload = [](const Field &field, const char *slot, int64_t) { return has_payload(field, slot); };
+  if (!results_have_nan(walk.plan, ports) || !any_real(walk, WRITE, is_new_nan)) return false;
+  if (!walk.may_overreach && any_real(walk, READ, had_payload)) return true;
+  if (walk.plan.names_nan) return false;
   return walk.may_overreach || !any_real(walk, READ, was_nan);  // What lies past an object is no input.
 }
 
