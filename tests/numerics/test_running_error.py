@@ -159,7 +159,7 @@ def test_a_kernel_whose_every_call_has_such_a_tie_is_refused(tmp_path):
 
 
 SINE_MAP = """p_t p = p_t(0.3);
-  for (int step = 0; step < 200; step++) p = rate * s_t(a3d::sin(p));"""
+  for (int step = 0; step < 200; step++) p = rate * s_t(a3d::sin(p)) + h_t(0.125);"""
 
 
 @pytest.mark.parametrize(
@@ -170,17 +170,17 @@ SINE_MAP = """p_t p = p_t(0.3);
     ],
 )
 def test_a_recurrence_does_not_magnify_a_last_bit_unnoticed(tmp_path, options, status):
-    """The map settles for a rate of 0.9, and is chaotic for 3."""
-    prepared = prepare(tmp_path, "in rate, out y", f"{SINE_MAP} y = p;", [{"rate": 0.9}])
+    """The map settles for a rate of 0.3, and is chaotic for 3."""
+    prepared = prepare(tmp_path, "in rate, out y", f"{SINE_MAP} y = p;", [{"rate": 0.3}])
     prepared.choose(**options)
-    assert not prepared.offload(rate=0.8)
+    assert not prepared.offload(rate=0.4)
     assert prepared.offload(rate=3) == status
 
 
 def test_nor_does_it_in_a_result_that_is_added_to(tmp_path):
-    prepared = prepare(tmp_path, "in rate, inout y[]", f"{SINE_MAP} y[0] += p;", [{"rate": 0.9}])
+    prepared = prepare(tmp_path, "in rate, inout y[]", f"{SINE_MAP} y[0] += p;", [{"rate": 0.3}])
     prepared.choose(same_library=False)
-    assert not prepared.offload(rate=0.8)
+    assert not prepared.offload(rate=0.4)
     assert prepared.offload(rate=3) is Status.PRECISION
 
 

@@ -155,9 +155,9 @@ class _FolderMaker:
             statuses = " or ".join(sorted(set(fallbacks.values())))
             raise CheckFailed(
                 f"every recorded call of {self.kernel.interface.top} raises {statuses}"
-                " in IEEE arithmetic: a decision turns on the last bit of an elementary function,"
-                " or such a function or a conversion to an integer gets a value that it does not"
-                " cover"
+                " in IEEE arithmetic: a decision or a result turns on the last bit of an elementary"
+                " function, or such a function or a conversion to an integer gets a value that it"
+                " does not cover"
             )
         return {"IEEE": folder}
 
