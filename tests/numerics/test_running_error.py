@@ -153,7 +153,7 @@ def test_a_kernel_whose_every_call_has_such_a_tie_is_refused(tmp_path):
     body = "same = a_t(a3d::exp(x)) == b_t(a3d::exp(y));"
     prepared = prepare(tmp_path, "in x, in y, out int same", body, [{"x": 0.3, "y": 0.3}])
     with pytest.raises(
-        CheckFailed, match="a decision turns on the last bit of an elementary function"
+        CheckFailed, match="a decision or a result turns on the last bit of an elementary function"
     ):
         prepared.choose(**OTHER_LIBRARY)
 
@@ -177,7 +177,14 @@ def test_a_recurrence_does_not_magnify_a_last_bit_unnoticed(tmp_path, options, s
     assert prepared.offload(rate=3) == status
 
 
-def test_nor_does_it_in_a_result_that_is_added_to(tmp_path):
+def test_a_float_result_may_use_the_tolerance_for_its_bound(tmp_path):
+    body = f"p_t p = p_t(1.0); {EACH} {{ p = p * e_t(a3d::exp(x[i])); y[i] = p; }}"
+    prepared = prepare(tmp_path, "in x[], out y[]", body, [{"x": uniform(1) / 9}], "float32")
+    prepared.choose(tolerance=1e-3, same_library=False)
+    assert not prepared.offload(x=uniform(2) / 9)
+
+
+def test_a_result_that_is_added_to_has_that_guard_too(tmp_path):
     prepared = prepare(tmp_path, "in rate, inout y[]", f"{SINE_MAP} y[0] += p;", [{"rate": 0.3}])
     prepared.choose(same_library=False)
     assert not prepared.offload(rate=0.4)

@@ -159,8 +159,9 @@ def test_a_solver_that_shows_when_it_stopped_keeps_its_order(tmp_path, result, c
 
 
 @pytest.mark.ci
-def test_several_solves_in_a_call_keep_their_order(tmp_path):
-    prepared, _ = settling(tmp_path, [], CHANGE, before="for (int solve = 0; solve < 2; solve++)")
+@pytest.mark.parametrize("before", ["for (int k = 0; k < 2; k++)", logistic_map(CHANGE)])
+def test_several_solves_in_a_call_keep_their_order(tmp_path, before):
+    prepared, _ = settling(tmp_path, [], CHANGE, before=before)
     assert "s_t" not in prepared.choose(has_target=True).reordered
 
 

@@ -19,6 +19,7 @@ from a3d.support import process
 _MARK = re.compile(MARK.format(r"([\w-]+)").encode())
 _ARCHIVE = b"!<arch>\n"
 _MEMBER_HEADER = 60
+_FILE_TYPE, _RELOCATABLE = slice(16, 18), b"\x01\0"
 _MEMBER_SIZE = slice(48, 58)
 _SYMBOL_TABLES = (b"/", b"/SYM64/")
 
@@ -39,7 +40,9 @@ def objects(file: Path) -> Iterator[tuple[str, bytes]]:
     """The id of each unit in an object file or an archive, with the object that holds it."""
     data = file.read_bytes()
     members = [body for _, body in _members(data)] if data.startswith(_ARCHIVE) else [data]
-    return ((unit, member) for member in members for unit in _units(member))
+    # A shared library's own objects are inputs of its link.
+    relocatable = (each for each in members if each[_FILE_TYPE] == _RELOCATABLE)
+    return ((unit, member) for member in relocatable for unit in _units(member))
 
 
 def names(data: bytes, symbols: Collection[str]) -> bool:

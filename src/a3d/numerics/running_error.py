@@ -12,6 +12,7 @@ bound: those on a path from such a function to a decision, or through a recurren
 
 import math
 
+from a3d.abi.tolerance import Tolerance
 from a3d.extraction.prepare.kernel import PreparedKernel
 from a3d.numerics.expression import SUMS
 from a3d.numerics.flow import DataFlowGraph, StatementKind
@@ -22,6 +23,8 @@ _ALLOWANCE = {"float32": -17, "float64": -36}
 """The exponent of the relative error that a value in memory is taken to have, if no bound is kept
 for it: 2^6 and 2^16 units in the last place.
 """
+_ROOM_BITS = 3
+"""A result that keeps its own bound may reach 8 allowances, which must still be within the tolerance."""
 
 
 def approximate_groups(flow: DataFlowGraph, formats: Formats) -> set[str]:
@@ -37,12 +40,17 @@ def magnified_groups(flow: DataFlowGraph, formats: Formats) -> set[str]:
 
 
 def with_running_errors(
-    formats: Formats, kernel: PreparedKernel, flow: DataFlowGraph, calls: list[Observation]
+    formats: Formats,
+    kernel: PreparedKernel,
+    flow: DataFlowGraph,
+    calls: list[Observation],
+    tolerance: Tolerance,
 ) -> Formats:
     """IEEE formats in which a decision is the application's, and a result near it, or the status is raised."""
     approximate = approximate_groups(flow, formats)
     results = magnified_groups(flow, formats) & {port.group for port in kernel.outputs.values()}
-    watched = approximate & flow.upstream(flow.tested() | results)
+    deciding = flow.upstream(flow.tested())
+    watched = approximate & (deciding | flow.upstream(results))
 
     # A value that has been in memory starts from the allowance, so it cannot be held to that again.
     # The arrays that take such values keep a bound for each element.
@@ -60,8 +68,12 @@ def with_running_errors(
         is_checked = group not in from_memory and group not in flow.accumulators
         if group in on_ports or (group in in_memory and is_checked):
             scale = _scale(group, calls) if group in may_cancel else None
+            relative = _ALLOWANCE[kernel.groups[group]]
+            # A wider allowance would leave more decisions open.
+            if group in results and group not in deciding and tolerance.relative:
+                relative = max(relative, math.floor(math.log2(tolerance.relative)) - _ROOM_BITS)
             running_error = Allowance(
-                relative=_ALLOWANCE[kernel.groups[group]],
+                relative=relative,
                 scale=scale,
                 checked=is_checked,
                 is_limited=group in results and not is_checked,

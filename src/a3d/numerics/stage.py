@@ -184,7 +184,9 @@ class _FolderMaker:
         evidence = verify.Evidence(self.kernel.calls)
         if elementary_calls(self.kernel.text) & formats.inexact_functions:
             flow = DataFlowGraph(self._probe.sites)
-            formats = with_running_errors(formats, self.kernel, flow, self._recorded)
+            formats = with_running_errors(
+                formats, self.kernel, flow, self._recorded, self.tolerance
+            )
             evidence = self._evidence(formats, with_unseen=False)
         if plan and (reordered := self._order_free("IEEE", formats, plan)):
             return reordered

@@ -64,10 +64,14 @@ def element_sum_loops(kernel: PreparedKernel) -> list[SumLoop]:
     return found
 
 
-def loops_around(kernel: PreparedKernel, each: SumLoop) -> int:
-    """How many loops hold that of a sum."""
+def is_one_iteration(kernel: PreparedKernel, residuals: list[SumLoop], sums: list[SumLoop]) -> bool:
+    """Whether the kernel's last loop nest directly holds the residuals, and no other holds a sum."""
     top = Scalars(kernel.text.encode(), kernel.interface.top)
-    return len(list(around(top.loops[each.loop], LOOPS)))
+    holders = {each: list(around(top.loops[each.loop], LOOPS)) for each in (*residuals, *sums)}
+    nests = [outer[-1] for loop in top.loops if (outer := list(around(loop, LOOPS)))]
+    last = nests[-1:]
+    is_direct = all(holders[each] == last for each in residuals)
+    return is_direct and all(outer[-1:] in ([], last) for outer in holders.values())
 
 
 def groups_added_in_order(kernel: PreparedKernel, sums: list[SumLoop]) -> set[str]:

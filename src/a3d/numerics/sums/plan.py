@@ -24,7 +24,7 @@ from a3d.numerics.settings import NumericsSettings
 from a3d.numerics.sums.convergence import residuals
 from a3d.numerics.sums.drift import compared_groups, hands_back_totals
 from a3d.numerics.sums.long_sums import LongScatter, LongSum
-from a3d.numerics.sums.loops import loops_around
+from a3d.numerics.sums.loops import is_one_iteration
 from a3d.numerics.survey import PRECISION
 
 _SHARE_BITS = 6
@@ -149,13 +149,13 @@ class SumPlanner:
 
     def _is_one_plain_solve(self, sums: list[LongSum], residuals: list[LongSum]) -> bool:
         """Whether a residual that is small at the end of a call says that its results are right."""
-        # It says nothing of an earlier solve in the same call, or of the loop around both.
-        if any(loops_around(self.kernel, each.loop) > 1 for each in residuals):
+        drifting = self.flow.downstream(each.loop.group for each in sums)
+        totals = [each.loop for each in self.long_sums if each.loop.group in drifting]
+        # It says nothing of another solve in the same call, or of a loop around both.
+        if not is_one_iteration(self.kernel, [each.loop for each in residuals], totals):
             return False
         # A total at the end may be a residual too, and is then mostly rounding error.
-        drifting = self.flow.downstream(each.loop.group for each in sums)
-        totals = {each.loop.group for each in self.long_sums} & drifting
-        return not hands_back_totals(self.kernel, self.flow, totals)
+        return not hands_back_totals(self.kernel, self.flow, {each.group for each in totals})
 
     def _can_guard(self, formats: Formats, sums: dict[LongSum, OrderFreeSum]) -> bool:
         if self._convergence(sums) is None:

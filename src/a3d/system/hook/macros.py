@@ -10,37 +10,81 @@ That string stands first in the unit, where no system header has defined anythin
 """
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
 
-_NAME = re.compile(r"\b[A-Za-z]\w*", re.ASCII)
-"""Those with a leading underscore are the compiler's, and may differ between builds."""
-_PREDEFINED = {"defined", "linux", "unix"}
-_COMMENT = re.compile(r"/\*.*?\*/|//[^\n]*", re.DOTALL)
+from a3d.compiler.graphs import reachable
+from a3d.system.hook.site import Unhookable
+
+_STRING = r'"(?:\\.|[^"\\\n])*"'
+_NAME = re.compile(r"\b[A-Za-z_]\w*", re.ASCII)
+_COMPILERS = re.compile(r"__\w*|_(OPENMP|I?LP\d+|GNU_SOURCE|REENTRANT)|defined|linux|unix")
+"""These may differ between two builds of one program."""
+_COMMENT = re.compile(rf"({_STRING}|'(?:\\.|[^'\\\n])*')|/\*.*?\*/|//[^\n]*", re.DOTALL)
 _CONDITION = re.compile(r"^[ \t]*#[ \t]*(?:el)?if(?:n?def)?\b(.*)", re.MULTILINE)
-_PLAIN_DIRECTIVE = re.compile(r"^[ \t]*#(?![ \t]*define[ \t]+\w+\().*", re.MULTILINE)
-"""Any but the definition of a macro with parameters, which has no expansion of its own."""
-_DEFINITION = re.compile(r"^[ \t]*#[ \t]*(?:define|undef)[ \t]+(\w+)", re.MULTILINE)
+_DIRECTIVE = re.compile(r"^[ \t]*#.*", re.MULTILINE)
+_DEFINITION = re.compile(r"^[ \t]*#[ \t]*define[ \t]+(\w+)(.*)", re.MULTILINE)
+_LEFT_UNDEFINED = re.compile(r"#[ \t]*undef[ \t]+(\w+)")
+"""A header that a build configures has these in comments."""
 
 
-def from_options(texts: Iterable[str], arguments: Iterable[str]) -> list[str]:
-    """The names that some files test, or that they use and the unit's options define."""
-    code = _code("\n".join(texts))
-    tested = set(_NAME.findall(" ".join(_CONDITION.findall(code))))
-    given = set(re.findall(r"(?:^| )-D ?(\w+)", " ".join(arguments)))
-    return sorted((tested | given.intersection(_NAME.findall(code))) - _PREDEFINED)
+@dataclass(frozen=True)
+class OuterMacros:
+    """The names whose expansions a unit shows."""
+
+    at_start: list[str]
+    at_end: list[str]
+    """Those of the headers that are not watched."""
 
 
-def from_headers(texts: Iterable[str], headers: Iterable[str]) -> list[str]:
-    """The names that some files use and that other headers define."""
-    code = _code("\n".join(texts))
-    # A header that a build configures keeps the names that it leaves undefined in comments.
-    named = set(_DEFINITION.findall("\n".join(headers).replace("/*", "")))
-    return sorted(named.intersection(_NAME.findall(code)))
+def outer_macros(
+    watched: Iterable[str],
+    others: Iterable[str],
+    arguments: Sequence[str],
+    kernel_has: Callable[[str], bool],
+) -> OuterMacros:
+    """From the texts of a unit's files. `kernel_has` says whether a kernel has a string's text."""
+    code, headers = _code("\n".join(watched)), "\n".join(others)
+    options, defined = _options(arguments), dict(_DEFINITION.findall(_code(headers)))
+    bodies = options | defined
+    edges = {name: sorted(_names(body) & bodies.keys()) for name, body in bodies.items()}
+    used = set(reachable(sorted(_names(code) & bodies.keys()), edges))
+    for name in sorted(used):
+        _require_comparable(name, bodies, is_at_end=name in defined)
+
+    # A path, a version or a date differs in every build.
+    texts = {name: re.fullmatch(_STRING, bodies[name].strip()) for name in used}
+    idle = {name for name, text in texts.items() if text and not kernel_has(text[0][1:-1])}
+    tested = _names(" ".join(_CONDITION.findall(f"{code}\n{_code(headers)}")))
+    at_start = {name for name in tested if not _COMPILERS.fullmatch(name)} | (used & options.keys())
+    at_end = (used & defined.keys()) | (_names(code) & set(_LEFT_UNDEFINED.findall(headers)))
+    return OuterMacros(sorted(at_start - idle), sorted(at_end - idle))
+
+
+def _require_comparable(name: str, bodies: Mapping[str, str], is_at_end: bool) -> None:
+    blind = f"the driver could not tell if the macro {name} has changed"
+    if bodies[name].startswith("("):
+        raise Unhookable(f"{blind}, since it has parameters")
+    # By then the system's headers have defined theirs, which each compiler spells in its own way.
+    foreign = [each for each in sorted(_names(bodies[name]) - bodies.keys()) if each.isupper()]
+    if is_at_end and foreign:
+        raise Unhookable(f"{blind}, since it is defined by {foreign[0]}")
+
+
+def _options(arguments: Sequence[str]) -> dict[str, str]:
+    """What follows each name that `-D` defines, as it would stand in a `#define`."""
+    definitions = {}
+    for before, word in zip(["", *arguments], arguments, strict=False):
+        if before == "-D" or (word.startswith("-D") and word != "-D"):
+            head, _, body = word.removeprefix("-D").partition("=")
+            name, bracket, _ = head.partition("(")
+            definitions[name] = f"{bracket} {body}"
+    return definitions
 
 
 def has_only_macros(header: str) -> bool:
-    """Whether all that a header says shows in the expansions of its macros."""
-    return not _PLAIN_DIRECTIVE.sub("", _code(header)).strip()
+    """Whether a header has nothing but directives."""
+    return not _DIRECTIVE.sub("", _code(header)).strip()
 
 
 def expansion(ir: str, variable: str) -> bytes:
@@ -54,5 +98,10 @@ def _unescaped(escape: re.Match[bytes]) -> bytes:
     return b"\\" if escape[1] == b"\\" else bytes.fromhex(escape[1].decode())
 
 
+def _names(code: str) -> set[str]:
+    return set(_NAME.findall(re.sub(_STRING, " ", code)))
+
+
 def _code(text: str) -> str:
-    return _COMMENT.sub(" ", re.sub(r"\\\r?\n", "", text))
+    """Without comments and continuation lines."""
+    return _COMMENT.sub(lambda found: found[1] or " ", re.sub(r"\\\r?\n", "", text))

@@ -14,7 +14,10 @@ from pathlib import Path
 
 from a3d.application.app import Application
 from a3d.application.cuda import frontend
+from a3d.compiler.graphs import reachable
 from a3d.extraction.closure.model import is_library
+from a3d.llvm.module import Module
+from a3d.llvm.spelling import GLOBALS, find_names
 from a3d.support import process
 from a3d.support.templates import fill, literal
 from a3d.system.hook import macros
@@ -22,6 +25,7 @@ from a3d.system.hook.patch import NATIVE
 from a3d.system.hook.site import HookSite, Unhookable
 
 _LINE_MARKER = re.compile(r'^# \d+ "([^<].*)"', re.MULTILINE)
+_UNWATCHED = "it is generated, a link, not in UTF-8, or included inside a declaration"
 
 
 @dataclass(frozen=True)
@@ -38,7 +42,8 @@ class Watch:
 def watch_sources(app: Application, sites: Sequence[HookSite], hooked: Mapping[str, str]) -> Watch:
     """`hooked` has the files that the hooks have changed. It raises `Unhookable` for a blind spot."""
     names = sorted({unit for site in sites for unit in site.closure.units if not is_library(unit)})
-    units = {name: _Unit(app, name, hooked) for name in names}
+    symbols = {each.symbol for site in sites for each in site.closure.functions}
+    units = {name: _Unit(app, name, hooked, symbols) for name in names}
     unfit = {file for unit in units.values() for file in unit.unfit_headers()}
     for unit in units.values():
         unit.leave_out(unfit)
@@ -71,7 +76,11 @@ def watch_sources(app: Application, sites: Sequence[HookSite], hooked: Mapping[s
 class _Unit:
     """The files of the application's own that one unit is made from."""
 
-    def __init__(self, app: Application, name: str, hooked: Mapping[str, str]) -> None:
+    def __init__(
+        self, app: Application, name: str, hooked: Mapping[str, str], kernel: Set[str]
+    ) -> None:
+        self._kernel = kernel
+        """The symbols of the kernels' functions."""
         self._app, self._unit, self._hooked = app, app.unit(name), hooked
         unit = self._unit
         included = sorted(set(_LINE_MARKER.findall(app.preprocessed(unit))))
@@ -114,16 +123,14 @@ class _Unit:
         self.files = [file for file in self.files if file not in self._others]
         for file in self._others:
             if not macros.has_only_macros(self._text(file)):
-                raise Unhookable(f"the driver could not tell if {file} has changed")
+                raise Unhookable(f"the driver could not tell if {file} has changed: {_UNWATCHED}")
 
     def watched(self, files: Sequence[str], numbers: Mapping[str, int]) -> dict[str, str]:
         """Some of its files, with the code that shows them."""
         own = [self._text(file) for file in self.files]
         others = [self._text(file) for file in self._others]
-        lists = {
-            "options": macros.from_options(own + others, self._unit.arguments),
-            "macros": macros.from_headers(own, others),
-        }
+        outer = macros.outer_macros(own, others, self._unit.arguments, self._kernel_has)
+        lists = {"options": outer.at_start, "macros": outer.at_end}
         texts = {}
         for file in files:
             values = {
@@ -141,6 +148,21 @@ class _Unit:
         expansions = (macros.expansion(ir, variable) for variable in variables)
         files = {file: texts[file].encode() for file in self.files}
         return files | dict(zip(self.strings, expansions, strict=True))
+
+    def _kernel_has(self, text: str) -> bool:
+        """Whether a kernel's functions may name a string with this text, even through a variable."""
+        module = Module(self._app.emit_ir(self._unit))
+        named = [
+            each for name in filter(module.defines, self._kernel) for each in module.mentions(name)
+        ]
+        lines = {name: module.lines[row] for name, row in module.variable_rows.items()}
+        edges = {
+            name: sorted(lines.keys() & find_names(GLOBALS, line)) for name, line in lines.items()
+        }
+        constants = (lines[name] for name in reachable(sorted(lines.keys() & named), edges))
+        # The IR spells escapes and other characters differently, and a short text may be folded.
+        is_plain = text.isascii() and "\\" not in text and len(text) > 1
+        return not is_plain or any(text in line for line in constants)
 
     def _text(self, file: str) -> str:
         return self._hooked.get(file) or (self._app.root / file).read_bytes().decode(
