@@ -7,6 +7,7 @@ fastest on the card:
     other loops     the same nest collapsed, or the loops inside it, or none
     threads         for an inner loop with a recurrence or few trips
     unrolling       of the busiest inner loop, with wide words for what it reads
+    windows         for a stencil, whose neighbouring iterations then share their loads
 """
 
 import math
@@ -37,6 +38,7 @@ _PLENTY = 2048
 _LEAST_PIPELINED = 32
 """Iterations in a call. Beside parallel loops, even cold code matters."""
 _MOST_UNROLLED = 32
+_WINDOWS = (3, 5)
 _SMALL_BITS, _LARGE_BITS = 1 << 17, 1 << 20
 """An array that is read often is replicated if it is small, and tried both ways if it is larger."""
 _WORTH = 0.97
@@ -150,8 +152,11 @@ class _Search:
 
     def _other_bodies(self, loop: LoopInfo, forms: dict[str, _Form], limit: int) -> list[_Form]:
         form = forms[loop.label]
-        if not form.parallel or form.flatten:
+        if not form.parallel:
             return []
+        if form.flatten:
+            # Only an odd distance keeps neighbouring cores in different banks.
+            return [replace(form, unroll={form.parallel[-1]: length}) for length in _WINDOWS]
         label, body = form.parallel[0], self.loops[form.parallel[-1]]
         found = []
         for alternate in ((), (label,)):

@@ -10,8 +10,10 @@ and neighbouring cores touch neighbouring elements:
                                }
 """
 
+from collections import defaultdict
 from dataclasses import dataclass
 
+from a3d.compiler.folding import as_signed
 from a3d.hls.analysis.dependence import accesses_by_array
 from a3d.hls.analysis.reductions import Users, kind_of
 from a3d.hls.ir.builder import Builder
@@ -120,6 +122,15 @@ class ParallelLoop:
                 row = self._algebra.build(build, self._owners[0].written[0].length)
             inner_count = _narrowed(build, inner_count, self._inner_owners)
         return Counts(_narrowed(build, count, self._owners), inner_count, row)
+
+    def stencil_width(self) -> int:
+        """The most elements from the first to the last that an iteration loads of one row."""
+        offsets: defaultdict[object, list[int]] = defaultdict(list)
+        for node in (self.inner or self.shape).loop.operations():
+            if node.op == "load" and (index := self._split(node)).stride.constant == 1:
+                row = (node.array, index.start - index.start.offset, index.rest)
+                offsets[row].append(as_signed(index.start.offset, node.array.index_bits))
+        return max((max(each) - min(each) + 1 for each in offsets.values()), default=1)
 
     def core_stride(self, access: Node) -> int | None:
         """How far apart the elements lie that neighbouring cores want at once, if that is fixed."""

@@ -40,9 +40,16 @@ def master_directives(directives: Directives) -> Directives:
 
 
 def worker_directives(directives: Directives) -> Directives:
-    """A loop with threads is a pipeline."""
+    """A loop with threads is a pipeline. One with windows has been unrolled already."""
     threaded = {label: directives.pipeline.get(label) or "min" for label in directives.threads}
-    return directives.model_copy(update={"pipeline": directives.pipeline | threaded})
+    unroll = {
+        label: factor
+        for label, factor in directives.unroll.items()
+        if label not in directives.parallel
+    }
+    return directives.model_copy(
+        update={"pipeline": directives.pipeline | threaded, "unroll": unroll}
+    )
 
 
 def _refuse_conflicts(kernel: Kernel, directives: Directives) -> None:
@@ -50,8 +57,9 @@ def _refuse_conflicts(kernel: Kernel, directives: Directives) -> None:
     for loop in ControlFlowGraph(kernel).loops:
         label = loop.header.label
         held = [block.label for block in loop.blocks if block.label in directives.parallel]
-        if held and label in unrolled:
-            raise Infeasible(f"{label} cannot be unrolled, since {held[0]} runs in parallel")
+        inner = [each for each in held if each != label]
+        if inner and label in unrolled:
+            raise Infeasible(f"{label} cannot be unrolled, since {inner[0]} runs in parallel")
         if held and label not in directives.parallel and label in directives.pipelined:
             raise Infeasible(f"{label} cannot be pipelined, since {held[0]} runs in parallel")
         is_collapsed = loop.parent is not None and loop.parent.header.label in directives.parallel

@@ -42,6 +42,7 @@ from a3d.hls.parallel.team import (
     JobCounts,
     Team,
 )
+from a3d.hls.parallel.windows import require_plain_body
 from a3d.hls.parallel.worker import JobBlocks, JobBuilder, plan_grid
 from a3d.hls.passes.simplify import simplify
 from a3d.hls.passes.variables import promote_variables
@@ -151,18 +152,22 @@ class _Outliner:
         collapse = self._collapsed_with(loop) is not None
         users = find_users(kernel)
         parallel = ParallelLoop(loop, collapse, self.private, cfg, users, Algebra(kernel))
-        self._count(parallel)
+        window = self.directives.unroll.get((parallel.inner or parallel.shape).loop.header.label, 1)
+        if window > 1:
+            self._take_windows(parallel, window)
+        self._count(parallel, window)
         counts = parallel.add_checks()
         for array, accesses in parallel.scattered.items():
             send_terms(accesses, self.views.setdefault(array, accumulating_view(array)), users)
         build = Builder(preheader(loop))
-        grid = counts.inner and plan_grid(build, counts.inner, counts.row, self.channels.cores)
+        cores = self.channels.cores
+        grid = counts.inner and plan_grid(build, counts.inner, counts.row, cores, window)
         ranges = Ranges(kernel)
 
         shape = parallel.shape
         arguments = Node("or", 1, (const(0, 1),) * 2)  # filled in once the job's needs are known
         master.replace_loop(kernel, shape, counts.outer, arguments, self.channels)
-        builder = JobBuilder(shape, counts.outer, self.inputs[CORE], self.inputs[CORES])
+        builder = JobBuilder(shape, counts.outer, self.inputs[CORE], self.inputs[CORES], window)
         job = (
             builder.collapsed(parallel.inner, grid) if parallel.inner and grid else builder.plain()
         )
@@ -178,7 +183,18 @@ class _Outliner:
         build.block.ops.append(arguments)
         self.jobs.append((job, forms))
 
-    def _count(self, parallel: ParallelLoop) -> None:
+    def _take_windows(self, parallel: ParallelLoop, window: int) -> None:
+        """From here on, the counts of its iterations are those of its windows."""
+        shape = parallel.inner or parallel.shape
+        require_plain_body(shape, self.private | parallel.scattered.keys())
+        # A stencil's rows are that much longer than its loop, which keeps the cores in step with
+        # the banks from one row into the next.
+        if window > parallel.stencil_width():
+            raise Serial(f"it cannot be unrolled by {window}, since no stencil of it is that wide")
+        positions = shape.loop.header.count + shape.leave.count * (window - 1)
+        shape.back.count = positions / window - shape.leave.count
+
+    def _count(self, parallel: ParallelLoop, window: int) -> None:
         shape = parallel.shape
         body = (parallel.inner or shape).loop
         counts = self.counts.setdefault(shape.loop.header.label, JobCounts())
@@ -191,9 +207,10 @@ class _Outliner:
         for block in shape.loop.blocks:
             repeats = block.count if block in body.blocks else body.header.count
             for array, accesses in accesses_by_array(block.ops).items():
-                counts.accesses[array.name] += round(repeats * len(accesses))
+                counts.accesses[array.name] += round(repeats * len(accesses) * window)
         for array, accesses in accesses_by_array(body.operations()).items():
-            counts.strides.setdefault(array.name, set()).update(map(parallel.core_stride, accesses))
+            strides = (stride and stride * window for stride in map(parallel.core_stride, accesses))
+            counts.strides.setdefault(array.name, set()).update(strides)
 
     def _count_terms(self, worker: Kernel) -> None:
         """A scatter now sends one request for each term that is left, and loads nothing."""

@@ -18,6 +18,7 @@ from a3d.hls.ir.edit import restart, substitute
 from a3d.hls.ir.model import FALSE, TRUE, Array, Block, Exit, Node, const
 from a3d.hls.parallel.loop_shape import CountedLoop, value_at
 from a3d.hls.parallel.team import CORE_BITS
+from a3d.hls.parallel.windows import repeat_body, with_lead_in
 
 
 @dataclass(frozen=True)
@@ -42,60 +43,74 @@ class JobBlocks:
     results: list[Node]
 
 
-def plan_grid(build: Builder, columns: Node, row: Node | None, cores: Node) -> Grid:
+def plan_grid(build: Builder, columns: Node, row: Node | None, cores: Node, window: int) -> Grid:
     """In the master. Rows are padded to the length of an array's `row`, where that wastes little.
 
     The cores then stay on consecutive elements from one row into the next.
     """
-    padded = columns
+    padded = least = with_lead_in(build, columns, window)
     if row:
-        row = build.resize(row, columns.width)
-        slack = build.binary("add", build.binary("lshr", columns, 3), 3)
-        is_near = build.compare("ult", build.binary("sub", row, columns), slack)
-        fits = build.invert(build.compare("ult", row, columns))
-        padded = build.select(build.binary("and", fits, is_near), row, columns)
-    return Grid(columns, padded, *_row_and_column(build, cores, padded))
+        row = build.resize(row, least.width)
+        slack = build.binary("add", build.binary("lshr", least, 3), 3)
+        is_near = build.compare("ult", build.binary("sub", row, least), slack)
+        fits = build.invert(build.compare("ult", row, least))
+        padded = build.select(build.binary("and", fits, is_near), row, least)
+    return Grid(columns, padded, *_row_and_column(build, _times(build, cores, window), padded))
+
+
+def _times(build: Builder, cores: Node, window: int) -> Node:
+    """The iterations that some cores take at once."""
+    wide = build.resize(cores, CORE_BITS + (window - 1).bit_length())
+    return build.binary("mul", wide, window) if window > 1 else cores
 
 
 def _row_and_column(build: Builder, position: Node, row: Node) -> tuple[Node, Node]:
     """A position is small, so the division is narrow."""
-    wide = build.resize(row, max(row.width, CORE_BITS))
-    is_short = build.compare("eq", build.binary("lshr", wide, CORE_BITS), 0)
-    divisor = build.select(is_short, build.resize(wide, CORE_BITS), const(-1, CORE_BITS))
+    bits = position.width
+    wide = build.resize(row, max(row.width, bits))
+    is_short = build.compare("eq", build.binary("lshr", wide, bits), 0)
+    divisor = build.select(is_short, build.resize(wide, bits), const(-1, bits))
     return build.binary("udiv", position, divisor), build.binary("urem", position, divisor)
 
 
 class JobBuilder:
     """Rewires a loop's blocks in place."""
 
-    def __init__(self, shape: CountedLoop, count: Node, core: Node, cores: Node) -> None:
-        self._shape, self._count, self._core, self._cores = shape, count, core, cores
+    def __init__(
+        self, shape: CountedLoop, count: Node, core: Node, cores: Node, window: int
+    ) -> None:
+        """A core takes `window` iterations of the innermost loop at once."""
+        self._shape, self._count, self._window = shape, count, window
         header = shape.loop.header
         self._start = Block(f"start_{header.label}")
+        self._core, self._cores = (
+            _times(Builder(self._start), each, window) for each in (core, cores)
+        )
         self._take = Block("take", label=header.label)
         self._finish = Block(f"finish_{header.label}")
         self._blocks = [self._start, self._take, *shape.loop.blocks, self._finish]
         self._registers: list[Array] = []
         self._values: dict[Node, Node] = {}
         """What replaces the parameters of the loops."""
-        self._position_bits = max(count.width, CORE_BITS) + 1
+        self._position_bits = max(count.width, self._cores.width) + 1 + (window > 1)
 
     def plain(self) -> JobBlocks:
         """The job of one loop."""
         build = Builder(self._take)
         register = self._register("next", self._core, self._position_bits)
         position = _load(build, register)
-        more = build.compare("ult", position, build.resize(self._count, position.width))
+        end = with_lead_in(Builder(self._start), self._count, self._window)
+        more = build.compare("ult", position, build.resize(end, position.width))
         step = build.resize(self._cores, position.width)
         _store(build, register, build.binary("add", position, step), more)
-        return self._closed(position, more, self._shape.loop.header)
+        return self._closed(position, more, self._shape.loop.header, self._count)
 
     def collapsed(self, inner: CountedLoop, grid: Grid) -> JobBlocks:
         """The job of a nest. Its position is a number with two digits, the row and the column."""
         self._run_once_per_iteration(inner)
         start = Builder(self._start)
         first_row, first_column = _row_and_column(start, self._core, grid.padded)
-        column_bits = max(grid.padded.width, CORE_BITS) + 1
+        column_bits = max(grid.padded.width, self._cores.width) + 1
         rows = self._register("next_row", first_row, self._position_bits)
         columns = self._register("next_column", first_column, column_bits)
         row_step = start.resize(grid.row_step, rows.bits)
@@ -116,14 +131,15 @@ class JobBuilder:
         header = self._shape.loop.header
         skip = Block("skip_padding")
         build = Builder(skip)
-        is_real = build.compare("ult", column, build.resize(grid.columns, column_bits))
+        end = with_lead_in(start, grid.columns, self._window)
+        is_real = build.compare("ult", column, build.resize(end, column_bits))
         skip.exits = [
             Exit(is_real, header, [], header.count),
             Exit(build.invert(is_real), self._take, []),
         ]
         self._blocks.append(skip)
-        self._begin_iteration(inner, column)
-        return self._closed(row, more, skip)
+        self._begin_iteration(inner, column, grid.columns)
+        return self._closed(row, more, skip, None)
 
     def _run_once_per_iteration(self, inner: CountedLoop) -> None:
         iterations = inner.loop.header.count
@@ -136,8 +152,11 @@ class JobBuilder:
         self._shape.back.count += self._shape.leave.count * (repeats - 1)
         inner.latch.exits = [Exit(TRUE, inner.leave.target, inner.leave.args, iterations)]
 
-    def _begin_iteration(self, shape: CountedLoop, position: Node) -> None:
-        """Make a loop's header an ordinary block, which works its parameters out."""
+    def _begin_iteration(self, shape: CountedLoop, position: Node, count: Node | None) -> None:
+        """Make a loop's header an ordinary block, which works its parameters out.
+
+        `count` is the trip count of the loop that has the windows.
+        """
         header = shape.loop.header
         partials = {each for total in self._shape.reductions.values() for each in total.partials}
         (_, entry), old = shape.loop.entries[0], restart(header)
@@ -149,13 +168,16 @@ class JobBuilder:
                 self._values[param] = first
             else:
                 self._values[param] = value_at(build, shape.inductions[param], position)
-        header.ops += old
+        if count and self._window > 1:
+            repeat_body(build, old, shape, self._values, position, count, self._window)
+        else:
+            header.ops += old
         header.params, header.label, header.trips, entry.args = [], "", {}, []
 
-    def _closed(self, position: Node, more: Node, body: Block) -> JobBlocks:
+    def _closed(self, position: Node, more: Node, body: Block, count: Node | None) -> JobBlocks:
         shape = self._shape
         entries, iterations = shape.leave.count, shape.latch.count
-        self._begin_iteration(shape, position)
+        self._begin_iteration(shape, position, count)
         results = []
         for param, total in shape.reductions.items():
             register = self._register(param.name, total.kind.neutral(param.width), param.width)
