@@ -163,18 +163,29 @@ SINE_MAP = """p_t p = p_t(0.3);
 
 
 @pytest.mark.parametrize(
-    ("options", "status"),
-    [
-        pytest.param({}, 0, marks=needs_followed_library),
-        ({"same_library": False}, Status.PRECISION),
-    ],
+    ("rate", "status"), [(0.3, Status.PRECISION), pytest.param(2, 0, marks=needs_followed_library)]
 )
-def test_a_recurrence_does_not_magnify_a_last_bit_unnoticed(tmp_path, options, status):
-    """The map settles for a rate of 0.3, and is chaotic for 3."""
-    prepared = prepare(tmp_path, "in rate, out y", f"{SINE_MAP} y = p;", [{"rate": 0.3}])
-    prepared.choose(**options)
+def test_a_recurrence_does_not_magnify_a_last_bit_unnoticed(tmp_path, rate, status):
+    """The map is chaotic for a rate of 3. For 2 its bound grows too, so it gets the library's bits."""
+    prepared = prepare(tmp_path, "in rate, out y", f"{SINE_MAP} y = p;", [{"rate": rate}])
+    prepared.choose()
     assert not prepared.offload(rate=0.4)
     assert prepared.offload(rate=3) == status
+
+
+@pytest.mark.parametrize(
+    ("step", "is_watched"),
+    [
+        ("p = p * e_t(a3d::exp(r_t(a3d::sqrt(l_t(a3d::log(x[i]))))));", False),
+        ("p = p * q_t(p * e_t(a3d::exp(x[i])));", True),
+        ("p = x[i] / d_t(x[i] - c_t(a3d::cos(x[i])));", True),
+    ],
+)
+def test_a_plain_product_needs_no_bound(tmp_path, step, is_watched):
+    body = f"p_t p = p_t(0.01); for (int i = 0; i < 3; i++) {step} y = p;"
+    prepared = prepare(tmp_path, "in x[], out y", body, [{"x": uniform(1, 2, 3)}])
+    formats = prepared.choose(mode="exact")
+    assert bool(formats.groups["y_t"].running_error) == is_watched
 
 
 def test_a_float_result_may_use_the_tolerance_for_its_bound(tmp_path):

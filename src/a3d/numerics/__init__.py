@@ -13,6 +13,7 @@ A group is the values that share a typedef in the prepared kernel. `stage.run` t
     verify, trials   compile the kernel in those formats, and test it
 
 `search` drives the steps from `ieee` to `guards`, once for each choice of `candidates`. In IEEE
-arithmetic, `running_error` guards the decisions on elementary functions. Most guards are part of a
+arithmetic, `running_error` guards the decisions on elementary functions, and the results that
+`magnification` names. Most guards are part of a
 group's type, but `error_arrays` and `trip_counter` add statements to the kernel's `source`.
 """

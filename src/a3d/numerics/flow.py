@@ -97,12 +97,10 @@ class DataFlowGraph:
             group for group in list(self.producers) if group in self.upstream(self.operands(group))
         }
 
-    def magnifying(self) -> set[str]:
-        """The groups whose errors may grow without bound: in a recurrence, or near a pole."""
+    def poles(self) -> list[tuple[str, Expression]]:
+        """Each operator with a pole, and what may come near it. Of a quotient, that is the divisor."""
         poles = (site.expression for site in self.of_kind(StatementKind.POLE))
-        # Only the divisor of a quotient has a pole.
-        at_poles = [pole.args[1] if pole.op == "div" else pole for pole in poles]
-        return self.recurrences().union(*(each.groups for each in at_poles))
+        return [(pole.op, pole.args[1] if pole.op == "div" else pole) for pole in poles]
 
     def in_order(self, groups: Set[str]) -> list[str]:
         """Some groups that are on no cycle, each after its operands."""

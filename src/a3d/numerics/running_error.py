@@ -7,7 +7,8 @@ harmless until a decision turns on it:
     k = floor(q);           so k may be 4 or 5, and the call falls back
 
 `native/a3d_running_error.h` has the arithmetic. Here it is decided which groups must keep their
-bound: those on a path from such a function to a decision, or through a recurrence or a pole to a result.
+bound: those on a path from such a function to a decision, or to a result in which `magnification` finds that
+it may have grown.
 """
 
 import math
@@ -17,6 +18,7 @@ from a3d.extraction.prepare.kernel import PreparedKernel
 from a3d.numerics.expression import SUMS
 from a3d.numerics.flow import DataFlowGraph, StatementKind
 from a3d.numerics.formats import Allowance, Formats
+from a3d.numerics.magnification import magnified_groups
 from a3d.numerics.probe import Observation
 
 _ALLOWANCE = {"float32": -17, "float64": -36}
@@ -34,11 +36,6 @@ def approximate_groups(flow: DataFlowGraph, formats: Formats) -> set[str]:
     return flow.downstream(site.target for site in assignments if site.expression.ops & inexact)
 
 
-def magnified_groups(flow: DataFlowGraph, formats: Formats) -> set[str]:
-    """The groups in which that difference may have grown without bound."""
-    return flow.downstream(approximate_groups(flow, formats) & flow.magnifying())
-
-
 def with_running_errors(
     formats: Formats,
     kernel: PreparedKernel,
@@ -48,7 +45,8 @@ def with_running_errors(
 ) -> Formats:
     """IEEE formats in which a decision is the application's, and a result near it, or the status is raised."""
     approximate = approximate_groups(flow, formats)
-    results = magnified_groups(flow, formats) & {port.group for port in kernel.outputs.values()}
+    outputs = {port.group for port in kernel.outputs.values()}
+    results = magnified_groups(flow, approximate, kernel.groups) & outputs
     deciding = flow.upstream(flow.tested())
     watched = approximate & (deciding | flow.upstream(results))
 

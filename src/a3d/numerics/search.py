@@ -11,6 +11,7 @@ from a3d.numerics.formats import Formats
 from a3d.numerics.goal import AccuracyGoal
 from a3d.numerics.guards import guarded_formats
 from a3d.numerics.ieee import IeeeGroups
+from a3d.numerics.magnification import magnified_groups
 from a3d.numerics.survey import Survey
 
 
@@ -28,7 +29,7 @@ def search(survey: Survey, floating: Set[str], goal: AccuracyGoal) -> Formats:
         return Formats.ieee(
             survey.kernel.groups, "a decision depends on the last bit of an elementary function"
         )
-    if ieee.approximate() & survey.flow.magnifying():
+    if magnified_groups(survey.flow, ieee.approximate(), survey.kernel.groups):
         return Formats.ieee(
             survey.kernel.groups, "the last bit of an elementary function may be magnified"
         )

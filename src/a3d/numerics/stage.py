@@ -21,7 +21,7 @@ from a3d.numerics.formats import HEADER, RECORD, Format, Formats, Price
 from a3d.numerics.goal import AccuracyGoal
 from a3d.numerics.probe import Observation, Probe
 from a3d.numerics.progress import announce
-from a3d.numerics.running_error import approximate_groups, magnified_groups, with_running_errors
+from a3d.numerics.running_error import approximate_groups, with_running_errors
 from a3d.numerics.settings import NumericsSettings
 from a3d.numerics.sums import drift
 from a3d.numerics.sums.extremes import extreme_variables, with_extremes
@@ -142,10 +142,10 @@ class _FolderMaker:
         return self._ieee(Formats.ieee(self.kernel.groups, reason), plan)
 
     def _ieee(self, formats: Formats, plan: SumPlanner | None) -> dict[str, Path]:
-        if self.tolerance.exact or self._may_magnify(formats):
+        if self.tolerance.exact:
             folder = self._as_library(formats, plan) or self._in_ieee(formats, plan)
         else:
-            # The C library's bits take more hardware, so here they only serve to save fallbacks.
+            # The C library's bits take more hardware, so a tolerance only gets them to save fallbacks.
             folder = self._in_ieee(formats, plan)
             other = self._as_library(formats, plan) if _fallbacks(folder) else None
             if other and len(_fallbacks(other)) < len(_fallbacks(folder)):
@@ -160,12 +160,6 @@ class _FolderMaker:
                 " does not cover"
             )
         return {"IEEE": folder}
-
-    def _may_magnify(self, formats: Formats) -> bool:
-        """Whether the last bit of an elementary function reaches a recurrence or a pole."""
-        if not elementary_calls(self.kernel.text):
-            return False
-        return bool(magnified_groups(DataFlowGraph(self._probe.sites), formats))
 
     def _as_library(self, formats: Formats, plan: SumPlanner | None) -> Path | None:
         """IEEE formats with the C library's bits in those elementary functions that can have them."""

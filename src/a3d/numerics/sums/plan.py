@@ -185,7 +185,8 @@ class SumPlanner:
         drifting = [formats.groups[name] for name in self.flow.downstream([loop.group])]
         if any(group.kind not in ("ieee", "unreached") for group in drifting):
             return None
-        if formats.groups[loop.group].kind != "ieee":
+        # The window would drop the bounds on its terms' errors.
+        if formats.groups[loop.group].kind != "ieee" or formats.groups[loop.group].running_error:
             return None
 
         digits = _SHARE_BITS - math.floor(math.log2(self.tolerance.relative))
@@ -220,7 +221,8 @@ class SumPlanner:
     def _is_magnified(self, long_sum: LongSum) -> bool:
         """Whether a sum reaches a decision, a pole or a recurrence."""
         drifting = self.flow.downstream([long_sum.loop.group])
-        return bool(drifting & (self.flow.tested() | self.flow.magnifying()))
+        sensitive = self.flow.tested().union(*(operand.groups for _, operand in self.flow.poles()))
+        return bool(drifting & (sensitive | self.flow.recurrences()))
 
 
 def _fixed(long_sum: LongSum, group: Format) -> OrderFreeSum | None:
