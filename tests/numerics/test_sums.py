@@ -298,6 +298,7 @@ def site(kind, target, code):
         ("x", "s sqrt", "a x compare", "s -= x[0];", "out total", None),
         ("x a mul", "s sqrt", "a x compare", "", "out total", {"a_t"}),
         ("x a mul", "s sqrt", "a x compare", "", "out int k", None),
+        ("x a mul", "s sqrt", "a x compare", "", "out count", None),
     ],
 )
 def test_only_comparisons_of_steady_values_may_drift(
@@ -305,6 +306,7 @@ def test_only_comparisons_of_steady_values_may_drift(
 ):
     kernel = loaded(tmp_path, f"{START} {EACH} s += x[i]; {more}", f"in x[], {port}")
     sites = [site("ACCUMULATE", "s", term), site("ASSIGN", "a", a), site("DECIDE", "", decision)]
+    sites.append(site("ASSIGN", "total", "s"))
     assert compared_groups(kernel, DataFlowGraph(sites), sum_loops(kernel)) == compared
 
 

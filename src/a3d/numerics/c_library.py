@@ -7,7 +7,6 @@ those go to the host, which repeats the comparison wherever the application late
 Where it has not, the nearly correctly rounded one must be within one last place of the library's.
 """
 
-import functools
 import itertools
 from collections.abc import Iterable
 from pathlib import Path
@@ -54,7 +53,6 @@ def _compared(name: str, native: Native) -> LibraryFunction | None:
     return LibraryFunction(name=name, native=native, samples=samples)
 
 
-@functools.cache
 def _samples(namespace: str, name: str, native: Native, places: int) -> list[str] | None:
     """Arguments that tell the library from others, or None if ours is ever further from it."""
     kind = LibraryFunction(name=name, native=native, samples=[]).native_cpp

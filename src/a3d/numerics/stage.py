@@ -143,7 +143,10 @@ class _FolderMaker:
 
     def _ieee(self, formats: Formats, plan: SumPlanner | None) -> dict[str, Path]:
         if self.tolerance.exact:
-            folder = self._as_library(formats, plan) or self._in_ieee(formats, plan)
+            folder = self._as_library(formats, plan)
+            # The other functions cover larger angles.
+            if not folder or len(_fallbacks(folder)) == len(self.kernel.calls):
+                folder = self._in_ieee(formats, plan)
         else:
             # The C library's bits take more hardware, so a tolerance only gets them to save fallbacks.
             folder = self._in_ieee(formats, plan)
