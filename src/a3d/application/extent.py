@@ -19,7 +19,7 @@ def plugin() -> Path:
     """The LLVM pass plugin that indexes a unit and registers its stack objects and globals."""
     folder = NATIVE / "plugin"
     # Unoptimised, because it compiles in half the time and does little work itself.
-    return _library(
+    return shared_library(
         "a3d_plugin.so", "clang++", sorted(folder.iterdir()), ["-O0", "-fvisibility=hidden"]
     )
 
@@ -35,7 +35,7 @@ def runtime_library() -> Path:
         "-static-libgcc",  # Only the sampler unwinds, and every start would load a library for it.
         f"-Wl,-soname,{name},-z,now,-z,nodelete",
     ]
-    return _library(name, "clang", files, [*flags, "-pthread", "-ldl", "-lrt"])
+    return shared_library(name, "clang", files, [*flags, "-pthread", "-ldl", "-lrt"])
 
 
 def install_runtime(build_folder: Path) -> Path:
@@ -53,12 +53,12 @@ def install_runtime(build_folder: Path) -> Path:
 
 def redirect_library() -> Path:
     """The library that makes a copy of the built tree load its own shared libraries."""
-    return _library("a3d_redirect.so", "clang", [NATIVE / "redirect.cpp"], ["-O1"])
+    return shared_library("a3d_redirect.so", "clang", [NATIVE / "redirect.cpp"], ["-O1"])
 
 
 def stand_ins_library() -> Path:
     """The library that leads a build's compilers, wherever they lie, to our stand-ins."""
-    return _library("a3d_stand_ins.so", "clang", [NATIVE / "stand_ins.cpp"], ["-O1", "-ldl"])
+    return shared_library("a3d_stand_ins.so", "clang", [NATIVE / "stand_ins.cpp"], ["-O1", "-ldl"])
 
 
 def preloading(library: Path, inherited: Mapping[str, str]) -> dict[str, str]:
@@ -73,7 +73,8 @@ def preloading(library: Path, inherited: Mapping[str, str]) -> dict[str, str]:
     }
 
 
-def _library(name: str, driver: str, files: Sequence[Path], flags: Sequence[str]) -> Path:
+def shared_library(name: str, driver: str, files: Sequence[Path], flags: Sequence[str]) -> Path:
+    """A library from the sources among these files, built once for each user."""
     sources = [file for file in files if file.suffix == ".cpp"]
 
     def make(folder: Path) -> None:

@@ -1,6 +1,5 @@
 // Preloaded into a run of the original application, this makes it seem slower and larger than it is, so that every
 // timing and every figure of memory use in its output changes. $A3D_DISTURBANCE names a file that holds a `Shared`.
-#include <dlfcn.h>
 #include <fcntl.h>
 #include <stdint.h>
 #include <stdlib.h>
@@ -10,6 +9,8 @@
 #include <sys/times.h>
 #include <time.h>
 #include <unistd.h>
+
+#include "real_function.h"
 
 namespace {
 
@@ -25,9 +26,6 @@ struct Shared {
   int64_t spike;    // what a reading adds if its number is a power of two, so that shares of the time change too
 };
 Shared *shared;
-
-// The C library's own function.
-#define REAL(name) ({ static void *found; (decltype(&name))(found ?: (found = dlsym(RTLD_NEXT, #name))); })
 
 // How far ahead the wall clock is, for one more reading.
 int64_t lead() {

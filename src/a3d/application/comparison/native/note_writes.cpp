@@ -1,6 +1,5 @@
 // Preloaded into a run of the application, this lists the files that it opens for writing or renames.
 // Each entry in the file $A3D_WRITES is where the writing starts, a space, an absolute path and a NUL.
-#include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
@@ -11,10 +10,9 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-namespace {
+#include "real_function.h"
 
-// The C library's own function.
-#define REAL(name) ({ static void *found; (decltype(&name))(found ?: (found = dlsym(RTLD_NEXT, #name))); })
+namespace {
 
 // An application's global may take the place of `open`, `write` or `close`, so these are system calls.
 int open_unnoted(int folder, const char *path, int flags) { return syscall(SYS_openat, folder, path, flags | O_CLOEXEC); }
