@@ -58,6 +58,14 @@ def test_useless_rtl_costs_nothing(model, command, tmp_path, old, new, complaint
     assert not model.requests
 
 
+def test_the_ports_that_a_refusal_lists_complete_the_specification(tmp_path):
+    golden = read_golden([RTL], None)
+    (spec := tmp_path / "spec.md").write_text("A queue.")
+    with pytest.raises(A3dError, match="- input push_data of 8 bits") as refusal:
+        golden.check_specification(spec, "A queue.")
+    golden.check_specification(spec, str(refusal.value).partition("to it:")[2])
+
+
 def test_bad_arguments(command, tmp_path):
     assert "ANTHROPIC_API_KEY is not set" in command.refusal()
     assert "needs --rtl" in command.refusal("--top", "fifo")

@@ -68,6 +68,35 @@ def test_wide_ports_without_a_clock(tmp_path):
     )
 
 
+ARRAYS = """
+typedef enum logic [3:0] { NONE, ALL = 15 } mask_t;
+typedef bit signed [69:0] row_t [2];
+module arrays (input mask_t x [3:1], input row_t w [-1:0], output logic y [2], output logic [3:0] z);
+  assign y[0] = x[1][0];
+  assign y[1] = w[-1][1][69];
+  assign z = x[3];
+endmodule
+"""
+
+
+def test_an_unpacked_array_is_one_vector_from_its_lowest_index(tmp_path):
+    (rtl := tmp_path / "arrays.sv").write_text(ARRAYS)
+    golden = read_golden([rtl], None)
+    assert {port.name: port.width for port in golden.ports} == {"x": 12, "w": 280, "y": 2, "z": 4}
+    interface = Pinout(ports=golden.ports, clock=None, reset=None)
+    stimuli = random_stimuli(interface, 500, 1)
+    outputs = [(x & 1 | (w >> 139 & 1) << 1, x >> 8) for x, w in stimuli]
+    judge = Judge(golden, interface, tmp_path)
+    comparison = judge.compare("random", Waves(interface, stimuli, outputs))
+    assert (comparison.toggled_bits, comparison.first) == (6, None)
+
+    outputs[7] = (outputs[7][0], outputs[7][1] ^ 1)
+    outputs[9] = (outputs[9][0] ^ 2, outputs[9][1] ^ 8)
+    comparison = judge.compare("random", Waves(interface, stimuli, outputs))
+    assert (comparison.first.cycle, comparison.first.port) == (7, "z")
+    assert comparison.differing_cycles_by_output == {"y": 1, "z": 2}
+
+
 def test_random_stimuli_depend_on_their_seed_alone():
     assert (
         random_stimuli(FIFO, 500, 1) == random_stimuli(FIFO, 500, 1) != random_stimuli(FIFO, 500, 2)

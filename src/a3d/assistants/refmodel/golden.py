@@ -3,19 +3,17 @@
 import json
 import re
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from pydantic import ValidationError
-
 from a3d.assistants.refmodel.interface import Pin, Pinout
+from a3d.assistants.refmodel.rtl_ports import UnpackedArray, read_ports
 from a3d.assistants.specification import read_text
 from a3d.rtl import verilate
 from a3d.support import process
 from a3d.support.errors import A3dError
 
-_PORT = re.compile(r"VL_(IN|OUT)(?:8|16|64|W)?\(&(?:__SYM__)?(\w+),(\d+),(\d+)")
 _DECLARATION = re.compile(r"(input|output|module|parameter|//|/\*|\*)")
 _TELLING_LENGTH = 16
 
@@ -28,6 +26,7 @@ class Golden:
     sources: Sequence[Path]
     top: str
     ports: Sequence[Pin]
+    arrays: Mapping[str, UnpackedArray]
     statements: Sequence[frozenset[str]]
     """Each source's longer lines, apart from comments and what a specification may declare."""
 
@@ -48,9 +47,16 @@ class Golden:
             )
         words = set(re.findall(r"\w+", text.replace("\\_", "_")))
         if missing := [port.name for port in self.ports if port.name not in words]:
+            listing = "\n".join(f"- {self._described(port)}" for port in self.ports)
             raise A3dError(
-                f"port mismatch: the specification never names these of {self.top}: {', '.join(missing)}"
+                f"port mismatch: the specification never names these of {self.top}: {', '.join(missing)}\n"
+                f"Add this list of the ports to it:\n{listing}"
             )
+
+    def _described(self, port: Pin) -> str:
+        if array := self.arrays.get(port.name):
+            return f"{port}: elements of width {array.element_width}, with the lowest index in the lowest bits"
+        return str(port)
 
     def check_interface(self, interface: Pinout) -> None:
         """Refuse ports that are not the RTL's."""
@@ -137,28 +143,13 @@ def read_golden(files: Sequence[Path], top: str | None) -> Golden:
         sources = list(
             dict.fromkeys(path.resolve() for path in [*files, *(folder / each for each in read)])
         )
-    widths = {found[2]: int(found[3]) - int(found[4]) + 1 for found in _PORT.finditer(header)}
-    pins = [each for each in module.get("stmtsp", []) if each.get("isPrimaryIO")]
-    ports = [
-        _port(pin["verilogName"], pin["direction"], widths.get(pin["name"], 0)) for pin in pins
-    ]
+    ports, arrays = read_ports(tree, module, header)
     if not any(port.direction == "output" for port in ports):
         raise A3dError(
             f"{module['verilogName']} has no outputs to compare. Name the design's module with --top."
         )
-    return Golden(
-        files, sources, module["verilogName"], ports, [_statements(source) for source in sources]
-    )
-
-
-def _port(name: str, direction: str, width: int) -> Pin:
-    try:
-        return Pin.model_validate({"name": name, "direction": direction.lower(), "width": width})
-    except ValidationError:
-        raise A3dError(
-            f"the RTL's port `{name}` cannot be compared: ports must be plainly named, packed inputs and outputs of "
-            "up to 4,096 bits. Wrap the module in one that has only those."
-        ) from None
+    statements = [_statements(source) for source in sources]
+    return Golden(files, sources, module["verilogName"], ports, arrays, statements)
 
 
 def _statements(file: Path) -> frozenset[str]:

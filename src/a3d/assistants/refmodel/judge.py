@@ -33,7 +33,8 @@ class Judge:
             for pin in zip(ports, _offsets(ports), strict=False)
         ]
         bench = fill(
-            NATIVE / "judge.sv.j2", {"top": golden.top, "interface": interface, "pins": pins}
+            NATIVE / "judge.sv.j2",
+            {"top": golden.top, "arrays": golden.arrays, "interface": interface, "pins": pins},
         )
         (folder / "judge.sv").write_text(bench, encoding="utf-8")
         words = [*stage(golden.files, folder), "judge.sv"]
@@ -56,20 +57,16 @@ class Judge:
             toggled_bits=toggled.bit_count(),
             differing_cycles=len(differing),
         )
-        if differing:
-            cycle, bits = differing[0]
-            values = [
-                (bits >> offset) % (1 << port.width)
-                for port, offset in zip(ports, offsets, strict=False)
-            ]
-            port, model, rtl = next(
-                each
-                for each in zip(ports, waves.outputs[cycle], values, strict=True)
-                if each[1] != each[2]
-            )
-            comparison.first = Difference(
-                cycle=cycle, port=port.name, model=hex(model), rtl=hex(rtl)
-            )
+        for cycle, bits in differing:
+            for port, offset, model in zip(ports, offsets, waves.outputs[cycle], strict=False):
+                rtl = (bits >> offset) % (1 << port.width)
+                if model == rtl:
+                    continue
+                counts = comparison.differing_cycles_by_output
+                counts[port.name] = counts.get(port.name, 0) + 1
+                comparison.first = comparison.first or Difference(
+                    cycle=cycle, port=port.name, model=hex(model), rtl=hex(rtl)
+                )
         return comparison
 
     def _simulate(self, waves: Waves) -> list[tuple[int, bool]]:

@@ -52,6 +52,8 @@ class GoldenComparison(Record):
     toggled_bits: int
     """How many of the RTL's output bits were seen both high and low."""
     differing_cycles: int
+    differing_cycles_by_output: dict[str, int] = {}
+    """Outputs that never differ are left out."""
     first: Difference | None = None
 
 
@@ -88,10 +90,13 @@ class ModelResult(Stored):
         if wrong := next((each for each in self.comparisons if each.first), None):
             assert wrong.first
             self.verdict, first = "refuted", wrong.first
+            counts = ", ".join(
+                f"`{name}` {count:,}" for name, count in wrong.differing_cycles_by_output.items()
+            )
             evidence = (
                 f"The model differs from the golden RTL in {wrong.differing_cycles:,} of {wrong.cycles:,} cycles of "
                 f"{wrong.stimuli} stimuli. In cycle {first.cycle}, `{first.port}` is {first.model} in the model and "
-                f"{first.rtl} in the RTL."
+                f"{first.rtl} in the RTL.\nCycles that differ, by output: {counts}."
             )
         elif self.comparisons:
             self.verdict = "failed" if problem else "verified"
