@@ -75,6 +75,7 @@ def test_a_shared_mistake_is_never_verified(model, command):
     result = command.run("--rtl", RTL, status=1)
     assert (result.verdict, result.routes, result.testbench.unmet) == ("refuted", [], 0)
     assert "`full` is 0x1 in the model and 0x0 in the RTL" in result.summary
+    assert "The RTL fails 24 of the testbench's 128 expectations, first at line 8" in result.summary
     assert len(model.requests) == result.llm.reused_calls == 3, (
         "the RTL changes no request, so none is paid for twice"
     )
@@ -86,6 +87,7 @@ def test_random_stimuli_find_what_the_testbench_never_tries(model, command):
         [MODEL.replace("if (pop && bytes.empty())", "if (pop && !push && bytes.empty())")]
     )
     result = command.run("--rtl", RTL, status=1)
+    assert "The RTL meets all" in result.summary
     directed, random = result.comparisons
     assert (result.verdict, directed.differing_cycles, random.first.port) == (
         "refuted",

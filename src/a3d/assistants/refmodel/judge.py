@@ -5,6 +5,7 @@ cycle by cycle.
 """
 
 import itertools
+from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal
@@ -13,6 +14,7 @@ from a3d.assistants.refmodel.golden import Golden, require_compiled, stage
 from a3d.assistants.refmodel.harness import NATIVE
 from a3d.assistants.refmodel.interface import Pin, Pinout, Row
 from a3d.assistants.refmodel.result import Difference, GoldenComparison
+from a3d.assistants.refmodel.script import Expectation
 from a3d.assistants.refmodel.waves import Waves
 from a3d.rtl import verilate
 from a3d.support import process
@@ -41,28 +43,42 @@ class Judge:
         require_compiled(verilate.translate(folder, "a3d_judge", words), golden.files)
         self._program = verilate.link(folder, NATIVE / "judge.cpp", folder / "judge")
 
-    def compare(self, stimuli: Literal["testbench", "random"], waves: Waves) -> GoldenComparison:
-        """Compare every output in every cycle after the first reset."""
+    def compare(
+        self,
+        stimuli: Literal["testbench", "random"],
+        waves: Waves,
+        expectations: Sequence[Expectation] = (),
+    ) -> GoldenComparison:
+        """Compare every output in every cycle after the first reset, and hold the RTL to `expectations`."""
         ports, skipped = waves.interface.outputs, len(waves.interface.resetting())
         offsets = _offsets(ports)
-        cycles = list(enumerate(self._simulate(waves)))[skipped:]
-        differing = [(cycle, bits) for cycle, (bits, differs) in cycles if differs]
+        simulated = self._simulate(waves)
+        cycles = list(enumerate(simulated))[skipped:]
+        differing = [cycle for cycle, (_, differs) in cycles if differs]
         toggled = 0
         for before, after in itertools.pairwise(bits for _, (bits, _) in cycles):
             toggled |= before ^ after
+
+        def rtl_value(cycle: int, output: int) -> int:
+            bits, _ = simulated[cycle]
+            return (bits >> offsets[output]) % (1 << ports[output].width)
+
+        unmet = [each for each in expectations if rtl_value(each.cycle, each.output) != each.value]
         comparison = GoldenComparison(
             stimuli=stimuli,
             cycles=len(cycles),
             output_bits=offsets[-1],
             toggled_bits=toggled.bit_count(),
             differing_cycles=len(differing),
+            expectations=len(expectations),
+            unmet_by_rtl=Counter(
+                f"line {each.line}: {each.why}".removesuffix(": ") for each in unmet
+            ),
         )
-        for cycle, bits in differing:
-            for port, offset, model in zip(ports, offsets, waves.outputs[cycle], strict=False):
-                rtl = (bits >> offset) % (1 << port.width)
-                if model == rtl:
-                    continue
-                counts = comparison.differing_cycles_by_output
+        counts = comparison.differing_cycles_by_output
+        for cycle, (output, port) in itertools.product(differing, enumerate(ports)):
+            model, rtl = waves.outputs[cycle][output], rtl_value(cycle, output)
+            if model != rtl:
                 counts[port.name] = counts.get(port.name, 0) + 1
                 comparison.first = comparison.first or Difference(
                     cycle=cycle, port=port.name, model=hex(model), rtl=hex(rtl)

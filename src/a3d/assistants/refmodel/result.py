@@ -55,6 +55,34 @@ class GoldenComparison(Record):
     differing_cycles_by_output: dict[str, int] = {}
     """Outputs that never differ are left out."""
     first: Difference | None = None
+    expectations: int = 0
+    """How many values the testbench expects. Random stimuli come with none."""
+    unmet_by_rtl: dict[str, int] = {}
+    """How often the RTL fails each rule, named by its line in the testbench and its remark."""
+
+    def describe_differences(self) -> str:
+        """Where the model and the RTL part."""
+        first = self.first
+        assert first
+        counts = (f"`{name}` {count:,}" for name, count in self.differing_cycles_by_output.items())
+        return (
+            f"The model differs from the golden RTL in {self.differing_cycles:,} of {self.cycles:,} cycles of "
+            f"{self.stimuli} stimuli. In cycle {first.cycle}, `{first.port}` is {first.model} in the model and "
+            f"{first.rtl} in the RTL.\nCycles that differ, by output: {', '.join(counts)}."
+        )
+
+    def describe_expectations(self) -> str:
+        """Whether the RTL breaks a rule that the testbench took from the specification."""
+        if not self.unmet_by_rtl:
+            return (
+                f"The RTL meets all {self.expectations:,} of the testbench's expectations, "
+                "so the specification may leave these differences open."
+            )
+        unmet = sum(self.unmet_by_rtl.values())
+        return (
+            f"The RTL fails {unmet:,} of the testbench's {self.expectations:,} expectations, "
+            f"first at {next(iter(self.unmet_by_rtl))}"
+        )
 
 
 class ModelResult(Stored):
@@ -88,16 +116,12 @@ class ModelResult(Stored):
             f"{each.cycles:,} cycles of {each.stimuli} stimuli" for each in self.comparisons
         )
         if wrong := next((each for each in self.comparisons if each.first), None):
-            assert wrong.first
-            self.verdict, first = "refuted", wrong.first
-            counts = ", ".join(
-                f"`{name}` {count:,}" for name, count in wrong.differing_cycles_by_output.items()
-            )
-            evidence = (
-                f"The model differs from the golden RTL in {wrong.differing_cycles:,} of {wrong.cycles:,} cycles of "
-                f"{wrong.stimuli} stimuli. In cycle {first.cycle}, `{first.port}` is {first.model} in the model and "
-                f"{first.rtl} in the RTL.\nCycles that differ, by output: {counts}."
-            )
+            self.verdict = "refuted"
+            lines = [wrong.describe_differences()]
+            lines += [
+                each.describe_expectations() for each in self.comparisons if each.expectations
+            ]
+            evidence = "\n".join(lines)
         elif self.comparisons:
             self.verdict = "failed" if problem else "verified"
             evidence = f"The model's outputs equal the golden RTL's in {cycles}."

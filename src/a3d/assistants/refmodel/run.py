@@ -16,6 +16,7 @@ from a3d.assistants.refmodel.judge import Judge
 from a3d.assistants.refmodel.legacy import Legacy, read_legacy
 from a3d.assistants.refmodel.plan import StoredPlan
 from a3d.assistants.refmodel.result import GoldenComparison, Mode, ModelResult
+from a3d.assistants.refmodel.script import Script
 from a3d.assistants.refmodel.stimuli import random_stimuli
 from a3d.assistants.refmodel.workshop import SharedSetup
 from a3d.assistants.specification import read_specification
@@ -107,17 +108,16 @@ def _compare(work: Evolution, golden: Golden, request: ModelRequest) -> list[Gol
     """
     if not work.model or not work.testbench:
         raise A3dError("there is no model")
-    interface, scripted = work.model.interface, []
-    with contextlib.suppress(
-        A3dError
-    ):  # A testbench that does not run has already failed the work.
-        scripted = work.testbench.script().stimuli
-    directed = work.model.respond(scripted) if scripted else None
+    interface, script = work.model.interface, Script()
+    # A testbench that does not run has already failed the work.
+    with contextlib.suppress(A3dError):
+        script = work.testbench.script()
+    directed = work.model.respond(script.stimuli) if script.stimuli else None
     random = work.model.respond(random_stimuli(interface, request.cycles, request.seed))
     with tempfile.TemporaryDirectory(prefix="a3d-judge-") as folder:
         judge = Judge(golden, interface, Path(folder))
         return [
-            *([judge.compare("testbench", directed)] if directed else []),
+            *([judge.compare("testbench", directed, script.expectations)] if directed else []),
             judge.compare("random", random),
         ]
 
