@@ -119,6 +119,27 @@ endmodule"""
     assert len({point.line for point in proved if remarks[point] == "never"}) == 2
 
 
+def test_constant_variables_are_proved_in_systemverilog_that_yosys_cannot_parse(tmp_path):
+    text = """package kinds;
+  typedef struct packed {logic [1:0] high, low;} pair;
+  parameter pair START = '{high: 2'd0, low: 2'd1};
+endpackage
+module tangle (input clk, rst, input [3:0] a, b, output logic [3:0] y);
+  logic [3:0] idle, counted;
+  logic [3:0] rising [0:1], falling [1:0];
+  always_ff @(posedge clk) begin
+    idle <= rst ? 4'd0 : idle & a;
+    counted <= rst ? kinds::START : counted + b;
+  end
+  assign rising[0] = 4'd0, rising[1] = a, falling[0] = 4'd0, falling[1] = b;
+  assign y = idle ^ counted ^ rising[0] ^ rising[1] ^ falling[0] ^ falling[1];
+endmodule"""
+    rtl, hits = simulated(text, tmp_path)
+    proved = prove_unreachable(rtl.verilog, rtl.top, hits, 60)
+    assert {point.bit for point in proved} == {("idle", index) for index in range(4)}
+    assert [point for point in proved if hits[point]] == []
+
+
 def toggles_proved(statements, tmp_path):
     rtl, hits = simulated(
         f"""`define SET(name, value) name <= value;

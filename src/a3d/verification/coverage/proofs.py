@@ -14,7 +14,7 @@ import re
 import shutil
 import tempfile
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -27,6 +27,13 @@ Bit = int | str
 """A net's number in Yosys's JSON, or a constant."""
 _PRAGMAS = re.compile(rb"translate_off|translate_on|full_case|parallel_case")
 """Comments that Yosys obeys and a simulator does not."""
+_READ_VERILOG = "read_verilog -sv -nosynthesis -DVERILATOR -Dverilator -defer"
+_READ_SLANG = (
+    "read_slang --single-unit --no-synthesis-define --no-implicit-memories --ignore-assertions "
+    "-DVERILATOR -Dverilator"
+)
+"""For SystemVerilog that Yosys's own parser lacks. Only toggles are then proved."""
+_TRAILING_INDICES = re.compile(r"(\[-?\d+\])+$")
 _MOST_GATES_FOR_INDUCTION, _MOST_SEARCHES = 20_000, 24
 _TO_GRAPH = (
     "read_json probed.json; opt_clean; memory_collect; memory_map; setundef -undriven -anyseq; {clocks}; techmap; "
@@ -46,15 +53,14 @@ def prove_unreachable(
         for path in verilog.folder.iterdir():
             if path.suffix in (".vh", ".svh", ".h", ".inc"):
                 shutil.copyfile(path, scratch / path.name)
-        for file, text in texts.items():
-            (scratch / file).write_bytes(_PRAGMAS.sub(b"ignored", text))
-        read = f"read_verilog -sv -nosynthesis -DVERILATOR -Dverilator -defer {' '.join(texts)}"
-        steps = (
-            f"{read}; hierarchy -check -top {top}; proc -norom; flatten; json -o design.json {top}"
-        )
-        process.run(["yosys", "-q", "-p", steps], cwd=scratch, what="Yosys", timeout=seconds)
-        module = json.loads((scratch / "design.json").read_bytes())["modules"][top]
-        signals = _signals(module, points, marks)
+        try:
+            module = _netlist(_READ_VERILOG, texts, top, scratch, seconds)
+            signals = _signals(module, points, marks)
+        except process.ToolFailed as failure:
+            if "syntax error" not in str(failure):
+                raise
+            module = _netlist(f"{_READ_SLANG} --top {top}", verilog.texts, top, scratch, seconds)
+            signals = _whole_variables(module, points)
         controls = {
             bit for point, bits in signals.items() if point.kind != "toggle" for bit in bits
         }
@@ -66,6 +72,34 @@ def prove_unreachable(
         return all(constants.get(bit) in idle for bit in signals[point])
 
     return set(filter(is_never_hit, signals))
+
+
+def _netlist(
+    reader: str, texts: Mapping[str, bytes], top: str, scratch: Path, seconds: float
+) -> Any:
+    """The flattened design, in Yosys's JSON."""
+    for file, text in texts.items():
+        (scratch / file).write_bytes(_PRAGMAS.sub(b"ignored", text))
+    read = f"{reader} {' '.join(texts)}"
+    steps = f"{read}; hierarchy -check -top {top}; proc -norom; flatten; json -o design.json {top}"
+    process.run(["yosys", "-q", "-p", steps], cwd=scratch, what="Yosys", timeout=seconds)
+    return json.loads((scratch / "design.json").read_bytes())["modules"][top]
+
+
+def _whole_variables(module: Any, points: Collection[CoverPoint]) -> dict[CoverPoint, list[Bit]]:
+    """Every bit of each toggle's variable, in all its instances.
+
+    slang packs an unpacked array into one net and keeps no record of its order, so an index
+    does not tell which bit is meant.
+    """
+    found = {}
+    for point in points:
+        if point.kind == "toggle":
+            variable = _TRAILING_INDICES.sub("", point.bit[0])
+            names = [f"{instance}.{variable}".lstrip(".") for instance in point.instances]
+            if all(name in module["netnames"] for name in names):
+                found[point] = [bit for name in names for bit in module["netnames"][name]["bits"]]
+    return found
 
 
 def _signals(
