@@ -195,6 +195,21 @@ def test_a_member_of_an_archive_that_is_not_linked_does_not_test_errno(tmp_path)
     assert Extraction(tmp_path, files, archive).prepare().offloaded(1) == (2, 0)
 
 
+def test_a_shared_library_of_the_build_may_test_errno(tmp_path):
+    main = """double a[9] = {800}, b[9] = {2}, out[9];
+        kernel(a, b, out, 9), a[0] = 1, kernel(a, b, out, 9);
+        printf("%g %d", out[0], failed());"""
+    files = {
+        "main.c": program("out[i] = exp(-x) + y;", main, "int failed(void);"),
+        "failed.inc": "#include <errno.h>\nint failed(void) { return errno != 0; }",
+    }
+    library = (
+        "$(cc -c -fPIC -xc failed.inc -o failed.o && cc -shared failed.o -o libfailed.so"
+        " && echo ./libfailed.so)"
+    )
+    assert Extraction(tmp_path, files, library).prepare().offloaded(1) == (1, 1)
+
+
 def test_a_function_whose_errors_have_no_guard_is_refused_if_the_program_tests_errno(tmp_path):
     main = """double a[1] = {1}, b[1] = {2}, out[1];
         void (*volatile run)(const double *, const double *, double *, int) = kernel;

@@ -165,6 +165,26 @@ def test_a_tiny_term_is_taken_only_where_every_element_is_far_above_it(tmp_path)
     assert prepared.offload(**call) is Status.PRECISION
 
 
+def test_a_later_loop_answers_for_an_earlier_loops_tiny_term(tmp_path):
+    random = np.random.default_rng(1)
+    call = {name: random.integers(50, size=1000) for name in ("to", "later")}
+    call["x"], call["y"] = random.uniform(0.5, 1, (2, 1000))
+    body = f"""
+        {EACH} bins[to[i]] += x[i] * x[i] * x[i];
+        {EACH} bins[later[i]] += y[i] * y[i] * y[i];"""
+    ports = "in int to[], in int later[], in x[], in y[], inout bins[]"
+    prepared = prepare(tmp_path, ports, body, [call])
+    formats = prepared.choose(has_target=True, narrow_floats="never")
+    least_factor = 2.0 ** (formats.groups["bins_t"].least / 3)
+    assert len({each.loop for each in formats.scatters}) == 2
+
+    # An element whose only term is small, but not tiny, is right until there is a tiny one.
+    call["later"][0], call["y"][0] = 60, 2 * least_factor
+    assert not prepared.offload(**call)
+    call["x"][0] = least_factor / 2
+    assert prepared.offload(**call) is Status.PRECISION
+
+
 @pytest.mark.ci
 def test_ac_types_give_the_same_bits_and_statuses(chosen, tmp_path):
     prepared, formats = chosen

@@ -1,5 +1,7 @@
 """Telling timings from results, on a real program."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 from application.projects import built, project
 
@@ -165,3 +167,12 @@ def test_files_that_are_named_after_the_process_find_their_partners(app, build, 
     reference = Original(app, tmp_path / "runs", "X=${X:-1.5}; " + writing.format(tmp_path))
     assert reference.compare(reference.run(build, {}), Tolerance()).agrees
     assert not reference.compare(reference.run(build, {"X": "2.5"}), Tolerance()).agrees
+
+
+def test_two_jobs_of_a_workload_never_run_it_at_once(app, tmp_path):
+    events = tmp_path / "events"
+    command = f"echo start >> {events}; sleep 0.5; echo end >> {events}"
+    jobs = [Original(app, tmp_path / name, command) for name in ("first", "second")]
+    with ThreadPoolExecutor() as pool:
+        list(pool.map(lambda job: job.original, jobs))
+    assert events.read_text().split() == ["start", "end", "start", "end"]
