@@ -77,14 +77,14 @@ class BlockSchedule:
         cycles = range(first, first + self.ii + 1) if self.ii else itertools.count(first)
         for cycle in cycles:
             for unit in options:
+                if unit and not self.reservations.unit_is_free(unit, cycle):
+                    continue
                 timing = unit.timing if unit else self.timings[task]
                 end_ns = self.times.end_ns(task, timing, cycle)
                 limit_ns = self.settled[unit] if unit in self.settled else timer.limit(timing)
                 if end_ns > limit_ns:
                     continue
                 if unit:
-                    if not self.reservations.unit_is_free(unit, cycle):
-                        continue
                     self.reservations.take_unit(task, unit, cycle)
                     if unit.shared and not timing.latency:
                         end_ns = self.settled.setdefault(unit, end_ns)

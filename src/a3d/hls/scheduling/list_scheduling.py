@@ -25,6 +25,8 @@ from a3d.hls.scheduling.timing import Timer, Timing
 
 _ROUNDS = 10
 """Besides one for each parameter, since a delay can pass from one to the next."""
+_MOST_DEEPENINGS = 10
+"""A recurrence that does not fit the II delays itself, so the schedule gets deeper without end."""
 
 
 def schedule_block(problem: Problem, timer: Timer) -> BlockSchedule | Task:
@@ -59,6 +61,7 @@ def _run_rounds(
         earliest[graph.decide] = ii - 1  # the decision is wanted when the next iteration starts
         for param, carry in graph.carries.items():
             earliest[carry] = (param.node.lag - 1) * ii  # see `BlockSchedule.held`
+    depth = deepenings = 0
     for _ in range(_ROUNDS + len(graph.carries)):
         attempt = BlockSchedule(problem, groups)
         for task in order:
@@ -67,6 +70,11 @@ def _run_rounds(
         too_soon = _too_soon(attempt)
         if not too_soon:
             return attempt
+        if attempt.depth > depth:
+            depth = attempt.depth
+            deepenings += 1
+        if deepenings == _MOST_DEEPENINGS:
+            break
         earliest |= too_soon
     return next(iter(too_soon))
 

@@ -22,23 +22,27 @@ class Reservations:
         self.unit: dict[Task, FunctionalUnit] = {}
         self.port: dict[Task, int] = {}
         self._starts: defaultdict[FunctionalUnit, list[int]] = defaultdict(list)
+        self._taken: set[tuple[FunctionalUnit, int]] = set()
+        """Each unit with the slots in which it starts a job."""
         self._accesses: defaultdict[tuple[Array, int, int], dict[Task, int]] = defaultdict(dict)
         """By array, slot and port: the accesses, each with its cycle."""
 
     def unit_is_free(self, unit: FunctionalUnit, cycle: int) -> bool:
         """In a pipeline, jobs keep in step with the unit's first, so that no gap is wasted."""
+        if (unit, self._slot(cycle)) in self._taken:
+            return False
         interval = unit.variant.interval
         starts = self._starts[unit]
         if not self.ii or not starts:
             return all(abs(cycle - start) >= interval for start in starts)
         phase = (cycle - starts[0]) % self.ii
-        in_step = phase % interval == 0 and phase + interval <= self.ii
-        return in_step and all((cycle - start) % self.ii for start in starts)
+        return phase % interval == 0 and phase + interval <= self.ii
 
     def take_unit(self, task: Task, unit: FunctionalUnit, cycle: int) -> None:
         """Give a task a unit that is free."""
         self.unit[task] = unit
         self._starts[unit].append(cycle)
+        self._taken.add((unit, self._slot(cycle)))
 
     def take_port(self, task: Task, cycle: int) -> bool:
         """Give an access a port in this cycle, if there is one."""
@@ -69,5 +73,7 @@ class Reservations:
         return False
 
     def _present(self, task: Task, cycle: int, port: int) -> dict[Task, int]:
-        slot = cycle % self.ii if self.ii else cycle
-        return self._accesses[task.node.array, slot, port]
+        return self._accesses[task.node.array, self._slot(cycle), port]
+
+    def _slot(self, cycle: int) -> int:
+        return cycle % self.ii if self.ii else cycle
