@@ -2,15 +2,22 @@
 
 from collections import defaultdict
 from itertools import combinations
+from unittest import mock
 
+import numpy as np
 import pytest
-from hls.bench import Bench
+from hls.bench import Bench, interface_of
 from hls.programs import Program
 
 from a3d.hls import engine
 from a3d.hls.analysis.banks import different_banks
+from a3d.hls.directives import Directives
 from a3d.hls.operators.catalogue import Catalogue
+from a3d.hls.scheduling import list_scheduling
+from a3d.hls.scheduling.block_schedule import BlockSchedule, Problem
 from a3d.hls.scheduling.schedule import schedule
+from a3d.hls.scheduling.tasks import Task
+from a3d.hls.scheduling.timing import Timer
 
 
 def check(block, budget_ns):
@@ -65,3 +72,26 @@ def test_no_dependence_clock_unit_or_port_is_violated(seed, tmp_path, technology
         scheduled = schedule(engine.lower(tmp_path / "analysis", directives), directives, catalogue)
         for block in scheduled.blocks.values():
             check(block, catalogue.budget_ns)
+
+
+def test_an_interval_that_is_too_short_is_given_up_early_despite_many_recurrences(
+    tmp_path, technology
+):
+    sums = [f"s{number}" for number in range(60)]
+    source = f"""#include "a3d_kernel.h"
+    extern "C" void kernel(const double a[64], double &total) {{
+      double {", ".join(f"{name} = a[{number}]" for number, name in enumerate(sums))};
+      ALL: for (int i = 0; i < 64; i++) {", ".join(f"{name} += a[i]" for name in sums)};
+      total = {" + ".join(sums)};
+    }}"""
+    image = {"a": np.arange(64.0), "total": np.zeros(1)}
+    Bench(tmp_path, source, interface_of(image), [image]).analyse()
+    directives = Directives(clock_ns=5, pipeline={"ALL": "min"})
+    kernel, catalogue = engine.lower(tmp_path / "analysis", directives), Catalogue(technology, 5)
+    (loop,) = (each for each in schedule(kernel, directives, catalogue).blocks.values() if each.ii)
+    assert loop.ii > 2
+
+    problem = Problem(loop.graph, 1, loop.timings, units={}, urgent=(), settled={})
+    with mock.patch.object(list_scheduling, "BlockSchedule", wraps=BlockSchedule) as rounds:
+        assert isinstance(list_scheduling.schedule_block(problem, Timer(kernel, catalogue)), Task)
+    assert 1 < rounds.call_count < len(sums) / 4
