@@ -5,7 +5,8 @@ from types import SimpleNamespace
 
 from numerics.kernels import EACH, kinds, prepare, uniform
 
-from a3d.numerics import progress, trials
+from a3d.numerics import trials
+from a3d.support import activity
 
 
 def test_calls_that_are_too_long_to_measure_keep_exact_arithmetic(tmp_path, capsys):
@@ -19,7 +20,7 @@ def test_calls_that_are_too_long_to_measure_keep_exact_arithmetic(tmp_path, caps
     log = tmp_path / "log"
     log.write_text(printed := capsys.readouterr().out)
     assert "measuring call 000001" in printed and "measuring call 000002" not in printed
-    assert progress.latest(log) == "storing call 000002"
+    assert activity.latest(log) == "storing call 000002"
 
 
 def test_altered_calls_cost_a_bounded_amount():

@@ -29,6 +29,7 @@ from a3d.hls.kernel_info import ANALYSIS, KernelInfo, LoopInfo
 from a3d.hls.operators.catalogue import Catalogue
 from a3d.hls.plans import DirectivePlan
 from a3d.hls.scheduling.schedule import least_intervals
+from a3d.support.activity import announce
 from a3d.technology.model import Technology
 
 _LEAST_TRIPS = 8
@@ -44,6 +45,8 @@ _SMALL_BITS, _LARGE_BITS = 1 << 17, 1 << 20
 _WORTH = 0.97
 _CLOSE = 1.5
 _MOST_PLANS = 3
+_MOST_LOOPS_SCHEDULED = 2000
+"""Each trial schedules the whole kernel. Past this total, the less busy nests keep their first form."""
 
 
 @dataclass(frozen=True)
@@ -90,7 +93,10 @@ class _Search:
         forms = {nest.label: self._first_form(nest) for nest in nests}
         limit = _LARGE_BITS
         best = self._time(forms, limit) if forms else math.inf
-        for nest in nests:
+        for number, nest in enumerate(nests, 1):
+            if number > 1 and len(self.tried) * len(self.loops) > _MOST_LOOPS_SCHEDULED:
+                break
+            announce(f"trying parallel forms of loop nest {number} of {len(nests)}")
             for others in (self._other_loops, self._other_bodies):
                 for form in others(nest, forms, limit):
                     trial = forms | {nest.label: form}

@@ -17,6 +17,7 @@ from a3d.hls import engine
 from a3d.hls.design import Design, Infeasible
 from a3d.hls.directives import MAX_II
 from a3d.hls.plans import DirectivePlan, ladder
+from a3d.support.activity import announce
 from a3d.technology.model import Technology
 
 _WORTH = 0.9
@@ -49,6 +50,7 @@ def survey(analysis: Path, technology: Technology, settings: DseSettings) -> Opt
     def trial(
         plan: DirectivePlan, goal: Literal["area", "latency"], clock_ns: float
     ) -> Design | None:
+        announce(f"scheduling for {goal} at {clock_ns:g} ns")
         with tempfile.TemporaryDirectory() as scratch, suppress(Infeasible):
             return engine.schedule(
                 analysis, plan.directives(goal, clock_ns), technology, Path(scratch)

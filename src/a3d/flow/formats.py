@@ -20,8 +20,8 @@ from a3d.flow.context import Context
 from a3d.numerics import stage, verify
 from a3d.numerics.c_library import distant_functions
 from a3d.numerics.formats import Formats
-from a3d.numerics.progress import announce
 from a3d.numerics.settings import NumericsSettings
+from a3d.support.activity import announce
 from a3d.support.errors import A3dError, Refusal
 from a3d.verification.offload.check import Checker
 from a3d.verification.offload.rehearsal import PREFIX, REHEARSAL, Rehearsal, rehearse

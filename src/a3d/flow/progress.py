@@ -11,7 +11,7 @@ from pathlib import Path
 
 from a3d.application.build import PROGRESS
 from a3d.flow.plan import BUILDS
-from a3d.numerics import progress as numerics
+from a3d.support import activity
 from a3d.system.litex.progress import route_phase
 
 _BUILT = re.compile(rb"\[ *(\d+)(?:%|/(\d+))\]")
@@ -117,10 +117,10 @@ class Progress:
     def _describe(self, job: _RunningJob) -> str:
         if job.rule == "route":
             return f"{job.title}, {route_phase(self._out / job.wildcards['workload'] / 'route')}"
-        if job.rule == "numerics":
+        if job.rule in ("numerics", "dse_spec"):
             kernels = self._out / job.wildcards.get("workload", "") / "kernels"
-            activity = numerics.latest(kernels / job.wildcards.get("kernel", "") / "numerics.log")
-            return f"{job.title}, {activity}" if activity else job.title
+            step = activity.latest(kernels / job.wildcards.get("kernel", "") / f"{job.rule}.log")
+            return f"{job.title}, {step}" if step else job.title
         if job.rule in _UNEVEN:
             done = self._done[job.title]
             return (

@@ -21,7 +21,6 @@ class LoopInfo(Record):
     """RAM reads in one iteration by array, without inner loops."""
     writes: dict[str, int]
     port_ii: dict[str, int]
-    """The least II that the two ports of one bank allow, by array."""
     """The resource-constrained minimum II (ResMII) that one bank's two ports allow, by array."""
     recurrence_ii: int
     """The recurrence-constrained minimum II (RecMII), however slow the clock."""

@@ -20,7 +20,6 @@ from a3d.numerics.flow import DataFlowGraph
 from a3d.numerics.formats import HEADER, RECORD, Format, Formats, Price
 from a3d.numerics.goal import AccuracyGoal
 from a3d.numerics.probe import Observation, Probe
-from a3d.numerics.progress import announce
 from a3d.numerics.running_error import approximate_groups, with_running_errors
 from a3d.numerics.settings import NumericsSettings
 from a3d.numerics.sums import drift
@@ -32,6 +31,7 @@ from a3d.numerics.sums.scalars import is_plain
 from a3d.numerics.sums.scatters import ScatterLoop, ScatterTypes, scatter_loops, with_ledgers
 from a3d.numerics.sums.spelling import with_compound_assignments
 from a3d.numerics.trip_counter import with_trip_counter
+from a3d.support.activity import announce
 from a3d.support.errors import A3dError, CheckFailed
 
 Pricer = Callable[[Path], Price]

@@ -14,7 +14,7 @@ from a3d.abi.image import Image
 from a3d.extraction.prepare.kernel import PreparedKernel
 from a3d.numerics.formats import widened
 from a3d.numerics.probe import Observation, Probe
-from a3d.numerics.progress import announce
+from a3d.support.activity import announce
 
 _JITTERS = (2.0**-8, 2.0**-15)
 _SCALES = (1, 3, 1 / 7, 1 / 50, 1e-3, 1e-6)

@@ -16,7 +16,7 @@ from a3d.extraction.prepare.kernel import SOURCE, PreparedKernel, Sample
 from a3d.numerics import convert
 from a3d.numerics.formats import HEADER, RECORD, Formats
 from a3d.numerics.probe import Observation
-from a3d.numerics.progress import announce
+from a3d.support.activity import announce
 from a3d.support.errors import A3dError, CheckFailed
 
 _LAST_PLACE_NOISE = {"float32": 1e-4, "float64": 1e-9}

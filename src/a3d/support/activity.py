@@ -1,4 +1,4 @@
-"""What the stage is doing, as lines of its log, which the progress of a run repeats."""
+"""What a job is doing, as lines of its log, which the progress of a run repeats."""
 
 from pathlib import Path
 
