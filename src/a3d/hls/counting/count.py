@@ -2,7 +2,7 @@
 
 import json
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -17,6 +17,8 @@ from a3d.support import process
 from a3d.support.errors import A3dError, CheckFailed
 
 NATIVE = Path(__file__).parent / "native"
+_OTHER_PATHS = 0.1
+"""Past this share of the work in code that the largest call skips, no one call stands for the rest."""
 
 
 @dataclass(frozen=True)
@@ -63,7 +65,8 @@ def count_branches(
     """Note the counts of the call that runs the most operations. `production` has further inputs.
 
     The recorded calls in `folder` must give their outputs. The largest of them is named, with its
-    share of the operations that were noted.
+    share of the operations that were noted. Where calls take different paths, as with a direction
+    that alternates, the counts are their mixture, so that the loops of each path are optimised.
     """
     calls = list_calls(folder)
     if not calls:
@@ -85,17 +88,41 @@ def count_branches(
                 "holds junk until the call writes it."
             )
 
-    def operations(run: Counted) -> int:
-        return sum(
-            (1 + len(block.ops)) * run.exits[edge]
-            for block in kernel.blocks
-            for edge in block.exits
-        )
+    clean = [run for run in counted if not run.outcome.status]
+    largest = max(calls, key=lambda call: _operations(runs[call], kernel.blocks))
+    busiest = max(clean, key=lambda run: _operations(run, kernel.blocks))
+    share = _operations(runs[largest], kernel.blocks) / _operations(busiest, kernel.blocks)
+    if _take_other_paths(kernel, runs.values(), [runs[largest], busiest]):
+        # The recorded calls are scaled up to the size of the production run's.
+        weighted = [(run, 1 / share) for run in runs.values()]
+        weighted += [(run, 1) for run in clean[len(runs) :]]
+    else:
+        weighted = [(busiest, 1)]
+    _note_counts(kernel, weighted, _operations(busiest, kernel.blocks))
+    return largest.name, share
 
-    largest = max(calls, key=lambda call: operations(runs[call]))
-    busiest = max((run for run in counted if not run.outcome.status), key=operations)
-    for edge, count in busiest.exits.items():
-        edge.count = count
-    for header, iterations, entries in busiest.trips:
-        header.trips[iterations] = entries
-    return largest.name, operations(runs[largest]) / operations(busiest)
+
+def _operations(run: Counted, blocks: Iterable[Block]) -> int:
+    return sum((1 + len(block.ops)) * run.exits[edge] for block in blocks for edge in block.exits)
+
+
+def _take_other_paths(kernel: Kernel, runs: Collection[Counted], seen: Sequence[Counted]) -> bool:
+    """Whether much of the calls' work is in blocks that those in `seen` never reach."""
+    unseen = [
+        block for block in kernel.blocks if not any(_operations(run, [block]) for run in seen)
+    ]
+    elsewhere = sum(_operations(run, unseen) for run in runs)
+    return elsewhere > _OTHER_PATHS * sum(_operations(run, kernel.blocks) for run in runs)
+
+
+def _note_counts(
+    kernel: Kernel, weighted: Sequence[tuple[Counted, float]], operations: int
+) -> None:
+    """Note the weighted sum of some calls' counts, scaled to one call of so many operations."""
+    scale = operations / sum(weight * _operations(run, kernel.blocks) for run, weight in weighted)
+    for block in kernel.blocks:
+        for edge in block.exits:
+            edge.count = scale * sum(weight * run.exits[edge] for run, weight in weighted)
+    for run, weight in weighted:
+        for header, iterations, entries in run.trips:
+            header.trips[iterations] = header.trips.get(iterations, 0) + scale * weight * entries
