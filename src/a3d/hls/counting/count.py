@@ -91,14 +91,15 @@ def count_branches(
     clean = [run for run in counted if not run.outcome.status]
     largest = max(calls, key=lambda call: _operations(runs[call], kernel.blocks))
     busiest = max(clean, key=lambda run: _operations(run, kernel.blocks))
-    share = _operations(runs[largest], kernel.blocks) / _operations(busiest, kernel.blocks)
+    most_operations = _operations(busiest, kernel.blocks)
+    share = _operations(runs[largest], kernel.blocks) / most_operations
     if _take_other_paths(kernel, runs.values(), [runs[largest], busiest]):
         # The recorded calls are scaled up to the size of the production run's.
         weighted = [(run, 1 / share) for run in runs.values()]
         weighted += [(run, 1) for run in clean[len(runs) :]]
     else:
         weighted = [(busiest, 1)]
-    _note_counts(kernel, weighted, _operations(busiest, kernel.blocks))
+    _note_counts(kernel, weighted, most_operations)
     return largest.name, share
 
 
