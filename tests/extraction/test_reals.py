@@ -173,6 +173,15 @@ def test_a_nan_with_a_payload_is_left_to_the_processor(tmp_path):
     assert [extraction.offloaded(seed) for seed in (2, 3)] == [(1, 0), (0, 1)]
 
 
+def test_nans_of_both_signs_are_left_to_the_processor(tmp_path):
+    main = """double a[9] = {1}, b[9] = {2}, out[9];
+        if (atoi(argv[1]) > 1) a[0] = NAN, b[0] = atoi(argv[1]) == 2 ? NAN : -NAN;
+        kernel(a, b, out, 9);
+        printf("%g", out[0]);"""
+    extraction = Extraction(tmp_path, {"main.c": program("out[i] = x + y;", main)}).prepare()
+    assert [extraction.offloaded(seed) for seed in (2, 3)] == [(1, 0), (0, 1)]
+
+
 def test_a_report_by_err_is_found_in_a_unit_that_uses_stderr(tmp_path):
     """The assembler stores the one name as the end of the other."""
     main = """double a[9] = {800}, b[9] = {2}, out[9];

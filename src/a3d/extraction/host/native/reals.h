@@ -39,6 +39,11 @@ inline bool has_payload(const Field &field, const char *bytes) {
   return load_element<uint64_t>(bytes, 0) << 1 != 0xfff0000000000000;
 }
 
+inline bool is_negative(const Field &field, const char *bytes) {
+  if (field.bytes == sizeof(float)) return load_element<uint32_t>(bytes, 0) >> 31;
+  return load_element<uint64_t>(bytes, 0) >> 63;
+}
+
 // The quick test, which nearly always says no.
 template <class Real> bool has_nan(const void *values, uint64_t count) {
   Unsigned<sizeof(Real)> found = 0;
@@ -67,7 +72,7 @@ template <class Test> bool any_real(const Walk &walk, Access access, Test test) 
 
 // Whether a call's results, which are still on the ports, hold a NaN that can only have come from an invalid operation.
 // Its sign is printed, and depends on where the application's compiler put each negation. A NaN that may have lost an
-// input's payload counts too.
+// input's payload counts too, as does one from NaNs of both signs: which wins depends on the compiler's order of operands.
 inline bool made_nan(const Walk &walk, const Ports &ports) {
   auto is_new_nan = [&](const Field &field, const char *slot, int64_t position) {
     if (ports.pieces[field.port].size) return false;  // It is in a narrow format, which has no NaN.
@@ -76,8 +81,14 @@ inline bool made_nan(const Walk &walk, const Ports &ports) {
   };
   auto was_nan = [](const Field &field, const char *slot, int64_t) { return is_nan(field, slot); };
   auto had_payload = [](const Field &field, const char *slot, int64_t) { return has_payload(field, slot); };
+  auto had_nan = [&](bool negative) {
+    return any_real(walk, READ, [&](const Field &field, const char *slot, int64_t) {
+      return is_nan(field, slot) && is_negative(field, slot) == negative;
+    });
+  };
   if (!results_have_nan(walk.plan, ports) || !any_real(walk, WRITE, is_new_nan)) return false;
   if (!walk.may_overreach && any_real(walk, READ, had_payload)) return true;
+  if (!walk.may_overreach && had_nan(true) && had_nan(false)) return true;
   if (walk.plan.names_nan) return false;
   return walk.may_overreach || !any_real(walk, READ, was_nan);  // What lies past an object is no input.
 }
