@@ -30,7 +30,7 @@ EXPRESSIONS = [
         "(float)x * (float)y",
         "sqrt(x)",
         "ceil(x)",
-        "copysign(y, x)",
+        "x == x ? copysign(y, x) : 1",
         "fdim(x, y)",
     ),
     *(
@@ -58,25 +58,31 @@ int main(int argc, char **argv) {{ state = atoi(argv[1]); {main} }}
 """
 
 
+def verilog(extraction, technology):
+    """The library that simulates the prepared kernel's first design."""
+    prepared, analysis, design = (
+        extraction.folder / name for name in ("prepare", "analysis", "design")
+    )
+    interface = Interface.load(prepared / "interface.json")
+    engine.analyse(prepared / "kernel.cpp", interface, prepared / "calls", analysis)
+    design.mkdir()
+    scheduled = engine.schedule(analysis, Directives(), technology, design)
+    return simulator(scheduled, design, interface, design)
+
+
 def test_special_values_in_verilog(tmp_path, technology):
     count = len(EXPRESSIONS)
+    # A NaN among the results would make the call fall back.
     statements = "".join(
-        f"out[{count} * i + {n}] = {expression};\n" for n, expression in enumerate(EXPRESSIONS)
+        f"{{ double r = {expression}; out[{count} * i + {n}] = r == r ? r : 12345; }}\n"
+        for n, expression in enumerate(EXPRESSIONS)
     )
     main = f"""double values[] = {{{VALUES}}}, a[144], b[144], out[144 * {count}];
         for (int i = 0; i < 144; i++) a[i] = values[i / 12], b[i] = values[i % 12];
         kernel(a, b, out, 144);
         for (int i = 0; i < 144 * {count}; i++) printf("%d %d %a\\n", i / {count}, i % {count}, out[i]);"""
     extraction = Extraction(tmp_path, {"main.c": program(statements, main)}).prepare()
-    prepared, design = extraction.folder / "prepare", tmp_path / "design"
-    interface = Interface.load(prepared / "interface.json")
-    engine.analyse(prepared / "kernel.cpp", interface, prepared / "calls", tmp_path / "analysis")
-    design.mkdir()
-    scheduled = engine.schedule(tmp_path / "analysis", Directives(), technology, design)
-    assert extraction.offloaded(1, library=simulator(scheduled, design, interface, design)) == (
-        1,
-        0,
-    )
+    assert extraction.offloaded(1, library=verilog(extraction, technology)) == (1, 0)
 
 
 ORDINARY = """double a[2000], b[2000], out[2000];
@@ -179,6 +185,52 @@ def test_nans_of_both_signs_are_left_to_the_processor(tmp_path):
         kernel(a, b, out, 9);
         printf("%g", out[0]);"""
     extraction = Extraction(tmp_path, {"main.c": program("out[i] = x + y;", main)}).prepare()
+    assert [extraction.offloaded(seed) for seed in (2, 3)] == [(1, 0), (0, 1)]
+
+
+@pytest.mark.parametrize(
+    ("expression", "outcomes"),
+    [
+        # By seed: numbers; x is NAN; x is -NAN; x is NAN and y is infinite.
+        ("x * (y - y)", "hhhc"),
+        ("(y - y) / x", "hhhc"),
+        ("(y - y) + x", "hhhc"),
+        ("fma(x, 2, y - y)", "hhhc"),
+        ("y > 1 ? NAN : x", "hhch"),
+        ("(y > 1 ? NAN : x) * (y - y)", "hhcc"),
+        ("-(y * x) * x", "hccc"),
+        ("fabs(x) > 5 ? y : x + 1", "hhhh"),
+        ("copysign(y, x * y)", "hccc"),
+        ("signbit(x * y) ? 1 : 2", "hccc"),
+    ],
+)
+def test_a_nan_comes_from_the_hardware_only_with_a_certain_sign(
+    tmp_path, technology, expression, outcomes
+):
+    """Each call runs on the (h)ardware or the (c)PU."""
+    main = """double a[1], b[1], out[1] = {0};
+        int seed = atoi(argv[1]);
+        a[0] = (double[]){0, 3, NAN, -NAN, NAN}[seed], b[0] = seed == 4 ? INFINITY : 0.5 * seed;
+        void (*volatile run)(const double *, const double *, double *, int) = kernel;
+        run(a, b, out, 1);
+        printf("%g", out[0]);"""
+    source = program(f"out[i] = {expression};", main)
+    extraction = Extraction(tmp_path, {"main.c": source}).prepare()
+    library = verilog(extraction, technology)
+    calls = [extraction.offloaded(seed, library=library) for seed in (1, 2, 3, 4)]
+    assert "".join({(1, 0): "h", (0, 1): "c"}[each] for each in calls) == outcomes
+
+
+def test_a_factor_of_minus_one_may_have_become_a_negation(tmp_path):
+    source = """#include <math.h>
+        #include "random.h"
+        void kernel(double factor, double *x) { for (int i = 0; i < 9; i++) x[9 + i] = x[i] * factor; }
+        int main(int argc, char **argv) {
+          double x[18] = {atoi(argv[1]) > 1 ? NAN : 1};
+          if (atoi(argv[1]) == 3) kernel(-1, x); else kernel(atoi(argv[1]), x);
+          printf("%g", x[9]);
+        }"""
+    extraction = Extraction(tmp_path, {"main.c": source}).prepare()
     assert [extraction.offloaded(seed) for seed in (2, 3)] == [(1, 0), (0, 1)]
 
 

@@ -25,6 +25,11 @@ def canonical(number, raw):
     return raw
 
 
+def bits_of_nan(number):
+    """The negative NaN without a payload."""
+    return {32: 0xFFC << 20, 64: 0xFFF8 << 48}[number.bits]
+
+
 def pattern(random, bits):
     """Random bits, or the runs of ones and zeros that exercise carries, ties and shifts."""
     top = (1 << bits) - 1
@@ -134,7 +139,10 @@ def expected(operation, raws):
             whole = math.isqrt(a) if kind == "sqrt" else int(a)
         return whole % (1 << result.bits) if fits(result, whole) else None
     if rest and len({np.signbit(x) for x in (a, *rest) if np.isnan(x)}) > 1:
-        return None
+        # The host keeps NaNs with payloads from the hardware's results.
+        nans = [raw for raw in raws if np.isnan(value(result, raw))]
+        plain = bits_of_nan(result)
+        return "-nan" if all(raw | 1 << result.bits - 1 == plain for raw in nans) else None
     if kind == "fma" and np.isnan(rest[1]):
         return canonical(result, raws[2])
     dtype = DTYPES[result.bits]

@@ -10,6 +10,7 @@ from a3d.extraction.closure.printing import QUEUE
 from a3d.extraction.host.layout import Layout, code_regions, element_bounds
 from a3d.extraction.host.provided import print_statements, provided_addresses
 from a3d.extraction.ir.regions import Field, Region
+from a3d.extraction.passes.nan_signs import fields_after_sign_changes
 from a3d.extraction.passes.streams import queue_regions, stream_regions
 from a3d.llvm.model import Constant
 from a3d.llvm.types import FloatType
@@ -27,13 +28,14 @@ def host_source(slug: str, layout: Layout) -> str:
     tables = _HostTables(layout)
     own_arrays = _plain(" or ".join(layout.own_arrays))
     reals = [arg for op in points.body.ops() for arg in op.args if isinstance(arg.type, FloatType)]
-    names_nan = any(isinstance(real, Constant) and math.isnan(real.value) for real in reals)
+    literals = [real.value for real in reals if isinstance(real, Constant)]
+    nan_signs = {math.copysign(1, literal) for literal in literals if math.isnan(literal)}
     values = {
         "slug": slug,
         "closure": points.body.closure,
         "own_arrays": own_arrays,
         "has_reals": bool(reals),
-        "names_nan": names_nan,
+        "nan_literals": _row(_boolean(1 in nan_signs), _boolean(-1 in nan_signs)),
         "regions": tables.regions,
         "fields": tables.fields,
         "members": tables.members,
@@ -60,6 +62,7 @@ class _HostTables:
         self._layout = layout
         self._opaque = queue_regions(layout.points) | stream_regions(layout.points)
         self._code = code_regions(layout.points)
+        self._after_sign_changes = fields_after_sign_changes(layout.points)
         self._ports = {port.name: number for number, port in enumerate(layout.ports)}
         for number, region in enumerate(layout.points.host):
             self._add_region(region)
@@ -95,7 +98,8 @@ class _HostTables:
         members = (len(self.members), len(arrays))
         self.members += [_row(level.stride, level.length) for level in arrays]
         is_real = _boolean(isinstance(field.type, FloatType))
-        row = _row(region, field.offset, field.type.size, access, *target, port, *members, is_real)
+        flags = (is_real, _boolean(field in self._after_sign_changes))
+        row = _row(region, field.offset, field.type.size, access, *target, port, *members, *flags)
         self.fields.append((row, _plain(layout.names.fields[field].path)))
 
 

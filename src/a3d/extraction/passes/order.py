@@ -12,6 +12,7 @@ from a3d.extraction.passes.from_llvm import read_body
 from a3d.extraction.passes.integer_legalisation import legalise_integers
 from a3d.extraction.passes.irreducible_loops import fix_irreducible_loops
 from a3d.extraction.passes.memory_intrinsics import expand_memory_intrinsic
+from a3d.extraction.passes.nan_signs import guard_sign_reads
 from a3d.extraction.passes.pointsto import Alias, PointsTo
 from a3d.extraction.passes.recursion import eliminate_recursion
 from a3d.extraction.passes.simplify import simplify
@@ -27,6 +28,7 @@ NORMALISING: tuple[Pass, ...] = (
     legalise_integers,
     eliminate_recursion,
     simplify,
+    guard_sign_reads,
     fix_irreducible_loops,
 )
 """Run once, on the body as it was read."""

@@ -53,6 +53,11 @@ struct Field {
   int port;  // -1 for none
   int first_member, members;
   bool real = false;
+  bool sign_may_change = false;  // a negation, `fabs` or the like can lie on a value's way here
+};
+
+struct Signs {
+  bool positive = false, negative = false;
 };
 
 struct Port {
@@ -78,7 +83,7 @@ struct Plan {
   int variables, targets;
   const char *own_arrays = "";  // names those of the kernel's own arrays whose size depends on its input
   bool has_reals = false;       // the kernel has floating-point operations
-  bool names_nan = false;       // it has a NaN among its literals
+  Signs nan_literals = {};      // of the NaNs among its literals
   Table<Pool> pools = {};       // in the order of their slots
   void *(*allocate)(size_t bytes) = nullptr;
   void (*provide)(const void **symbols) = nullptr;  // gives the addresses of the variables that are the host's own

@@ -58,7 +58,7 @@ Problem offload(const Kernel &kernel, char *frame, Ports &ports, Runner &runner)
     return offload(kernel, frame, ports, runner);
   }
   if (Problem problem = walk.make_blocks(ports)) return problem;
-  if (made_nan(walk, ports)) return Problem().add("a result is a NaN whose sign or payload may differ");
+  if (has_uncertain_nan(walk, ports)) return Problem().add("a result is a NaN whose sign or payload may differ");
   if (Problem problem = walk.unpack(ports, &runner)) return problem;
   if (plan.print_output) plan.print_output();
   return {};

@@ -70,27 +70,39 @@ template <class Test> bool any_real(const Walk &walk, Access access, Test test) 
   return found;
 }
 
-// Whether a call's results, which are still on the ports, hold a NaN that can only have come from an invalid operation.
-// Its sign is printed, and depends on where the application's compiler put each negation. A NaN that may have lost an
-// input's payload counts too, as does one from NaNs of both signs: which wins depends on the compiler's order of operands.
-inline bool made_nan(const Walk &walk, const Ports &ports) {
-  auto is_new_nan = [&](const Field &field, const char *slot, int64_t position) {
+inline bool is_minus_one(const Field &field, const char *bytes) {
+  if (field.bytes == sizeof(float)) return load_element<float>(bytes, 0) == -1;
+  return load_element<double>(bytes, 0) == -1;
+}
+
+// The signs with which a NaN among a call's results is certainly the application's, if no negation has touched it.
+// The NaNs among the inputs and literals must all have that sign. The hardware makes a NaN negative if it is new, or if
+// any operand is a negative NaN, so a positive one has never met a new one.
+inline Signs certain_nan_signs(const Walk &walk, const Ports &ports) {
+  Signs given = walk.plan.nan_literals;
+  bool is_spoilt = any_real(walk, READ, [&](const Field &field, const char *slot, int64_t) {
+    if (is_nan(field, slot)) (is_negative(field, slot) ? given.negative : given.positive) = true;
+    // A compiler that inlines the call may turn a product with this argument into a negation.
+    bool may_negate = ports.counts[field.port] == 1 && is_minus_one(field, slot);
+    return may_negate || has_payload(field, slot);
+  });
+  if (is_spoilt || (given.positive && given.negative)) return {};
+#ifndef __x86_64__
+  given.negative = false;  // Other processors make positive NaNs.
+#endif
+  return given;
+}
+
+// Whether a call's results, which are still on the ports, hold a new NaN whose bits depend on the application's compiler.
+inline bool has_uncertain_nan(const Walk &walk, const Ports &ports) {
+  if (!results_have_nan(walk.plan, ports)) return false;
+  Signs certain = certain_nan_signs(walk, ports);
+  return any_real(walk, WRITE, [&](const Field &field, const char *slot, int64_t position) {
     if (ports.pieces[field.port].size) return false;  // It is in a narrow format, which has no NaN.
     const char *result = (const char *)ports.results[field.port] + position * field.bytes;
-    return is_nan(field, result) && memcmp(result, slot, field.bytes);
-  };
-  auto was_nan = [](const Field &field, const char *slot, int64_t) { return is_nan(field, slot); };
-  auto had_payload = [](const Field &field, const char *slot, int64_t) { return has_payload(field, slot); };
-  auto had_nan = [&](bool negative) {
-    return any_real(walk, READ, [&](const Field &field, const char *slot, int64_t) {
-      return is_nan(field, slot) && is_negative(field, slot) == negative;
-    });
-  };
-  if (!results_have_nan(walk.plan, ports) || !any_real(walk, WRITE, is_new_nan)) return false;
-  if (!walk.may_overreach && any_real(walk, READ, had_payload)) return true;
-  if (!walk.may_overreach && had_nan(true) && had_nan(false)) return true;
-  if (walk.plan.names_nan) return false;
-  return walk.may_overreach || !any_real(walk, READ, was_nan);  // What lies past an object is no input.
+    if (!is_nan(field, result) || !memcmp(result, slot, field.bytes)) return false;
+    return field.sign_may_change || !(is_negative(field, result) ? certain.negative : certain.positive);
+  });
 }
 
 }  // namespace a3d::host

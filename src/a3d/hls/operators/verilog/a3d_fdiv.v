@@ -27,8 +27,8 @@ module a3d_fdiv #(
   a3d_float_unpack #(E, M) a_parts (a, a_exponent, a_significand, a_zero, a_infinite, a_nan);
   a3d_float_unpack #(E, M) b_parts (b, b_exponent, b_significand, b_zero, b_infinite, b_nan);
   wire nan = a_nan || b_nan || (a_zero && b_zero) || (a_infinite && b_infinite);
-  // As on x86, a NaN operand keeps its sign, and a new NaN is negative.
-  wire sign = a_nan ? a[E+M] : b_nan ? b[E+M] : nan || a[E+M] != b[E+M];
+  // As on x86, a NaN operand keeps its sign, and a new NaN is negative. Among NaNs a negative one wins, which the host relies on.
+  wire sign = a_nan || b_nan ? (a_nan && a[E+M]) || (b_nan && b[E+M]) : nan || a[E+M] != b[E+M];
 
   wire go0;
   wire [3:0] flags0, flags, flags1;  // sign, zero, infinite, nan

@@ -41,8 +41,9 @@ module a3d_fma #(
   wire product_sign = a[E+M] != b[E+M], product_zero = a_zero || b_zero, product_infinite = a_infinite || b_infinite;
   wire subtract = product_sign != c[E+M];
   wire nan = a_nan || b_nan || c_nan || (product_infinite && (product_zero || (c_infinite && subtract)));
-  // As on x86, a NaN operand keeps its sign, and a new NaN is negative.
-  wire sign = a_nan ? a[E+M] : b_nan ? b[E+M] : c_nan ? c[E+M] : nan || (c_infinite ? c[E+M] : product_sign);
+  // As on x86, a NaN operand keeps its sign, and a new NaN is negative. Among NaNs a negative one wins, which the host relies on.
+  wire negative_nan = (a_nan && a[E+M]) || (b_nan && b[E+M]) || (c_nan && c[E+M]);
+  wire sign = a_nan || b_nan || c_nan ? negative_nan : nan || (c_infinite ? c[E+M] : product_sign);
   wire [3:0] flags_in = {sign, subtract, product_infinite || c_infinite, nan};
   // The exponent that c has if it need not move.
   wire [X-1:0] top_in = product_zero ? X'(0) : X'(a_exponent) + X'(b_exponent) + (X'(M + 4) - BIAS);

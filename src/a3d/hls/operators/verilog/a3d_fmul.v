@@ -35,8 +35,8 @@ module a3d_fmul #(
   wire [Z-1:0] zeros_in, zeros;
   wire [X-1:0] total_in = X'(a_exponent) + X'(b_exponent) - BIAS, total;
   wire nan = a_nan || b_nan || (a_infinite && b_zero) || (b_infinite && a_zero);
-  // As on x86, a NaN operand keeps its sign, and a new NaN is negative.
-  wire sign = a_nan ? a[E+M] : b_nan ? b[E+M] : nan || a[E+M] != b[E+M];
+  // As on x86, a NaN operand keeps its sign, and a new NaN is negative. Among NaNs a negative one wins, which the host relies on.
+  wire sign = a_nan || b_nan ? (a_nan && a[E+M]) || (b_nan && b[E+M]) : nan || a[E+M] != b[E+M];
   wire [2:0] flags_in = {sign, a_infinite || b_infinite, nan}, flags, flags0, flags1;
   a3d_leading_zeros #(M + 1) count (a_significand[M] ? b_significand : a_significand, zeros_in);
   if (ROUNDS == 1) begin : delayed
