@@ -13,13 +13,13 @@ from a3d.verification.gpu import driver
 
 pytestmark = pytest.mark.ci
 
-# Our image names a library, whereas a real cubin is the code itself.
+# Our image names a library, whereas a real cubin is the code itself. That has no symbols for clang's constants.
 NVCC = """#!/bin/bash
 set -e
 mkdir -p "{build}/journal"
 "{build}/cuda/bin/nvcc" "$@" {options}
 cubin=${{@: -1}}
-cp "$(sed 's|^// a3d CUDA module ||' "$cubin")" "$cubin"
+llvm-objcopy --wildcard --strip-symbol='__const.*' "$(sed 's|^// a3d CUDA module ||' "$cubin")" "$cubin"
 """
 DRIVER = """#include <dlfcn.h>
 #include "cuda.h"

@@ -52,20 +52,30 @@ class Cubin:
         ).stdout.split()
 
     def symbol(self, ours: str) -> str:
-        """The symbol for one of clang's.
+        """The symbol for one of clang's, which must be there."""
+        if found := self.find(ours):
+            return found
+        raise A3dError(f"nvcc's module has no symbol for `{_demangled([ours])[0]}`")
+
+    def find(self, ours: str) -> str | None:
+        """The symbol for one of clang's, if the module has one.
 
         They differ for what is static or in an unnamed namespace.
         """
-        wanted, *titles = process.run(
-            ["llvm-cxxfilt"], stdin="\n".join([ours, *self._symbols])
-        ).stdout.splitlines()
+        if ours in self._symbols:
+            return ours
+        wanted, *titles = _demangled([ours, *self._symbols])
         same = [
             name
             for name, title in zip(self._symbols, titles, strict=True)
             if _PRIVATE.sub("", title) == wanted
         ]
-        if ours not in self._symbols and len(same) != 1:
+        if len(same) > 1:
             raise A3dError(
                 f"nvcc's module has {len(same)} symbols for `{wanted}`, where one is needed"
             )
-        return ours if ours in self._symbols else same[0]
+        return same[0] if same else None
+
+
+def _demangled(symbols: list[str]) -> list[str]:
+    return process.run(["llvm-cxxfilt"], stdin="\n".join(symbols)).stdout.splitlines()

@@ -71,12 +71,17 @@ def _pointer(data: bytearray, offset: int) -> tuple[int, int]:
 def _variables(
     gpu: Gpu, cubin: Cubin, closure: CallClosure, objects: dict[int, bytearray]
 ) -> dict[int, int]:
-    """The addresses of the objects that the module already has."""
+    """The addresses of the objects that the module already has.
+
+    It lacks the constants that nvcc builds into the code, such as a local array's first values.
+    """
     bases = {}
     for position, variable in enumerate(closure.variables):
         number = _pointer(objects[_FRAME], closure.variables_offset + _POINTER.size * position)[0]
-        if number in objects and not is_library(variable.unit):
-            bases[number], size = gpu.variable(cubin.symbol(variable.symbol))
+        if number not in objects or is_library(variable.unit):
+            continue
+        if symbol := cubin.find(variable.symbol):
+            bases[number], size = gpu.variable(symbol)
             if size != len(objects[number]):
                 raise A3dError(
                     f"{variable.title} has {size} bytes on the GPU, and had {len(objects[number])} here"

@@ -10,7 +10,8 @@ __constant__ float weights[2];
 
 static __global__ void blend(char sign, float4 bias, Rows in, float *out) {
   extern __shared__ float mirrored[];
-  mirrored[blockDim.x - 1 - threadIdx.x] = in.rows[blockIdx.y][threadIdx.x] * weights[blockIdx.y];
+  const float steps[] = {3, 1, 4, 1}; // clang keeps these in a variable, for which nvcc has no symbol.
+  mirrored[blockDim.x - 1 - threadIdx.x] = in.rows[blockIdx.y][threadIdx.x] * weights[blockIdx.y] + steps[threadIdx.x % 4];
   __syncthreads();
   out[blockIdx.y * blockDim.x + threadIdx.x] = sign * mirrored[threadIdx.x] * in.scale[2] + bias.y * bias.w + SHIFT;
 }
