@@ -8,7 +8,8 @@ import pytest
 from application.projects import project
 from flow.driver import Flow
 
-SOURCE = (Path(__file__).parent / "programs/ranges.cu").read_text()
+PROGRAMS = Path(__file__).parent / "programs"
+SOURCE = (PROGRAMS / "ranges.cu").read_text()
 EDGES = [
     sign * 2.0**power + step
     for power in (31, 32, 63, 64)
@@ -67,6 +68,12 @@ def expected():
 
 def test_in_the_translated_application(compiled):
     assert compiled({"main.cu": SOURCE}).run(RUN).stdout.splitlines() == expected()
+
+
+def test_corners_are_those_of_a_real_gpu(compiled):
+    """corners.txt is what an H100 printed, after `nvcc -arch=sm_90 --fmad=false` of CUDA 13.0."""
+    printed = compiled({"main.cu": (PROGRAMS / "corners.cu").read_text()}).run().stdout
+    assert printed == (PROGRAMS / "corners.txt").read_text()
 
 
 @pytest.mark.slow

@@ -32,7 +32,10 @@
 #define __logf logf
 #define __log2f log2f
 #define __log10f log10f
-#define __powf powf
+#define __powf a3d_cuda_fast_power
+
+// CUDA defines it so, which makes it a NaN for a negative base and for 0 to the power of 0.
+A3D_DEVICE float __powf(float x, float y) { return exp2f(y * log2f(x)); }
 
 #define A3D_EXTREMES(Result, A, B)                                                                                     \
   A3D_ANYWHERE Result min(A a, B b) { return (Result)a < (Result)b ? (Result)a : (Result)b; }                          \
@@ -71,7 +74,8 @@ A3D_ANYWHERE double rsqrt(double x) { return 1.0 / sqrt(x); }
 #endif
 A3D_ANYWHERE float rsqrt(float x) { return rsqrtf(x); }
 A3D_DEVICE float fdividef(float a, float b) { return a / b; }
-A3D_DEVICE float __fdividef(float a, float b) { return a / b; }
+// It multiplies by the reciprocal, and CUDA takes a subnormal one for zero.
+A3D_DEVICE float __fdividef(float a, float b) { return fabsf(b) > 0x1p126f ? a * copysignf(0, b) : a / b; }
 A3D_DEVICE float __saturatef(float x) { return x >= 1.0f ? 1.0f : x > 0.0f ? x : 0.0f; }
 A3D_DEVICE float __frsqrt_rn(float x) { return float(rsqrt(double(x))); }
 

@@ -2,6 +2,7 @@
 //
 // Kernels rely on the GPU's answers, so these are written out in plain IR, which every later stage then follows. The
 // rules are those of `cvt`, `shl` and `shr` in NVIDIA's PTX ISA, for the instructions that nvcc chooses.
+// Division follows an H100, since CUDA says only that it does not trap.
 #pragma once
 
 #include <cmath>
@@ -49,13 +50,16 @@ inline void convertAsGpu(Instruction &site, Value *real, bool isSigned) {
 
 // A shift by the width or more moves every bit out, where x86 would take the amount modulo the width.
 inline void shiftAsGpu(BinaryOperator &shift) {
-  Value *amount = shift.getOperand(1);
-  Constant *most = ConstantInt::get(amount->getType(), shift.getType()->getIntegerBitWidth() - 1);
   IRBuilder<> builder(&shift);
+  Value *amount = shift.getOperand(1);
+  // The instruction's amount has 32 bits, also where the value has 64.
+  if (amount->getType()->isIntegerTy(64))
+    amount = builder.CreateTrunc(amount, builder.getInt32Ty());
+  Constant *most = ConstantInt::get(amount->getType(), shift.getType()->getIntegerBitWidth() - 1);
   Value *fits = builder.CreateICmpULE(amount, most);
-  if (fits == builder.getTrue())
+  if (fits == builder.getTrue() && builder.CreateZExt(amount, shift.getType()) == shift.getOperand(1))
     return;
-  Value *limited = builder.CreateSelect(fits, amount, most);
+  Value *limited = builder.CreateZExt(builder.CreateSelect(fits, amount, most), shift.getType());
   Value *result = builder.CreateBinOp(shift.getOpcode(), shift.getOperand(0), limited);
   if (shift.getOpcode() != Instruction::AShr)
     result = builder.CreateSelect(fits, result, Constant::getNullValue(shift.getType()));
@@ -63,11 +67,35 @@ inline void shiftAsGpu(BinaryOperator &shift) {
   shift.eraseFromParent();
 }
 
+// Where x86 traps, a GPU goes on. A divisor of zero gives all ones, as the quotient and as the remainder. The least
+// integer over -1 wraps round to itself and leaves nothing, as it would over 1.
+inline void divideAsGpu(BinaryOperator &division) {
+  Value *dividend = division.getOperand(0), *divisor = division.getOperand(1);
+  if (auto *known = dyn_cast<ConstantInt>(divisor); known && !known->isZero() && !known->isMinusOne())
+    return;
+  IRBuilder<> builder(&division);
+  Type *type = division.getType();
+  Constant *allOnes = Constant::getAllOnesValue(type);
+  Value *byZero = builder.CreateIsNull(divisor), *traps = byZero;
+  if (division.getOpcode() == Instruction::SDiv || division.getOpcode() == Instruction::SRem) {
+    Value *isLeast = builder.CreateICmpEQ(dividend, builder.getInt(APInt::getSignedMinValue(type->getIntegerBitWidth())));
+    traps = builder.CreateOr(byZero, builder.CreateAnd(isLeast, builder.CreateICmpEQ(divisor, allOnes)));
+  }
+  Value *harmless = builder.CreateSelect(traps, ConstantInt::get(type, 1), divisor);
+  Value *result = builder.CreateBinOp(division.getOpcode(), dividend, harmless);
+  division.replaceAllUsesWith(builder.CreateSelect(byZero, allOnes, result));
+  division.eraseFromParent();
+}
+
 inline void defineOutOfRange(Function &function) {
   for (Instruction *site : select(function, [](auto *at) { return at->getType()->isIntegerTy(); })) {
     auto rounded = [&](Intrinsic::ID way) { return IRBuilder<>(site).CreateUnaryIntrinsic(way, site->getOperand(0)); };
     if (site->isShift()) {
       shiftAsGpu(*cast<BinaryOperator>(site));
+      continue;
+    }
+    if (site->isIntDivRem()) {
+      divideAsGpu(*cast<BinaryOperator>(site));
       continue;
     }
     // Device code is compiled with an option under which clang emits each cast as one of the first two.
