@@ -148,10 +148,11 @@ def fdiv(blocks: Blocks, budget_ns: float, number: Float) -> Iterator[Circuit]:
         LogicStep(shift),
     ]
     exact = chain(blocks("mux2", m), blocks("equal", 2 * m))
-    cores = [
-        *restoring_cores(blocks, budget_ns, 2 * m + 2, m, m + 2, e + 4),
-        *srt_cores(blocks, budget_ns, m, m + 2, e + 4, exact),
-    ]
+    cores = []
+    for core in restoring_cores(blocks, budget_ns, 2 * m + 2, m, m + 2, e + 4):
+        divide = ending(core.steps, 2 * m + e + 6, ("CUTS", 2))
+        cores.append(dataclasses.replace(core, steps=[*divide, LogicStep(blocks("reduce", m))]))
+    cores += srt_cores(blocks, budget_ns, m, m + 2, e + 4, exact)
     for core in cores:
         middle = ending(core.steps, number.bits + 10, ("CUTS", 1))
         steps = [*first, *middle, *_round(blocks, number, may_reach_two=True)]

@@ -1,5 +1,6 @@
 // IEEE a / b, with E exponent bits and M fraction bits. STAGES * ROUNDS * STEPS must be at least M + 3.
-// CUTS: 0 after counting the operands' leading zeros, 1 after dividing. ROUND_CUTS are those of a3d_float_round.
+// CUTS: 0 after counting the operands' leading zeros, 1 after dividing, 2 before a restoring divider's remainder is tested.
+// ROUND_CUTS are those of a3d_float_round.
 module a3d_fdiv #(
     parameter int E = 8,
     parameter int M = 23,
@@ -50,11 +51,14 @@ module a3d_fdiv #(
         .clk, .go(go0), .dividend, .divisor(divisor0), .tag_in, .quotient, .remainder(), .exact, .tag({flags, exponent})
     );
   end else begin : restoring
-    wire [M:0] remainder;
+    wire [M:0] remainder, remainder2;
+    wire [N-1:0] digits;
+    wire [X+3:0] tag;
     a3d_div_restoring #(M + N, M + 1, X + 4, STAGES, ROUNDS, STEPS, FAST) divide (
-        .clk, .go(go0), .dividend, .divisor(divisor0), .tag_in, .quotient, .remainder, .tag({flags, exponent})
+        .clk, .go(go0), .dividend, .divisor(divisor0), .tag_in, .quotient(digits), .remainder, .tag
     );
-    assign exact = remainder == 0;
+    a3d_delay #(X + 4 + N + M + 1, CUTS[2]) cut2 (clk, {tag, digits, remainder}, {flags, exponent, quotient, remainder2});
+    assign exact = remainder2 == 0;
   end
 
   wire [M+2:0] significand1;
