@@ -54,7 +54,7 @@ class _TargetChecker:
             suited = [array.name for array in arrays if kind == "INTERLEAVE" or array.read_only]
         else:
             what, known = "loop", [loop.label for loop in loops]
-            on_cores = kind in ("PARALLEL", "THREADS")
+            on_cores = kind in ("PARALLEL", "THREADS", "SLIDE")
             suited = [
                 loop.label for loop in loops if (loop.parallel if on_cores else loop.innermost)
             ]
@@ -88,6 +88,7 @@ def _choice(dimension: Dimension, variant: CompoundValue, names: _TargetChecker)
         ("UNROLL", variant.unroll),
         ("THREADS", variant.threads),
         ("PARALLEL", dict.fromkeys(variant.parallel, True)),
+        ("SLIDE", dict.fromkeys(variant.slide, True)),
         ("REPLICATE", dict.fromkeys(variant.replicate, True)),
     ):
         for pattern, factor in factors.items():
@@ -138,6 +139,7 @@ def _point(choices: tuple[Choice, ...], max_banks: int) -> Point:
         alternate=list(by_target("ALTERNATE")),
         parallel=list(by_target("PARALLEL")),
         threads=by_target("THREADS"),
+        slide=list(by_target("SLIDE")),
         replicate=list(by_target("REPLICATE")),
     )
     return Point(directives=directives)

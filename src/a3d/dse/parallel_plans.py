@@ -8,6 +8,7 @@ fastest on the card:
     threads         for an inner loop with a recurrence or few trips
     unrolling       of the busiest inner loop, with wide words for what it reads
     windows         for a stencil, whose neighbouring iterations then share their loads
+    sliding         the same for a stencil's rows, with each core in a column
 """
 
 import math
@@ -57,6 +58,7 @@ class _Form:
     flatten: tuple[str, ...] = ()
     threads: dict[str, int] = field(default_factory=dict)
     alternate: tuple[str, ...] = ()
+    slide: tuple[str, ...] = ()
     unroll: dict[str, int] = field(default_factory=dict)
     pack: dict[str, int] = field(default_factory=dict)
 
@@ -162,7 +164,10 @@ class _Search:
             return []
         if form.flatten:
             # Only an odd distance keeps neighbouring cores in different banks.
-            return [replace(form, unroll={form.parallel[-1]: length}) for length in _WINDOWS]
+            found = [replace(form, unroll={form.parallel[-1]: length}) for length in _WINDOWS]
+            if len(form.parallel) == 2:
+                found.append(replace(form, slide=form.parallel[:1]))
+            return found
         label, body = form.parallel[0], self.loops[form.parallel[-1]]
         found = []
         for alternate in ((), (label,)):
@@ -229,6 +234,7 @@ class _Search:
                 pack=plan.pack | form.pack,
                 threads=plan.threads | form.threads,
                 alternate=plan.alternate + form.alternate,
+                slide=plan.slide + form.slide,
             )
         return plan
 

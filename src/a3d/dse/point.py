@@ -34,6 +34,7 @@ class Point(Stored):
         words += [f"pack:{array}={lanes}" for array, lanes in sorted(given.pack.items())]
         words += [f"parallel:{loop}" for loop in given.parallel]
         words += [f"threads:{loop}={count}" for loop, count in sorted(given.threads.items())]
+        words += [f"slide:{loop}" for loop in given.slide]
         words += [f"replicate:{array}" for array in given.replicate]
         return " ".join(words)
 

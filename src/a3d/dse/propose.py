@@ -128,6 +128,7 @@ def _at_least_ii(plan: DirectivePlan) -> CompoundValue:
         alternate=list(plan.alternate),
         parallel=list(plan.parallel),
         threads=plan.threads,
+        slide=list(plan.slide),
         replicate=list(plan.replicate),
     )
 

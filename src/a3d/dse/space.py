@@ -87,6 +87,8 @@ class CompoundValue(Record):
     """Loops to run on many cores. One that lies just inside another is collapsed with it."""
     threads: dict[str, Annotated[int, Field(ge=2, le=MAX_THREADS)]] = {}
     """By parallel loop, the iterations that take turns in each core's pipeline."""
+    slide: list[str] = []
+    """Collapsed nests in which each core goes down a column of a stencil."""
     replicate: list[str] = []
     """Arrays of which each core has a copy."""
 

@@ -49,6 +49,8 @@ class Directives(Record):
     """
     threads: dict[str, Annotated[int, Field(ge=2, le=MAX_THREADS)]] = {}
     """Iterations of a parallel loop that take turns in one core's pipeline, to hide a recurrence."""
+    slide: list[str] = []
+    """Collapsed nests in which a core goes down a column, and keeps what the next rows read again."""
     replicate: list[str] = []
     """Arrays that the kernel only reads, of which each core has a copy."""
 

@@ -80,12 +80,12 @@ def _load(analysed: Path, directives: Directives) -> Kernel:
     labels = {block.label for block in kernel.blocks if block.label}
     arrays = {array.name for array in kernel.arrays if array.kind in ("port", "local")}
     named_loops = [*directives.unroll, *directives.pipeline, *directives.alternate]
-    named_loops += [*directives.parallel, *directives.threads]
+    named_loops += [*directives.parallel, *directives.threads, *directives.slide]
     _require_known(kernel, "loop", named_loops, labels)
     named_arrays = [*directives.interleave, *directives.pack, *directives.replicate]
     _require_known(kernel, "array", named_arrays, arrays)
-    if (directives.threads or directives.replicate) and not directives.parallel:
-        raise Infeasible("threads and replicated arrays need a loop that runs in parallel")
+    if (directives.threads or directives.slide or directives.replicate) and not directives.parallel:
+        raise Infeasible("sliding, threads and replicated arrays need a loop that runs in parallel")
     return kernel
 
 

@@ -59,6 +59,7 @@ class DirectivePlan:
     """The loops just around the pipelines."""
     parallel: tuple[str, ...] = ()
     threads: dict[str, int] = field(default_factory=dict)
+    slide: tuple[str, ...] = ()
     replicate: tuple[str, ...] = ()
 
     def directives(self, goal: Literal["area", "latency"], clock_ns: float) -> Directives:
@@ -73,6 +74,7 @@ class DirectivePlan:
             alternate=list(self.alternate),
             parallel=list(self.parallel),
             threads=self.threads,
+            slide=list(self.slide),
             replicate=list(self.replicate),
         )
 

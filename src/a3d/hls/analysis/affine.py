@@ -100,6 +100,8 @@ class Affine:
             return [(a, 1), (b, 1 if node.op == "add" else -1)]
         if b.op == "const" and node.op in ("mul", "shl"):
             return [(a, b.value if node.op == "mul" else 1 << min(b.value, bits))]
+        if node.op == "xor" and b.op == "const" and (b.value + 1) % (1 << bits) == 0:
+            return [(a, -1), (b, 1)]  # LLVM writes -a - 1 as ~a
         if node.op == "or" and (self._lies_below(b, a) or self._lies_below(a, b)):
             return [(a, 1), (b, 1)]
         return []

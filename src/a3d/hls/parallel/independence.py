@@ -20,6 +20,7 @@ from a3d.hls.ir.builder import Builder
 from a3d.hls.ir.cfg import ControlFlowGraph, Loop
 from a3d.hls.ir.edit import preheader
 from a3d.hls.ir.model import Array, Node
+from a3d.hls.parallel.columns import Chain, find_chains
 from a3d.hls.parallel.indices import IndexSplitter
 from a3d.hls.parallel.loop_shape import CountedLoop, Serial, counted_loop, used_after
 from a3d.hls.parallel.ownership import Ownership
@@ -132,10 +133,16 @@ class ParallelLoop:
                 offsets[row].append(as_signed(index.start.offset, node.array.index_bits))
         return max((max(each) - min(each) + 1 for each in offsets.values()), default=1)
 
+    def column_chains(self, cfg: ControlFlowGraph, own: set[Array]) -> list[Chain]:
+        """The loads that neighbouring rows have in common, of arrays other than `own`."""
+        if not self.inner:
+            raise Serial("it cannot slide, since the loop inside it is not parallel too")
+        return find_chains(self.shape, self.inner, self._rows, cfg, own)
+
     def core_stride(self, access: Node) -> int | None:
         """How far apart the elements lie that neighbouring cores want at once, if that is fixed."""
         index = self._split(access)
-        factors = {self._algebra.factors[n] for monomial, _ in index.rest.terms for n in monomial}
+        factors = self._algebra.factors_of(index.rest)
         return index.stride.constant if self._split.is_in_step(factors) else None
 
 

@@ -63,5 +63,12 @@ def _refuse_conflicts(kernel: Kernel, directives: Directives) -> None:
         if held and label not in directives.parallel and label in directives.pipelined:
             raise Infeasible(f"{label} cannot be pipelined, since {held[0]} runs in parallel")
         is_collapsed = loop.parent is not None and loop.parent.header.label in directives.parallel
-        if label in directives.threads and (label not in directives.parallel or is_collapsed):
+        is_dealt_out = label in directives.parallel and not is_collapsed
+        if label in directives.threads and not is_dealt_out:
             raise Infeasible(f"{label} cannot have threads, since no core takes its iterations")
+        if label in directives.slide and not is_dealt_out:
+            raise Infeasible(
+                f"{label} cannot slide, since it is not the outer of two parallel loops"
+            )
+        if label in directives.slide and label in directives.threads:
+            raise Infeasible(f"{label} cannot both slide and have threads")

@@ -30,6 +30,7 @@ from a3d.hls.parallel.independence import ParallelLoop
 from a3d.hls.parallel.loop_shape import CountedLoop, Serial, counted_loop, with_preheaders
 from a3d.hls.parallel.polynomial import Algebra
 from a3d.hls.parallel.privatisation import check_written_first, private_arrays
+from a3d.hls.parallel.range_checks import hoist_range_checks
 from a3d.hls.parallel.scatter import accumulating_view, send_terms, sum_before_sending
 from a3d.hls.parallel.stale_values import check_stale_reads, restart_from_first
 from a3d.hls.parallel.team import (
@@ -151,26 +152,41 @@ class _Outliner:
         kernel = self.kernel
         collapse = self._collapsed_with(loop) is not None
         users = find_users(kernel)
-        parallel = ParallelLoop(loop, collapse, self.private, cfg, users, Algebra(kernel))
+        algebra = Algebra(kernel)
+        parallel = ParallelLoop(loop, collapse, self.private, cfg, users, algebra)
         window = self.directives.unroll.get((parallel.inner or parallel.shape).loop.header.label, 1)
         if window > 1:
             self._take_windows(parallel, window)
+        chains = []
+        if loop.header.label in self.directives.slide:
+            if window > 1:
+                raise Serial("it cannot both slide and be unrolled")
+            chains = parallel.column_chains(cfg, self.private | parallel.scattered.keys())
         self._count(parallel, window)
         counts = parallel.add_checks()
+        nest = [(parallel.shape, counts.outer)]
+        if parallel.inner and counts.inner:
+            nest.append((parallel.inner, counts.inner))
+        hoist_range_checks(nest, cfg, algebra)
         for array, accesses in parallel.scattered.items():
             send_terms(accesses, self.views.setdefault(array, accumulating_view(array)), users)
         build = Builder(preheader(loop))
         cores = self.channels.cores
-        grid = counts.inner and plan_grid(build, counts.inner, counts.row, cores, window)
+        grid = None
+        if counts.inner and not chains:
+            grid = plan_grid(build, counts.inner, counts.row, cores, window)
         ranges = Ranges(kernel)
 
         shape = parallel.shape
         arguments = Node("or", 1, (const(0, 1),) * 2)  # filled in once the job's needs are known
         master.replace_loop(kernel, shape, counts.outer, arguments, self.channels)
         builder = JobBuilder(shape, counts.outer, self.inputs[CORE], self.inputs[CORES], window)
-        job = (
-            builder.collapsed(parallel.inner, grid) if parallel.inner and grid else builder.plain()
-        )
+        if parallel.inner and grid:
+            job = builder.collapsed(parallel.inner, grid)
+        elif parallel.inner and counts.inner:
+            job = builder.by_columns(parallel.inner, counts.inner, chains, algebra)
+        else:
+            job = builder.plain()
 
         defined = {node for block in job.blocks for node in (*block.params, *block.ops)}
         defined.update(self.inputs.values())
@@ -199,7 +215,10 @@ class _Outliner:
         body = (parallel.inner or shape).loop
         counts = self.counts.setdefault(shape.loop.header.label, JobCounts())
         counts.entries += shape.leave.count
-        counts.iterations += body.header.count
+        if shape.loop.header.label in self.directives.slide:  # whole columns are dealt out
+            counts.iterations += body.header.count * shape.leave.count / (shape.latch.count or 1)
+        else:
+            counts.iterations += body.header.count
         counts.has_results |= bool(shape.reductions)
         if body.children:
             busiest = max(body.children, key=lambda child: child.header.count)

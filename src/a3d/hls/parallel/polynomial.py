@@ -83,6 +83,10 @@ class Algebra:
             self.factors.append(node)
         return Polynomial.of([((self._numbers[node],), 1)], bits)
 
+    def factors_of(self, polynomial: Polynomial) -> set[Node]:
+        """The values that it is computed from."""
+        return {self.factors[number] for monomial, _ in polynomial.terms for number in monomial}
+
     def of(
         self, node: Node, bits: int, given: Mapping[Node, Polynomial], nesting: int = _MAX_NESTING
     ) -> Polynomial:

@@ -16,7 +16,9 @@ from dataclasses import dataclass
 from a3d.hls.ir.builder import Builder
 from a3d.hls.ir.edit import restart, substitute
 from a3d.hls.ir.model import FALSE, TRUE, Array, Block, Exit, Node, const
+from a3d.hls.parallel.columns import Chain, lead_in, slide, switch_off
 from a3d.hls.parallel.loop_shape import CountedLoop, value_at
+from a3d.hls.parallel.polynomial import Algebra
 from a3d.hls.parallel.team import CORE_BITS
 from a3d.hls.parallel.windows import repeat_body, with_lead_in
 
@@ -141,6 +143,40 @@ class JobBuilder:
         self._begin_iteration(inner, column, grid.columns)
         return self._closed(row, more, skip, None)
 
+    def by_columns(
+        self, inner: CountedLoop, columns: Node, chains: list[Chain], algebra: Algebra
+    ) -> JobBlocks:
+        """The job of a nest in which core c goes down columns c, c + cores and so on."""
+        lead = lead_in(chains)
+        rows = self._shape.loop.header.count / (self._shape.leave.count or 1)
+        self._run_once_per_iteration(inner)
+        column_bits = max(columns.width, self._cores.width) + 1
+        next_row = self._register("next_row", FALSE, self._position_bits)
+        next_column = self._register("next_column", self._core, column_bits)
+        start = Builder(self._start)
+        last_row = start.binary("add", start.resize(self._count, next_row.bits), lead - 1)
+
+        build = Builder(self._take)
+        row, column = _load(build, next_row), _load(build, next_column)
+        more = build.compare("ult", column, build.resize(columns, column_bits))
+        is_last = build.compare("eq", row, last_row)
+        row_below = build.select(is_last, const(0, row.width), build.binary("add", row, 1))
+        _store(build, next_row, row_below)
+        further = build.binary("add", column, build.resize(self._cores, column_bits))
+        _store(build, next_column, further, is_last)
+        is_real = build.invert(build.compare("ult", row, lead))
+        position = build.binary("sub", row, lead)
+
+        switch_off(self._shape, is_real)
+        self._registers += slide(inner, chains, algebra, row)
+        self._begin_iteration(inner, column, None)
+        job = self._closed(position, more, self._shape.loop.header, None, is_real)
+        for block in (self._take, *self._shape.loop.blocks):
+            for edge in block.exits:
+                if edge.target is not self._finish:
+                    edge.count *= 1 + lead / (rows or 1)
+        return job
+
     def _run_once_per_iteration(self, inner: CountedLoop) -> None:
         iterations = inner.loop.header.count
         repeats = iterations / (inner.leave.count or 1)
@@ -174,7 +210,9 @@ class JobBuilder:
             header.ops += old
         header.params, header.label, header.trips, entry.args = [], "", {}, []
 
-    def _closed(self, position: Node, more: Node, body: Block, count: Node | None) -> JobBlocks:
+    def _closed(
+        self, position: Node, more: Node, body: Block, count: Node | None, is_real: Node = TRUE
+    ) -> JobBlocks:
         shape = self._shape
         entries, iterations = shape.leave.count, shape.latch.count
         self._begin_iteration(shape, position, count)
@@ -182,9 +220,8 @@ class JobBuilder:
         for param, total in shape.reductions.items():
             register = self._register(param.name, total.kind.neutral(param.width), param.width)
             build = Builder(shape.latch)
-            _store(
-                build, register, total.kind.apply(build, _load(build, register), total.following)
-            )
+            joined = total.kind.apply(build, _load(build, register), total.following)
+            _store(build, register, joined, is_real)
             results.append(_load(Builder(self._finish), register))
             for partial in total.partials:
                 partial.known = None  # that was for the whole total
