@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 from agents.model import SUBMIT, call, last_answer, scripted
 
+from a3d.assistants.cover import closure
 from a3d.assistants.cover.result import CoverResult
 from a3d.assistants.cover.rules import check_testbench
 from a3d.cli.main import main
@@ -93,6 +94,19 @@ def test_an_opinion_changes_no_figure_and_a_plateau_ends_the_work(model, tmp_pat
     holes = {hole.line: hole for hole in result.coverage.holes if hole.kind == "line"}
     assert (holes[23].basis, holes[24].basis) == ("a model's opinion", PROVED)
     assert result.coverage.tallies["line"].unreachable == 1
+
+
+def test_the_agent_and_the_user_are_told_when_the_proofs_cannot_run(
+    model, tmp_path, capsys, monkeypatch
+):
+    monkeypatch.setattr(closure, "_PROOF_SECONDS", 0.001)
+    model.answer = scripted(coverage_closer=[run("short", SHALLOW), [SUBMIT]])
+    result = cover(tmp_path, "--faults=0", status=1)
+    assert result.proofs_failed
+    printed = capsys.readouterr()
+    for told in (last_answer(model.requests[1]), printed.err, printed.out):
+        assert "The proofs failed: Yosys was stopped at its limit" in told
+        assert "still count against the target" in told
 
 
 @pytest.mark.slow

@@ -6,12 +6,13 @@ that the agent spends one turn on each.
 
 import re
 import shutil
+import sys
 import tempfile
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from a3d.assistants.cover.design import Rtl
-from a3d.assistants.cover.result import BenchRun, Ending, Suspicion
+from a3d.assistants.cover.result import UNPROVED, BenchRun, Ending, Suspicion
 from a3d.assistants.cover.rules import INSTANCE, MODULE, check_testbench
 from a3d.assistants.cover.simulation import CompiledBench, SimulationFailed
 from a3d.support import process
@@ -63,6 +64,8 @@ class CoverageClosure:
     """By name, the last version of each testbench."""
     runs: list[BenchRun] = field(default_factory=list)
     suspicions: dict[str, Suspicion] = field(default_factory=dict)
+    proof_failures: list[str] = field(default_factory=list)
+    """Why the unreachability proofs could not run, if they could not."""
 
     def __post_init__(self) -> None:
         self.holes = Holes(self.rtl.verilog, self.rtl.top, _PROOF_SECONDS)
@@ -96,9 +99,23 @@ class CoverageClosure:
             return "plateau"
         return "budget" if len(self.runs) >= self.goal.runs else None
 
+    def prove(self, again: bool = False) -> None:
+        """Try to prove the holes unreachable.
+
+        The user hears of a failure at once, since the target may now be out of the agent's reach.
+        """
+        known = len(self.holes.notes)
+        self.holes.prove(self.hits, again)
+        for failure in self.holes.notes[known:]:
+            self.proof_failures.append(failure)
+            print(f"warning: {failure}\n  {UNPROVED}", file=sys.stderr)
+
     def report(self) -> str:
         """The coverage for the agent."""
         text = self.holes.annotated(self.hits)
+        if self.proof_failures:
+            advice = "Spend no runs on those that the RTL shows to be unreachable: classify them."
+            text = "\n".join([text, *self.proof_failures, f"{UNPROVED} {advice}"])
         if ending := self.ending:
             text += f"\nStop here ({ending}): classify the holes that are left, and submit."
         return text
@@ -122,7 +139,7 @@ class CoverageClosure:
                 f"{name} {'fails' if outcome.ran else 'is refused'}, and adds nothing:\n{outcome.failure}"
             )
         run.new_points = sum(self.hits.values()) - before
-        self.holes.prove(self.hits)
+        self.prove()
         return f"{name} passes, and adds {run.new_points} points.\n{self.report()}"
 
     def fix_testbench(self, name: str, old: str, new: str) -> str:

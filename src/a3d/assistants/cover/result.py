@@ -8,6 +8,7 @@ from a3d.support.records import Record, Stored
 from a3d.verification.coverage.model import Coverage
 
 Ending = Literal["target", "plateau", "budget", "agent"]
+UNPROVED = "Without the proofs, holes that no input can reach still count against the target."
 
 
 class BenchRun(Record):
@@ -34,6 +35,8 @@ class CoverResult(Stored):
     """Whether each kind of coverage reaches the target, without points proved unreachable."""
     ending: Ending
     """Why the work stopped."""
+    proofs_failed: bool = False
+    """Whether any unreachability proofs could not run. The notes of `coverage` say why."""
     coverage: Coverage
     files: dict[str, str]
     """The path that was given for each file name in `coverage`."""
@@ -52,6 +55,8 @@ class CoverResult(Stored):
         lines = [f"{coverage.top}, raw: {coverage.describe()}"]
         lines += coverage.describe_reachable()
         lines += coverage.notes
+        if self.proofs_failed:
+            lines.append(UNPROVED)
         if not self.reached:
             lines.append(
                 f"The target of {self.target:.0%} was not reached: the agent stopped {why[self.ending]}."

@@ -92,7 +92,7 @@ def _work(team: Team, workspace: Workspace, closure: CoverageClosure, brief: str
 
 def _conclude(closure: CoverageClosure, ending: Ending, team: Team) -> CoverResult:
     if closure.passed:
-        closure.holes.prove(closure.hits, again=True)
+        closure.prove(again=True)
     coverage = closure.holes.record(closure.hits)
     try:
         coverage.mutation = closure.try_faults() if closure.passed and closure.goal.faults else None
@@ -104,6 +104,7 @@ def _conclude(closure: CoverageClosure, ending: Ending, team: Team) -> CoverResu
         target=closure.goal.target,
         reached=closure.ending == "target",
         ending=ending,
+        proofs_failed=bool(closure.proof_failures),
         coverage=coverage,
         files={name: str(path) for name, path in closure.rtl.origins.items()},
         runs=closure.runs,
