@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 
 from a3d.assistants.refmodel.harness import harness_files
-from a3d.assistants.refmodel.interface import Pinout, Row
+from a3d.assistants.refmodel.interface import Pin, Pinout, Response, Row
 from a3d.assistants.refmodel.script import Script, parse_script, require_thorough
 from a3d.assistants.refmodel.stimuli import random_stimuli
 from a3d.assistants.refmodel.waves import LEGEND, Waves
@@ -44,8 +44,13 @@ class Model(Workshop):
             raise CheckFailed(
                 f"the model does not include these parts of the plan: {', '.join(unused)}"
             )
-        self.respond(random_stimuli(self.interface, _TRIAL_CYCLES, _TRIAL_SEED))
-        return f"The model compiles, and runs {_TRIAL_CYCLES} random cycles. Its outputs were compared with nothing."
+        waves = self.respond(random_stimuli(self.interface, _TRIAL_CYCLES, _TRIAL_SEED))
+        report = f"The model compiles, and runs {_TRIAL_CYCLES} random cycles. Its outputs were compared with nothing."
+        columns = zip(*waves.outputs[-_TRIAL_CYCLES:], strict=True)
+        for port, values in zip(self.interface.outputs, columns, strict=True):
+            if None in values:
+                report += f"\n`{port.name}` was unspecified in {values.count(None)} of them."
+        return report
 
     def simulate(self, cycles: list[dict[str, int]]) -> str:
         """Reset the model and run it. Each entry is a cycle, with the inputs that change in it; they start at 0."""
@@ -69,11 +74,7 @@ class Model(Workshop):
             "the model", given, len(stimuli) * sum(port.width // 4 + 4 for port in ports)
         )
         try:
-            rows = [tuple(int(word, 16) for word in line.split()) for line in found.splitlines()]
-            if any(
-                value >> port.width for row in rows for value, port in zip(row, ports, strict=True)
-            ):
-                raise ValueError
+            rows = [_parse_response(line, ports) for line in found.splitlines()]
         except ValueError:
             raise CheckFailed(
                 f"the model ended abruptly or wrote to the harness's file\n{log}".rstrip()
@@ -83,6 +84,15 @@ class Model(Workshop):
                 f"the model ended the simulation after {len(rows)} of {len(stimuli)} cycles\n{log}".rstrip()
             )
         return Waves(self.interface, stimuli, rows)
+
+
+def _parse_response(line: str, ports: Sequence[Pin]) -> Response:
+    """One line of the harness's file. Raises `ValueError` unless it fits the ports."""
+    values = tuple(None if word == "x" else int(word, 16) for word in line.split())
+    for value, port in zip(values, ports, strict=True):
+        if value is not None and value >> port.width:
+            raise ValueError
+    return values
 
 
 class Testbench(Workshop):

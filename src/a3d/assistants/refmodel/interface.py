@@ -9,6 +9,8 @@ from a3d.support.records import Record
 Identifier = Annotated[str, Field(pattern=r"^[A-Za-z_][A-Za-z0-9_]*$", max_length=80)]
 Row = tuple[int, ...]
 """The values of some ports in one cycle."""
+Response = tuple[int | None, ...]
+"""A model's outputs in one cycle, with None for each that it declares unspecified (don't-care)."""
 _CPP_WORDS = (
     "auto bool catch char concept delete double explicit false float friend goto inline long mutable namespace "
     "operator private public register requires short sizeof switch template throw true try typename using volatile "

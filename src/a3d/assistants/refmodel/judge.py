@@ -12,8 +12,8 @@ from typing import Literal
 
 from a3d.assistants.refmodel.golden import Golden, require_compiled, stage
 from a3d.assistants.refmodel.harness import NATIVE
-from a3d.assistants.refmodel.interface import Pin, Pinout, Row
-from a3d.assistants.refmodel.result import Difference, GoldenComparison
+from a3d.assistants.refmodel.interface import Pin, Pinout, Response, Row
+from a3d.assistants.refmodel.result import Difference, GoldenComparison, OutputCount
 from a3d.assistants.refmodel.script import Expectation
 from a3d.assistants.refmodel.waves import Waves
 from a3d.rtl import verilate
@@ -49,26 +49,40 @@ class Judge:
         waves: Waves,
         expectations: Sequence[Expectation] = (),
     ) -> GoldenComparison:
-        """Compare every output in every cycle after the first reset, and hold the RTL to `expectations`."""
-        ports, skipped = waves.interface.outputs, len(waves.interface.resetting())
+        """Compare each specified output in every cycle after the first reset, and hold the RTL to `expectations`."""
+        ports = waves.interface.outputs
         offsets = _offsets(ports)
         simulated = self._simulate(waves)
-        cycles = list(enumerate(simulated))[skipped:]
-        differing = [cycle for cycle, (_, differs) in cycles if differs]
-        toggled = 0
-        for before, after in itertools.pairwise(bits for _, (bits, _) in cycles):
-            toggled |= before ^ after
+        cycles = range(len(waves.interface.resetting()), len(simulated))
+        differing = [cycle for cycle in cycles if simulated[cycle][1]]
 
         def rtl_value(cycle: int, output: int) -> int:
             bits, _ = simulated[cycle]
             return (bits >> offsets[output]) % (1 << ports[output].width)
 
+        def count(output: int) -> OutputCount:
+            compared = [
+                rtl_value(cycle, output)
+                for cycle in cycles
+                if waves.outputs[cycle][output] is not None
+            ]
+            toggled = 0
+            for before, after in itertools.pairwise(compared):
+                toggled |= before ^ after
+            return OutputCount(
+                compared=len(compared),
+                skipped=len(cycles) - len(compared),
+                toggled_bits=toggled.bit_count(),
+            )
+
+        outputs = {port.name: count(output) for output, port in enumerate(ports)}
         unmet = [each for each in expectations if rtl_value(each.cycle, each.output) != each.value]
         comparison = GoldenComparison(
             stimuli=stimuli,
             cycles=len(cycles),
             output_bits=offsets[-1],
-            toggled_bits=toggled.bit_count(),
+            toggled_bits=sum(each.toggled_bits for each in outputs.values()),
+            outputs=outputs,
             differing_cycles=len(differing),
             expectations=len(expectations),
             unmet_by_rtl=Counter(
@@ -78,7 +92,7 @@ class Judge:
         counts = comparison.differing_cycles_by_output
         for cycle, (output, port) in itertools.product(differing, enumerate(ports)):
             model, rtl = waves.outputs[cycle][output], rtl_value(cycle, output)
-            if model != rtl:
+            if model is not None and model != rtl:
                 counts[port.name] = counts.get(port.name, 0) + 1
                 comparison.first = comparison.first or Difference(
                     cycle=cycle, port=port.name, model=hex(model), rtl=hex(rtl)
@@ -89,10 +103,13 @@ class Judge:
         """For each cycle, the RTL's outputs and whether the model's differ."""
         given, found = self._program.with_name("model.bin"), self._program.with_name("rtl.bin")
         driven, outputs = _offsets(waves.interface.driven), _offsets(waves.interface.outputs)
-        rows = zip(waves.inputs, waves.outputs, strict=True)
-        given.write_bytes(
-            b"".join(_packed(inputs, driven) + _packed(model, outputs) for inputs, model in rows)
-        )
+        masks = [(1 << port.width) - 1 for port in waves.interface.outputs]
+        with given.open("wb") as file:
+            for inputs, response in zip(waves.inputs, waves.outputs, strict=True):
+                values, specified = _masked(response, masks)
+                file.write(_packed(inputs, driven))
+                file.write(_packed(values, outputs))
+                file.write(_packed(specified, outputs))
         process.run(
             [self._program, str(len(waves.inputs)), given, found],
             what="the simulation of the golden RTL",
@@ -115,6 +132,13 @@ def _offsets(ports: Sequence[Pin]) -> list[int]:
 
 def _bytes(width: int) -> int:
     return -(-width // (8 * _WORD)) * _WORD
+
+
+def _masked(response: Response, masks: Sequence[int]) -> tuple[Row, Row]:
+    """Each output's value and the mask of its bits. Both are 0 for one that is unspecified."""
+    values = tuple(value or 0 for value in response)
+    pairs = zip(response, masks, strict=True)
+    return values, tuple(0 if value is None else mask for value, mask in pairs)
 
 
 def _packed(row: Row, offsets: Sequence[int]) -> bytes:

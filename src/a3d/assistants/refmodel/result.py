@@ -42,15 +42,26 @@ class Difference(Record):
     rtl: str
 
 
+class OutputCount(Record):
+    """How much of one output a comparison checked."""
+
+    compared: int
+    skipped: int
+    """The cycles in which the model declared it unspecified."""
+    toggled_bits: int
+    """How many of its bits in the RTL were both high and low in the compared cycles."""
+
+
 class GoldenComparison(Record):
     """One run of the model against the golden RTL."""
 
     stimuli: Literal["testbench", "random"]
     cycles: int
-    """Every output was compared in each of them."""
+    """Every output that the model specified was compared in each of them."""
     output_bits: int
     toggled_bits: int
-    """How many of the RTL's output bits were seen both high and low."""
+    """How many of the RTL's output bits were compared both high and low."""
+    outputs: dict[str, OutputCount] = {}
     differing_cycles: int
     differing_cycles_by_output: dict[str, int] = {}
     """Outputs that never differ are left out."""
@@ -59,6 +70,13 @@ class GoldenComparison(Record):
     """How many values the testbench expects. Random stimuli come with none."""
     unmet_by_rtl: dict[str, int] = {}
     """How often the RTL fails each rule, named by its line in the testbench and its remark."""
+
+    def describe_counts(self) -> str:
+        """How often each output was compared."""
+        counts = (
+            f"`{name}` {each.compared:,} ({each.skipped:,})" for name, each in self.outputs.items()
+        )
+        return f"Cycles compared (and skipped as unspecified) on {self.stimuli} stimuli: {', '.join(counts)}."
 
     def describe_differences(self) -> str:
         """Where the model and the RTL part."""
@@ -123,11 +141,34 @@ class ModelResult(Stored):
             ]
             evidence = "\n".join(lines)
         elif self.comparisons:
-            self.verdict = "failed" if problem else "verified"
-            evidence = f"The model's outputs equal the golden RTL's in {cycles}."
+            unchecked = self._unchecked_outputs()
+            self.verdict = "failed" if problem or unchecked else "verified"
+            evidence = f"The model's specified outputs equal the golden RTL's in {cycles}."
+            if unchecked:
+                names = ", ".join(f"`{name}`" for name in unchecked)
+                evidence += (
+                    f"\nThat is too little, since these were never compared at two values: {names}."
+                )
         elif problem:
             self.verdict, evidence = "failed", "No independent check was made."
         else:
             self.verdict = "consistent"
             evidence = "No independent check was made: without --rtl, a mistake that both share goes unseen."
-        self.summary = f"{problem or 'The model passes its testbench.'}\n{evidence}"
+        counts = [each.describe_counts() for each in self.comparisons]
+        self.summary = "\n".join([problem or "The model passes its testbench.", evidence, *counts])
+
+    def _unchecked_outputs(self) -> list[str]:
+        """Those that were never compared at two values.
+
+        A constant has only one, so it is excused, but only if it was compared in every cycle.
+        Otherwise a plan that calls an output constant would let a model skip its other values.
+        """
+        assert self.interface
+        unchecked = []
+        for port in self.interface.outputs:
+            counts = [each.outputs[port.name] for each in self.comparisons]
+            varied = any(each.toggled_bits for each in counts)
+            excused = port.constant and not any(each.skipped for each in counts)
+            if not varied and not excused:
+                unchecked.append(port.name)
+        return unchecked

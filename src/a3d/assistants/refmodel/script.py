@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from a3d.assistants.refmodel.interface import Pin, Pinout, Row
+from a3d.assistants.refmodel.interface import Pin, Pinout, Response, Row
 from a3d.support.errors import CheckFailed
 
 MAX_CYCLES = 100_000
@@ -40,8 +40,8 @@ class Script:
         """Those that check something."""
         return {each.scenario for each in self.expectations}
 
-    def unmet(self, outputs: Sequence[Row]) -> list[Expectation]:
-        """The expectations that some outputs do not meet."""
+    def unmet(self, outputs: Sequence[Response]) -> list[Expectation]:
+        """The expectations that some outputs do not meet. An unspecified output meets none."""
         return [
             each for each in self.expectations if outputs[each.cycle][each.output] != each.value
         ]

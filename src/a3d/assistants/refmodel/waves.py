@@ -6,7 +6,7 @@ It shows pins only, so either author can be given it without learning the other'
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from a3d.assistants.refmodel.interface import Pin, Pinout, Row
+from a3d.assistants.refmodel.interface import Pin, Pinout, Response, Row
 from a3d.assistants.refmodel.script import Expectation
 
 _MAX_LINES = 50
@@ -19,7 +19,7 @@ class Waves:
 
     interface: Pinout
     inputs: Sequence[Row]
-    outputs: Sequence[Row]
+    outputs: Sequence[Response]
 
     def read_trace(self, first_cycle: int, cycles: int = 100) -> str:
         """Show the inputs and the model's outputs in some cycles of the simulation."""
@@ -53,7 +53,7 @@ class Waves:
         return [cycle for cycle in range(first, end) if cycle == first or differs(cycle)]
 
     def _lines(self, cycles: Sequence[int]) -> list[str]:
-        def changes(ports: Sequence[Pin], rows: Sequence[Row], cycle: int) -> str:
+        def changes(ports: Sequence[Pin], rows: Sequence[Response], cycle: int) -> str:
             new = [
                 at
                 for at in range(len(ports))
@@ -70,5 +70,7 @@ class Waves:
         ]
 
 
-def _number(value: int) -> str:
+def _number(value: int | None) -> str:
+    if value is None:
+        return "unspecified"
     return str(value) if value < 10 else hex(value)

@@ -1,6 +1,6 @@
 // Usage: judge CYCLES MODEL RTL. Steps the bench of judge.sv.j2 in the order in which model_main.cpp.j2 steps a model.
-// For each cycle, MODEL has the inputs and the model's outputs, and RTL gets the RTL's outputs and whether they differ.
-// All are vectors of 32-bit words.
+// For each cycle, MODEL has the inputs, the model's outputs and a mask of those that it specifies. RTL gets the RTL's
+// outputs and whether they differ. All are vectors of 32-bit words.
 #include <cstdio>
 #include <cstdlib>
 
