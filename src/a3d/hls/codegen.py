@@ -35,7 +35,8 @@ def write_module(
     """
     catalogue = Catalogue(technology, directives.clock_ns)
     scheduled = schedule(kernel, directives, catalogue)
-    netlist = bind(scheduled, technology.confines_addresses)
+    stages_per_lut = technology.board.device.stages_per_lut if technology.board else 0
+    netlist = bind(scheduled, technology.confines_addresses, stages_per_lut)
     live = live_bits(netlist)
     variants = [
         element.variant
@@ -64,7 +65,7 @@ def write_module(
         loops=_loops(scheduled),
         units=Counter(str(variant.operation) for variant in variants),
         states=sum(block.depth for block in scheduled.blocks.values()),
-        register_bits=sum(live[register.net] for register in registers),
+        register_bits=sum(live[register.net] for register in registers if not register.lut_share),
         operator_register_bits=sum(map(_register_bits, variants)),
         dsps=dsps,
         confines_addresses=technology.confines_addresses,

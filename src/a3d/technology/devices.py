@@ -62,6 +62,8 @@ class Device:
     ram_cells: dict[str, dict[str, float]]
     """By a pattern for its type, what a cell of RAM uses. Only the shell has them."""
     ultra_ram_shapes: tuple[RamShape, ...] = ()
+    stages_per_lut: int = 0
+    """Of a shift register, if a LUT can be one."""
     lut_mapping: str = ""
     """Steps that take the place of the last ones of `synthesis`."""
 
@@ -138,7 +140,11 @@ DEVICES: dict[DeviceFamily, Device] = {
             r"RAM\d+X1S": {"luts": 1},
         },
         ultra_ram_shapes=((4096, 72),),
+        stages_per_lut=32,
         # The default mapper has no wires, so it would trade depth for area up to a DSP block's delay.
-        lut_mapping="abc -lut 6; techmap -map +/xilinx/lut_map.v -D LUT_WIDTH=6; opt_clean",
+        lut_mapping=(
+            "abc -lut 6; opt_clean; xilinx_srl -fixed -minlen 3; "
+            "techmap -map +/xilinx/lut_map.v -map +/xilinx/cells_map.v -D LUT_WIDTH=6; opt_clean"
+        ),
     ),
 }

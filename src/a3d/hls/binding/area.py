@@ -101,6 +101,8 @@ def estimate_area(netlist: Netlist, live: Counter[Net], catalogue: Catalogue) ->
                 area += gates(element.choice.conditions())
             case Select():
                 area += chooser(element.choice, bits)
+            case Register() if element.lut_share:
+                area += bits * element.lut_share
             case Register():
                 always_written = () in element.choice.conditions()
                 reset_area = gate * bits if element.control else 0

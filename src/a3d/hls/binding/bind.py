@@ -28,6 +28,7 @@ from a3d.hls.binding.netlist import (
 )
 from a3d.hls.binding.parameters import left_behind, share_parameters
 from a3d.hls.binding.registers import BoundBlock, Registers
+from a3d.hls.binding.shift_registers import pack_runs
 from a3d.hls.binding.units import UnitBinder
 from a3d.hls.design import Scalar
 from a3d.hls.ir.model import ACCESSES, Array, Block, Node
@@ -37,9 +38,16 @@ from a3d.hls.scheduling.schedule import Schedule
 from a3d.hls.scheduling.tasks import Task
 
 
-def bind(schedule: Schedule, confines_addresses: bool = True) -> Netlist:
-    """The hardware of a scheduled kernel. It may be spared keeping its requests within each RAM."""
-    return _Binder(schedule, confines_addresses).bind()
+def bind(schedule: Schedule, confines_addresses: bool = True, stages_per_lut: int = 0) -> Netlist:
+    """The hardware of a scheduled kernel. It may be spared keeping its requests within each RAM.
+
+    `stages_per_lut` is for a device whose LUTs can be shift registers.
+    """
+    binder = _Binder(schedule, confines_addresses)
+    netlist = binder.bind()
+    if stages_per_lut:
+        pack_runs(netlist, binder.registers.runs(), stages_per_lut)
+    return netlist
 
 
 class _Binder:

@@ -86,6 +86,8 @@ class Register:
     choice: MuxInputs
     control: bool = False
     """Reset and a failed check clear it."""
+    lut_share: float = 0
+    """As a stage of a shift register in LUTs, what each of its bits takes of one."""
 
 
 @dataclass(eq=False)

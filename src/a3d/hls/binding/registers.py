@@ -43,6 +43,20 @@ class _RegisterChain:
     """The last cycle in which the first net has it."""
     nets: list[Net]
     registers: list[Register] = field(default_factory=list)
+    tapped: set[int] = field(default_factory=set)
+    """The places in `nets` that something reads besides the next register."""
+    kept: set[Net] = field(default_factory=set)
+    """The nets that must keep the last iteration's value."""
+
+
+@dataclass(frozen=True)
+class Run:
+    """Successive registers of a chain, of which only the last is read, and only in its own II."""
+
+    bound: BoundBlock
+    cycle: int
+    """One in which they take their values, modulo the II."""
+    registers: list[Register]
 
 
 class Registers:
@@ -94,6 +108,7 @@ class Registers:
         if value.bound is bound and not (leaving and cycle >= final):
             return self._in_cycle(value, cycle)
         net = self._in_cycle(value, final)
+        value.kept.add(net)
         if block_schedule.ii == 1:
             # These registers shift in every clock. This one must keep the last iteration's value.
             kept = value.registers[value.nets.index(net) - 1].choice
@@ -113,7 +128,23 @@ class Registers:
             register.choice.offer(value.nets[-1].bits[: register.net.width], condition)
             value.registers.append(register)
             value.nets.append(register.net)
+        value.tapped.add(link)
         return value.nets[link]
+
+    def runs(self) -> list[Run]:
+        """Those of all chains, once every read has been made."""
+        pooled = {register for pool in self._pools.values() for register, _ in pool}
+        runs = []
+        for value in self._values.values():
+            registers: list[Register] = []
+            for link, register in enumerate(value.registers, 1):
+                is_plain = register not in pooled and register.net not in value.kept
+                if is_plain:
+                    registers.append(register)
+                if registers and (link in value.tapped or not is_plain):
+                    runs.append(Run(value.bound, value.held, registers))
+                    registers = []
+        return runs
 
     def _register(self, value: _RegisterChain, taken: int) -> Register:
         """A register that takes a value in the cycle `taken`: a shared one, if one is free."""
