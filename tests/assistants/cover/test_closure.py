@@ -109,6 +109,18 @@ def test_the_agent_and_the_user_are_told_when_the_proofs_cannot_run(
         assert "still count against the target" in told
 
 
+def test_debugging_code_that_needs_its_authors_testbench_is_left_out(model, tmp_path, capsys):
+    folder = shutil.copytree(LOCK, tmp_path / "debugged")
+    debug = "/* synthesis translate_off */\nwire spy = test.x;\n/* synthesis translate_on */\n"
+    text = (LOCK / "lock.sv").read_text()
+    (folder / "lock.sv").write_text(text.replace("endmodule", debug + "endmodule", 1))
+    model.answer = scripted(coverage_closer=[[SUBMIT]])
+    result = cover(tmp_path / "out", status=1, folder=folder)
+    assert "without the code between `translate_off`" in capsys.readouterr().out
+    last = max(result.coverage.holes, key=lambda hole: hole.line)
+    assert (folder / "lock.sv").read_text().split("\n")[last.line - 1].strip() == last.source
+
+
 @pytest.mark.slow
 def test_a_failing_testbench_covers_nothing_and_can_show_a_fault_of_the_design(
     model, tmp_path, capsys

@@ -97,6 +97,20 @@ def test_an_unpacked_array_is_one_vector_from_its_lowest_index(tmp_path):
     assert comparison.differing_cycles_by_output == {"y": 1, "z": 2}
 
 
+@pytest.mark.parametrize(("signal", "left_out"), [("x", False), ("test.u0.x", True)])
+def test_simulation_only_code_is_left_out_only_if_it_does_not_compile(tmp_path, signal, left_out):
+    debug = f"// synopsys translate_off\nwire spy = {signal};\n// synopsys translate_on\n"
+    rtl = tmp_path / "debugged.v"
+    rtl.write_text(
+        f"module debugged (input x, output y);\n{debug}assign y = !x;\n{debug.replace('spy', 'spy2')}endmodule"
+    )
+    golden = read_golden([rtl], None)
+    assert golden.synthesised_only == left_out
+    interface = Pinout(ports=golden.ports, clock=None, reset=None)
+    waves = Waves(interface, [(0,), (1,)], [(1,), (0,)])
+    assert Judge(golden, interface, tmp_path).compare("random", waves).first is None
+
+
 def test_random_stimuli_depend_on_their_seed_alone():
     assert (
         random_stimuli(FIFO, 500, 1) == random_stimuli(FIFO, 500, 1) != random_stimuli(FIFO, 500, 2)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from a3d.assistants.cover.pragmas import without_simulation_code
 from a3d.assistants.specification import read_text
 from a3d.support.errors import A3dError
 from a3d.support.yamlfile import suggestion
@@ -23,8 +24,10 @@ class Rtl:
     origins: dict[str, Path]
 
 
-def read_rtl(files: Sequence[Path], top: str | None, folder: Path) -> Rtl:
-    """Copy the files to `folder`.
+def read_rtl(
+    files: Sequence[Path], top: str | None, folder: Path, synthesised_only: bool = False
+) -> Rtl:
+    """Copy the files to `folder`, without their simulation-only code if `synthesised_only`.
 
     An included file is sought beside the one that names it, then beside the others.
     """
@@ -48,7 +51,10 @@ def read_rtl(files: Sequence[Path], top: str | None, folder: Path) -> Rtl:
             found = [path for path in places if path.is_file()]
             return f'{line[1]}{copy(found[0], ".svh")}"' if found else line[0]
 
-        (folder / name).write_text(_INCLUDE.sub(included, read_text(file)), encoding="utf-8")
+        text = read_text(file)
+        if synthesised_only:
+            text = without_simulation_code(text)
+        (folder / name).write_text(_INCLUDE.sub(included, text), encoding="utf-8")
         return name
 
     if missing := [file for file in files if not file.is_file()]:

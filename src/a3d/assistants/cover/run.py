@@ -1,5 +1,6 @@
 """One run of `a3d cover`."""
 
+import contextlib
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
@@ -14,10 +15,11 @@ from a3d.agents.tools import Tool
 from a3d.agents.workspace import Workspace
 from a3d.assistants.cover.closure import CoverageClosure, CoverageGoal
 from a3d.assistants.cover.design import Rtl, read_rtl
+from a3d.assistants.cover.pragmas import LEFT_OUT, without_simulation_code
 from a3d.assistants.cover.result import CoverResult, Ending, annotate
 from a3d.assistants.cover.rules import INSTANCE, MODULE
 from a3d.assistants.products import RESULT, Products
-from a3d.assistants.specification import read_specification
+from a3d.assistants.specification import read_specification, read_text
 from a3d.assistants.standalone import claimed, require_model, standalone_team
 from a3d.support import sandbox
 from a3d.support.errors import A3dError
@@ -39,17 +41,12 @@ def close_coverage(
     """Bad input raises an error before anything is paid for."""
     text = read_specification(specification)
     with tempfile.TemporaryDirectory(prefix="a3d-cover-") as name:
-        source = Path(name, "source")
-        source.mkdir()
-        rtl = read_rtl(files, top, source)
-        require_model(llm, "cover")
-        if llm.sandbox:
-            sandbox.require()
-        closure = CoverageClosure(rtl, goal, out / _STATE, llm.sandbox)
+        closure = _start(files, top, goal, llm, out, Path(name))
+        rtl = closure.rtl
         with claimed(out, "cover", _NAMES):
             products = Products(out)
             products.withdraw_result()
-            workspace = Workspace(Path(name, "work"), source, llm.sandbox)
+            workspace = Workspace(Path(name, "work"), rtl.verilog.folder, llm.sandbox)
             with standalone_team(llm, out, "cover", workspace.plain) as team:
                 ending = _work(
                     team, workspace, closure, f"# Specification\n{text}\n\n{_describe(rtl)}"
@@ -57,6 +54,36 @@ def close_coverage(
             result = _conclude(closure, ending, team)
             products.replace(_files(closure, result))
     return result
+
+
+def _start(
+    files: Sequence[Path],
+    top: str | None,
+    goal: CoverageGoal,
+    llm: LlmSettings,
+    out: Path,
+    scratch: Path,
+) -> CoverageClosure:
+    """Compile the RTL as it is or, failing that, without its simulation-only code."""
+
+    def attempt(folder: Path, synthesised_only: bool) -> CoverageClosure:
+        folder.mkdir(parents=True)
+        rtl = read_rtl(files, top, folder, synthesised_only)
+        require_model(llm, "cover")
+        if llm.sandbox:
+            sandbox.require()
+        return CoverageClosure(rtl, goal, out / _STATE, llm.sandbox)
+
+    try:
+        return attempt(scratch / "source", synthesised_only=False)
+    except A3dError:
+        with contextlib.suppress(A3dError):
+            texts = (read_text(file) for file in files if file.is_file())
+            if any(without_simulation_code(text) != text for text in texts):
+                closure = attempt(scratch / "synthesised" / "source", synthesised_only=True)
+                closure.holes.notes.append(LEFT_OUT)
+                return closure
+        raise
 
 
 def _describe(rtl: Rtl) -> str:

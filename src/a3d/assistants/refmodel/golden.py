@@ -1,5 +1,6 @@
 """The golden RTL: its ports, and how to recognise its text. Nothing here is shown to an agent."""
 
+import contextlib
 import json
 import re
 import tempfile
@@ -7,6 +8,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from a3d.assistants.cover.pragmas import without_simulation_code
 from a3d.assistants.refmodel.interface import Pin, Pinout
 from a3d.assistants.refmodel.rtl_ports import UnpackedArray, read_ports
 from a3d.assistants.specification import read_text
@@ -29,6 +31,8 @@ class Golden:
     arrays: Mapping[str, UnpackedArray]
     statements: Sequence[frozenset[str]]
     """Each source's longer lines, apart from comments and what a specification may declare."""
+    synthesised_only: bool
+    """Whether the simulation-only code of `files` must be left out."""
 
     def is_quoted_in(self, text: str) -> bool:
         """Whether a text holds most of one of the files, however it is spaced."""
@@ -71,13 +75,16 @@ class Golden:
             )
 
 
-def stage(files: Sequence[Path], folder: Path) -> list[str]:
+def stage(files: Sequence[Path], folder: Path, synthesised_only: bool) -> list[str]:
     """Copy the RTL under names that any tool takes, and give Verilator's arguments for it."""
     words = []
     for number, file in enumerate(files):
         (folder / f"include{number}").symlink_to(file.absolute().parent)
         copy = folder / f"golden{number}{re.sub(r'[^.a-z]', '', file.suffix)}"
-        copy.write_text(read_text(file), encoding="utf-8")
+        text = read_text(file)
+        if synthesised_only:
+            text = without_simulation_code(text)
+        copy.write_text(text, encoding="utf-8")
         words += [f"-Iinclude{number}", copy.name]
     return words
 
@@ -106,9 +113,19 @@ def read_golden(files: Sequence[Path], top: str | None) -> Golden:
     for file in files:
         if not file.is_file():
             raise A3dError(f"--rtl: there is no file {file}")
+    try:
+        return _elaborate(files, top, synthesised_only=False)
+    except A3dError:
+        if any(without_simulation_code(text) != text for text in map(read_text, files)):
+            with contextlib.suppress(A3dError):
+                return _elaborate(files, top, synthesised_only=True)
+        raise
+
+
+def _elaborate(files: Sequence[Path], top: str | None, synthesised_only: bool) -> Golden:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        words = stage(files, folder)
+        words = stage(files, folder, synthesised_only)
         choice = ["--top-module", top] if top else ["-Werror-MULTITOP"]
         options = [
             "--json-only",
@@ -149,7 +166,9 @@ def read_golden(files: Sequence[Path], top: str | None) -> Golden:
             f"{module['verilogName']} has no outputs to compare. Name the design's module with --top."
         )
     statements = [_statements(source) for source in sources]
-    return Golden(files, sources, module["verilogName"], ports, arrays, statements)
+    return Golden(
+        files, sources, module["verilogName"], ports, arrays, statements, synthesised_only
+    )
 
 
 def _statements(file: Path) -> frozenset[str]:

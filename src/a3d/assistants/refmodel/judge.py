@@ -39,7 +39,7 @@ class Judge:
             {"top": golden.top, "arrays": golden.arrays, "interface": interface, "pins": pins},
         )
         (folder / "judge.sv").write_text(bench, encoding="utf-8")
-        words = [*stage(golden.files, folder), "judge.sv"]
+        words = [*stage(golden.files, folder, golden.synthesised_only), "judge.sv"]
         require_compiled(verilate.translate(folder, "a3d_judge", words), golden.files)
         self._program = verilate.link(folder, NATIVE / "judge.cpp", folder / "judge")
 

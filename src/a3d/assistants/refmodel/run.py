@@ -8,6 +8,7 @@ from pathlib import Path
 
 from a3d.agents.settings import LlmSettings
 from a3d.agents.spending import total
+from a3d.assistants.cover.pragmas import LEFT_OUT
 from a3d.assistants.products import RESULT, Products
 from a3d.assistants.refmodel.evolution import Evolution
 from a3d.assistants.refmodel.golden import Golden, read_golden
@@ -97,6 +98,8 @@ def make_model(request: ModelRequest) -> ModelResult:
                 problems.append(f"the comparison with the golden RTL did not finish: {error}")
         result.llm = total([team.ledger])
         result.conclude(next(iter(problems), ""))
+        if golden and golden.synthesised_only:
+            result.summary += f"\n{LEFT_OUT}"
         products.replace(_files(work))
     return result
 
