@@ -53,6 +53,16 @@ def test_a_host_that_starts_to_notice_rounding_forces_exact_arithmetic(rounded):
     assert rounded.offload("numerics", "--compare") == (rounded.offload("original")[0], (1, 0))
 
 
+def test_a_production_run_that_notices_rounding_forces_exact_arithmetic(rounded):
+    replace(rounded.workload / "main.c", "main(void)", "main(int argc, char **argv)")
+    replace(rounded.workload / "main.c", "noticed = 0", "noticed = argc > 1 && first_differs")
+    with (rounded.workload / "workload.yaml").open("a") as workload:
+        workload.write("production: ./app long\n")
+    done = rounded.run(*UNTIL, "--set", "target=u250")
+    assert kinds(rounded) == {"ieee"}
+    assert "in the production run, line 2 of standard output is `1`" in done.stderr
+
+
 def test_a_function_of_a_boards_own_library_needs_a_tolerance(tmp_path):
     (tmp_path / "app").mkdir()
     (tmp_path / "app/main.c").write_text(

@@ -44,6 +44,8 @@ class FormatSearch:
     checker: Checker
     rehearsal: Rehearsal | None = None
     """Of the `production` run. The calls that it kept are among those of `prepared`."""
+    production: Checker | None = None
+    """For that run, if formats can alter its results."""
 
     def run(self, settings: NumericsSettings) -> tuple[Formats, ApplicationCheck]:
         """Fill the job's folder with formats that keep the whole application's results."""
@@ -76,13 +78,27 @@ class FormatSearch:
             announce("checking the whole application")
             return formats
 
-        formats, checked = tighten(stated, search, self.checker.check_formats)
+        formats, checked = tighten(stated, search, self._check)
         checked.application = job.results.plan.application
         checked.save(job.out / comparison.FILE)
         if self.rehearsal:
             self.rehearsal.save(job.out / REHEARSAL)
         print(*words.findings(checked), sep="\n")
         return formats, checked
+
+    def _check(self) -> ApplicationCheck:
+        """Check `run`, and then `production`, which has more steps in which to magnify an error."""
+        checked = self.checker.check_formats()
+        if not self.production or not checked.comparison.agrees:
+            return checked
+        announce("checking the production run")
+        found = self.production.compare_formats(self.job.config.target.dry_run_seconds)
+        if not found:
+            print("The production run has reached target.dry_run_seconds, and is not compared.")
+        elif found.difference:
+            found.difference = f"in the production run, {found.difference}"
+            checked.comparison = found
+        return checked
 
 
 def _require_last_place(job: Context, formats: Formats, same_library: bool) -> None:
@@ -147,4 +163,9 @@ def _with_production(job: Context, prepared: Path, checker: Checker, folder: Pat
     for entry in [*prepared.iterdir(), *prepared.glob("calls/*")]:
         if entry.name != "calls":
             (folder / entry.relative_to(prepared)).symlink_to(entry.absolute())
-    return FormatSearch(job, folder, checker, rehearsal)
+    production = None
+    # A `check` is written for `run`, and says that a plain comparison would not do.
+    if not job.located().workload.tolerance.exact and not job.located().workload.check:
+        hooks, scratch = checker.hooks, folder.with_name("production_check")
+        production = Checker(job.application(), hooks.kernels, scratch, command, hooks)
+    return FormatSearch(job, folder, checker, rehearsal, production)

@@ -60,11 +60,13 @@ class Original:
         """The first run of the original, which the workload's `run` must end as it states."""
         return self._run(self._app.variant(self.place), {}, _ORIGINAL, check=self._command is None)
 
-    def run(self, changed: BuildVariant, env: Mapping[str, str]) -> RunOutput:
+    def run(
+        self, changed: BuildVariant, env: Mapping[str, str], timeout: float = math.inf
+    ) -> RunOutput:
         """Run a copy of another build. Its files last until the next such run."""
         _ = self.original
         copy_tree(changed.root, self.place / "tree", Path(self._app.build.folder, "tree"))
-        return self._run(BuildVariant(self.place), env, _CHANGED)
+        return self._run(BuildVariant(self.place), env, _CHANGED, timeout=timeout)
 
     def compare(
         self, other: RunOutput, tolerance: Tolerance, only_stdout: bool = False

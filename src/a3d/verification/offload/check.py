@@ -73,15 +73,8 @@ class Checker:
 
     def check_formats(self) -> ApplicationCheck:
         """Run the workload with each kernel in the formats that its `numerics` folder now holds."""
-        folders = {kernel.slug: folder for kernel, folder in self.hooks.kernels}
-        libraries = {
-            slug: _timed_library(path / "numerics", self._scratch / slug)
-            for slug, path in folders.items()
-        }
-        limits = {slug: _call_limit(folder) for slug, folder in folders.items()}
-        session = self.hooks.session(self._scratch / "session", libraries, limits)
-        rounding = max(rounding_level(folder / "numerics") for folder in folders.values())
-
+        limits = {kernel.slug: _call_limit(folder) for kernel, folder in self.hooks.kernels}
+        session, rounding = self._in_formats(limits)
         try:
             output = self.run(session)
         except (process.ToolTimedOut, process.ToolTooLarge) as stopped:
@@ -94,6 +87,24 @@ class Checker:
             comparison=comparison,
             calls=self.hooks.calls(session),
         )
+
+    def compare_formats(self, timeout: float) -> Comparison | None:
+        """The same for a run of unknown length. There is no verdict if it reaches the time limit."""
+        session, rounding = self._in_formats({})
+        try:
+            output = self._reference.run(self.hooks.variant, session.environment, timeout)
+        except (process.ToolTimedOut, process.ToolTooLarge):
+            return None
+        return self.judge(output, rounding)
+
+    def _in_formats(self, limits: Mapping[str, int]) -> tuple[Session, float]:
+        """A session with the kernels in their formats, and the rounding to allow for in it."""
+        folders = {kernel.slug: folder / "numerics" for kernel, folder in self.hooks.kernels}
+        libraries = {
+            slug: _timed_library(path, self._scratch / slug) for slug, path in folders.items()
+        }
+        session = self.hooks.session(self._scratch / "session", libraries, limits)
+        return session, max(map(rounding_level, folders.values()))
 
     def _runaway(self, session: Session, limits: Mapping[str, int]) -> Comparison | None:
         for kernel, _ in self.hooks.kernels:
