@@ -40,12 +40,13 @@ def simulate(out: Path, steps: int) -> dict[str, float]:
 
 
 def native_seconds(out: Path) -> float:
-    """Timed again, as the profile stage does it."""
+    """The lesser of the profile stage's timing and a new one, since a shared processor's speed varies."""
     located = locate(NAME)
     results = finished_run(located, out)
     build, settings = results.job("build").folder, results.plan.config.application
     app = Application(located, build, settings, has_target=True).in_production()
-    return time_native(app, results.profile(), out).seconds
+    earlier = json.loads((out / NAME / "profile/native.json").read_text())["seconds"]
+    return min(earlier, time_native(app, results.profile(), out).seconds)
 
 
 def main() -> int:

@@ -25,12 +25,14 @@ struct SoftKernel {
 };
 
 constexpr uint64_t BLOCK = 64, HEADER = BLOCK;
+constexpr size_t OTHER_WORK_BYTES = 64 << 20;  // more than one core has of a last-level cache
 
 // It is never destroyed: calls may come from exit handlers.
 std::vector<SoftKernel> &kernels = *new std::vector<SoftKernel>{
 #include "kernels.inc"
 };
 char *memory;
+std::vector<char> &other_work = *new std::vector<char>;
 uint32_t registers[OWN_BUILD / 4 + 2] = {IDLE};
 
 [[noreturn]] void die(const char *problem) { fprintf(stderr, "a3d: %s\n", problem), _Exit(70); }
@@ -56,13 +58,15 @@ template <class Visit> void each_port(const Core &core, Visit visit) {
 }
 
 // A host that has waited for a card goes on with cold caches: other work has had the processor. This kernel may be
-// done too soon for that, so the first calls are drawn out. To do so for all would make a run with many calls too long.
+// done too soon for that, so the first calls do such work too. To do so for all would make a run with many calls too long.
 void let_caches_cool() {
   static int pauses_left = 25;
   if (!pauses_left) return;
   pauses_left--;
   auto end = std::chrono::steady_clock::now() + std::chrono::milliseconds(20);
-  while (std::chrono::steady_clock::now() < end) continue;
+  other_work.resize(OTHER_WORK_BYTES);
+  while (std::chrono::steady_clock::now() < end)
+    for (size_t byte = 0; byte < other_work.size(); byte += BLOCK) other_work[byte]++;
 }
 
 bool run_call(uint64_t) {
@@ -93,6 +97,7 @@ uint32_t get(uint32_t offset) { return offset >= OWN_BUILD ? BUILD.id >> 8 * (of
 
 void release() {
   free(memory);
+  std::vector<char>().swap(other_work);
   for (SoftKernel &kernel : kernels)
     for (void *port : kernel.ports) free(port);
 }
