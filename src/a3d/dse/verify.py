@@ -78,6 +78,10 @@ def _on_board(folder: Path, cycles: int, setting: Setting, technology: Technolog
     parts = design.parallelism
     modules = [parts.master.name, parts.worker.name] if parts else [design.top]
     mapped = [map_core(design, folder, technology, module) for module in modules]
+    for module, each in zip(modules, mapped, strict=True):
+        print(f"The critical path of {module} has {each.delay_ns:.2f} ns of logic:")
+        for signal, arrival_ns in each.path:
+            print(f"  {arrival_ns:5.2f}  {signal}")
     critical_ns = round(max(each.delay_ns for each in mapped) + technology.register_ns, 2)
     logic = mapped[0].resources, mapped[1].resources if parts else Resources()
     return Measurement(

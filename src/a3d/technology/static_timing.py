@@ -8,7 +8,7 @@ import graphlib
 import math
 import re
 from collections import Counter, defaultdict
-from collections.abc import Container
+from collections.abc import Container, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -27,6 +27,8 @@ class Mapped:
     resources: Resources
     delay_ns: float
     """The longest path between registers, without their own time."""
+    path: tuple[tuple[str, float], ...] = ()
+    """The signals on it that still have a name from the Verilog, each with its arrival time."""
 
 
 def analyse_netlist(
@@ -69,8 +71,32 @@ def analyse_netlist(
                 arrival[net] = max(arrival.get(source, 0) + ns for source, ns in arcs[net].items())
     except graphlib.CycleError:
         raise A3dError("the design has a loop of logic without a register") from None
-    paths = [*arrival.values(), *(arrival[net] + ns for net, ns in ends if net in arrival)]
-    return Mapped(Resources(**used), max(paths, default=0))
+    finishes = [(ns, net) for net, ns in arrival.items()]
+    finishes += [(arrival[net] + ns, net) for net, ns in ends if net in arrival]
+    if not finishes:
+        return Mapped(Resources(**used), 0)
+    delay_ns, last = max(finishes)
+    names = _names(module)
+    nets = _latest_path(last, arcs, arrival)
+    path = tuple((names[net], arrival.get(net, 0)) for net in nets if net in names)
+    return Mapped(Resources(**used), delay_ns, path)
+
+
+def _latest_path(
+    last: int, arcs: Mapping[int, Mapping[int, float]], arrival: Mapping[int, float]
+) -> list[int]:
+    """The nets that decide when one is ready, from the first to that one."""
+    nets = [last]
+    while sources := arcs.get(nets[-1]):
+        nets.append(max((arrival.get(net, 0) + ns, net) for net, ns in sources.items())[1])
+    return nets[::-1]
+
+
+def _names(module: dict[str, Any]) -> dict[int, str]:
+    """A net that has several gets the shortest, which is the one nearest to the top."""
+    named = [name for name, signal in module["netnames"].items() if not signal["hide_name"]]
+    longest_first = sorted(named, key=len, reverse=True)
+    return {net: name for name in longest_first for net in module["netnames"][name]["bits"]}
 
 
 def _primitive(device: Device, cell: str) -> Primitive:
