@@ -54,7 +54,7 @@ class _TargetChecker:
             suited = [array.name for array in arrays if kind == "INTERLEAVE" or array.read_only]
         else:
             what, known = "loop", [loop.label for loop in loops]
-            on_cores = kind in ("PARALLEL", "THREADS", "SLIDE")
+            on_cores = kind in ("PARALLEL", "THREADS", "SLIDE", "SPREAD")
             suited = [
                 loop.label for loop in loops if (loop.parallel if on_cores else loop.innermost)
             ]
@@ -89,6 +89,7 @@ def _choice(dimension: Dimension, variant: CompoundValue, names: _TargetChecker)
         ("THREADS", variant.threads),
         ("PARALLEL", dict.fromkeys(variant.parallel, True)),
         ("SLIDE", dict.fromkeys(variant.slide, True)),
+        ("SPREAD", dict.fromkeys(variant.spread, True)),
         ("REPLICATE", dict.fromkeys(variant.replicate, True)),
     ):
         for pattern, factor in factors.items():
@@ -140,6 +141,7 @@ def _point(choices: tuple[Choice, ...], max_banks: int) -> Point:
         parallel=list(by_target("PARALLEL")),
         threads=by_target("THREADS"),
         slide=list(by_target("SLIDE")),
+        spread=list(by_target("SPREAD")),
         replicate=list(by_target("REPLICATE")),
     )
     return Point(directives=directives)

@@ -9,6 +9,7 @@ fastest on the card:
     unrolling       of the busiest inner loop, with wide words for what it reads
     windows         for a stencil, whose neighbouring iterations then share their loads
     sliding         the same for a stencil's rows, with each core in a column
+    spreading       of irregular loads over two networks
 """
 
 import math
@@ -59,6 +60,7 @@ class _Form:
     threads: dict[str, int] = field(default_factory=dict)
     alternate: tuple[str, ...] = ()
     slide: tuple[str, ...] = ()
+    spread: tuple[str, ...] = ()
     unroll: dict[str, int] = field(default_factory=dict)
     pack: dict[str, int] = field(default_factory=dict)
 
@@ -99,7 +101,7 @@ class _Search:
             if number > 1 and len(self.tried) * len(self.loops) > _MOST_LOOPS_SCHEDULED:
                 break
             announce(f"trying parallel forms of loop nest {number} of {len(nests)}")
-            for others in (self._other_loops, self._other_bodies):
+            for others in (self._other_loops, self._other_bodies, self._other_ports):
                 for form in others(nest, forms, limit):
                     trial = forms | {nest.label: form}
                     if (time := self._time(trial, limit)) < _WORTH * best:
@@ -181,6 +183,10 @@ class _Search:
             found += self._unrolled(form, max(leaves, key=self._work))
         return found
 
+    def _other_ports(self, loop: LoopInfo, forms: dict[str, _Form], limit: int) -> list[_Form]:
+        form = forms[loop.label]
+        return [replace(form, spread=form.parallel[:1])] if form.parallel else []
+
     def _thread_counts(
         self, label: str, forms: dict[str, _Form], nest: str, limit: int
     ) -> list[int]:
@@ -235,6 +241,7 @@ class _Search:
                 threads=plan.threads | form.threads,
                 alternate=plan.alternate + form.alternate,
                 slide=plan.slide + form.slide,
+                spread=plan.spread + form.spread,
             )
         return plan
 

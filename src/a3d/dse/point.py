@@ -35,6 +35,7 @@ class Point(Stored):
         words += [f"parallel:{loop}" for loop in given.parallel]
         words += [f"threads:{loop}={count}" for loop, count in sorted(given.threads.items())]
         words += [f"slide:{loop}" for loop in given.slide]
+        words += [f"spread:{loop}" for loop in given.spread]
         words += [f"replicate:{array}" for array in given.replicate]
         return " ".join(words)
 

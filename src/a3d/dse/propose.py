@@ -129,6 +129,7 @@ def _at_least_ii(plan: DirectivePlan) -> CompoundValue:
         parallel=list(plan.parallel),
         threads=plan.threads,
         slide=list(plan.slide),
+        spread=list(plan.spread),
         replicate=list(plan.replicate),
     )
 

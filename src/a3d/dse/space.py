@@ -89,6 +89,8 @@ class CompoundValue(Record):
     """By parallel loop, the iterations that take turns in each core's pipeline."""
     slide: list[str] = []
     """Collapsed nests in which each core goes down a column of a stencil."""
+    spread: list[str] = []
+    """Parallel loops whose irregular loads use two networks."""
     replicate: list[str] = []
     """Arrays of which each core has a copy."""
 

@@ -51,6 +51,8 @@ class Directives(Record):
     """Iterations of a parallel loop that take turns in one core's pipeline, to hide a recurrence."""
     slide: list[str] = []
     """Collapsed nests in which a core goes down a column, and keeps what the next rows read again."""
+    spread: list[str] = []
+    """Parallel loops whose irregular loads take both ports of a shared array in turn."""
     replicate: list[str] = []
     """Arrays that the kernel only reads, of which each core has a copy."""
 

@@ -81,11 +81,15 @@ def _load(analysed: Path, directives: Directives) -> Kernel:
     arrays = {array.name for array in kernel.arrays if array.kind in ("port", "local")}
     named_loops = [*directives.unroll, *directives.pipeline, *directives.alternate]
     named_loops += [*directives.parallel, *directives.threads, *directives.slide]
+    named_loops += directives.spread
     _require_known(kernel, "loop", named_loops, labels)
     named_arrays = [*directives.interleave, *directives.pack, *directives.replicate]
     _require_known(kernel, "array", named_arrays, arrays)
-    if (directives.threads or directives.slide or directives.replicate) and not directives.parallel:
-        raise Infeasible("sliding, threads and replicated arrays need a loop that runs in parallel")
+    for_cores = [*directives.threads, *directives.slide, *directives.spread, *directives.replicate]
+    if for_cores and not directives.parallel:
+        raise Infeasible(
+            "threads, slide, spread and replicated arrays need a loop that runs in parallel"
+        )
     return kernel
 
 

@@ -60,6 +60,7 @@ class DirectivePlan:
     parallel: tuple[str, ...] = ()
     threads: dict[str, int] = field(default_factory=dict)
     slide: tuple[str, ...] = ()
+    spread: tuple[str, ...] = ()
     replicate: tuple[str, ...] = ()
 
     def directives(self, goal: Literal["area", "latency"], clock_ns: float) -> Directives:
@@ -75,6 +76,7 @@ class DirectivePlan:
             parallel=list(self.parallel),
             threads=self.threads,
             slide=list(self.slide),
+            spread=list(self.spread),
             replicate=list(self.replicate),
         )
 

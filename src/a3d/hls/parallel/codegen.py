@@ -155,7 +155,8 @@ def _traffic(blocks: list[Block], counts: JobCounts, schedule: Schedule) -> list
     for block in blocks:
         for task, port in schedule.blocks[block].reservations.port.items():
             if task.node.array.is_remote:
-                requests[task.node.array, port] += block.count / (counts.iterations or 1)
+                share = 0.5 if task.node in counts.alternating else 1
+                requests[task.node.array, port] += share * block.count / (counts.iterations or 1)
                 addresses[task.node.array, port].add(task.node.args[0])
     traffic = []
     patterns: list[set[Node]] = []

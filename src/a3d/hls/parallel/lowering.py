@@ -5,6 +5,7 @@ from a3d.hls.directives import Directives
 from a3d.hls.ir.cfg import ControlFlowGraph
 from a3d.hls.ir.model import Kernel
 from a3d.hls.parallel.outline import outline
+from a3d.hls.parallel.spreading import spread_loads
 from a3d.hls.parallel.team import Team, join_label, tail_label
 from a3d.hls.passes.order import BEFORE_OUTLINING, DIRECTED, run_passes
 from a3d.hls.passes.thread_interleaving import promote_registers
@@ -18,6 +19,11 @@ def lower_team(kernel: Kernel, directives: Directives) -> Team:
     if not directives.threads:
         promote_registers(team.worker)  # early, so that the passes can narrow them
     run_passes(DIRECTED, team.worker, worker_directives(directives))
+    for label in directives.spread:
+        if label not in team.jobs:
+            raise Infeasible(f"{label} cannot be spread, since no core takes its iterations")
+        pipelined = worker_directives(directives).pipelined
+        spread_loads(team.worker, label, team.jobs[label], pipelined)
     _take_back_unused(team)
     run_passes(DIRECTED, team.master, master_directives(directives))
     return team

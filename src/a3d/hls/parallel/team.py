@@ -7,7 +7,7 @@ every worker, polls until all are done, and reads the totals of each.
 from collections import Counter
 from dataclasses import dataclass, field
 
-from a3d.hls.ir.model import Kernel
+from a3d.hls.ir.model import Kernel, Node
 
 ARGUMENTS = "a3d_arguments"
 """One wide word: the job's number, and the values that its loop uses."""
@@ -40,6 +40,8 @@ class JobCounts:
     """By array, over all iterations."""
     strides: dict[str, set[int | None]] = field(default_factory=dict)
     """By array, how far apart the elements lie that neighbouring cores want at once."""
+    alternating: set[Node] = field(default_factory=set)
+    """The loads that ask in every other trip only."""
 
 
 @dataclass(frozen=True)
