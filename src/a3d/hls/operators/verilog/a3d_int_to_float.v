@@ -24,7 +24,12 @@ module a3d_int_to_float #(
   a3d_delay #(1 + X + A, CUTS[2]) cut2 (clk, {sign1, exponent1, normal1}, {sign2, exponent2, normal2});
 
   wire [A+M+1:0] padded = {normal2, (M + 2)'(0)};
-  a3d_float_pack #(E, M, X, CUTS[3]) pack (
-      clk, sign2, exponent2, {1'b0, padded[A+:M+2]}, padded[A-1:0] != 0, 1'b0, 1'b0, y
-  );
+  if (A <= M + 1) begin : exact
+    // Only zero has no leading one.
+    assign y = {sign2, normal2[A-1] ? E'(exponent2) : E'(0), padded[A+1+:M]};
+  end else begin : rounded
+    a3d_float_pack #(E, M, X, CUTS[3]) pack (
+        clk, sign2, exponent2, {1'b0, padded[A+:M+2]}, padded[A-1:0] != 0, 1'b0, 1'b0, y
+    );
+  end
 endmodule
