@@ -7,6 +7,8 @@ calls that fall back.
 import statistics
 from pathlib import Path
 
+import numpy as np
+
 from a3d.application.app import Application
 from a3d.application.comparison.model import Calls
 from a3d.application.speed import stopwatch
@@ -19,6 +21,8 @@ from a3d.verification.offload.on_card import CardHooks, CardHost
 DRY_RUN = "dry_run.json"
 _REPEAT_SECONDS, _MOST_RUNS = 15, 41
 """A shared processor changes its speed from second to second, so the runs should span several."""
+_CACHE_BYTES = 64 << 20
+"""More than one core has of a last-level cache."""
 
 
 class LinkUse(Record):
@@ -66,7 +70,9 @@ def dry_run(app: Application, host: CardHost, timeout: float, scratch: Path) -> 
 
     def run() -> DryRun:
         session = hooks.session(scratch / "session", dict.fromkeys(numerics, stand_in))
-        done = variant.copy(scratch / "run").run(env=session.environment, timeout=timeout)
+        copy = variant.copy(scratch / "run")
+        _cool_caches()
+        done = copy.run(env=session.environment, timeout=timeout)
         tallies = zip(numerics, observed.read_tallies(session.folder), strict=True)
         return DryRun(
             host_seconds=hooks.totals(session, done.processor_seconds)["host_seconds"],
@@ -76,6 +82,11 @@ def dry_run(app: Application, host: CardHost, timeout: float, scratch: Path) -> 
 
     runs = {each.host_seconds: each for each in stopwatch.repeat(run, _REPEAT_SECONDS, _MOST_RUNS)}
     return runs[statistics.median_low(runs)]
+
+
+def _cool_caches() -> None:
+    """A real run does not follow on the heels of an equal one, and so is slower to start."""
+    np.ones(_CACHE_BYTES, np.uint8)
 
 
 def _link_use(tally: observed.Tally) -> LinkUse:
