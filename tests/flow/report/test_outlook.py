@@ -118,6 +118,13 @@ def test_the_advice_if_followed_gives_a_bare_yes(seconds, cut):
     assert 1 / (0.04 + sum(after.values())) == pytest.approx(advice.WORTHWHILE, rel=2e-3)
 
 
+def test_arrays_that_only_their_headroom_may_keep_off_the_chip_are_named():
+    slow = facts(host=0.04, card=9)
+    assert "production" not in advice.remedies(slow)[-1]
+    remedy = advice.remedies(replace(slow, roomy_off_chip=("grid",)))[-1]
+    assert "(grid)" in remedy and "`production`" in remedy
+
+
 def test_no_card_helps_if_the_rest_alone_is_too_slow():
     (only,) = advice.remedies(replace(facts(host=0.97, card=0.5), share=0.03))
     assert only.startswith("No card would") and "970 ms" in only and "3.0%" in only

@@ -36,6 +36,8 @@ class Facts:
     design_limit: str
     fullest: ResourceUse
     """The resource of which the card has the least left."""
+    roomy_off_chip: tuple[str, ...] = ()
+    """Arrays in the board's memory that were sized without a `production` run, and so generously."""
 
 
 def matching_cores(share: float, speedup: float) -> int | None:
@@ -122,6 +124,12 @@ def _remedy(part: str, factor: float, facts: Facts) -> str:
     if part == "card":
         room = facts.fullest.allowed / max(facts.fullest.used, 1)
         means = f"The card has room for one {room:,.1f} times as large."
+        if facts.roomy_off_chip:
+            means = (
+                f"With their room for larger inputs, some arrays ({', '.join(facts.roomy_off_chip)})"
+                " do not fit on the chip, which keeps their loops on one core. Give the workload a"
+                " `production` run, even the same command as `run`, to size them for that."
+            )
         return f"{cut}: a design {factor:,.2f} times as fast. {means}"
     if part == "launches":
         if most := int(facts.calls / factor):

@@ -63,6 +63,7 @@ def outlook_of(
         hottest_on_host=_hottest_on_host(results, held),
         design_limit=_design_limit(held, system),
         fullest=max(card.resources, key=lambda use: use.share),
+        roomy_off_chip=() if results.plan.production else _off_chip(system),
     )
     return Outlook(
         speedup=float(f"{speedup:.4g}"),
@@ -74,6 +75,10 @@ def outlook_of(
         limit=advice.limit(facts),
         remedies=advice.remedies(facts),
     )
+
+
+def _off_chip(system: System) -> tuple[str, ...]:
+    return tuple(each.name for core in system.cores for each in core.arrays if each.line_bytes)
 
 
 def _hottest_on_host(results: Results, kernels: Sequence[KernelSummary]) -> str:
