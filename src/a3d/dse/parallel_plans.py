@@ -5,13 +5,14 @@ tries other forms of one loop at a time, the busiest first, and keeps whichever 
 fastest on the card:
 
     other loops     the same nest collapsed, or the loops inside it, or none
-    threads         for an inner loop with a recurrence or few trips
+    threads         for an inner loop with a recurrence or few trips; short loops may be unrolled
     unrolling       of the busiest inner loop, with wide words for what it reads
     windows         for a stencil, whose neighbouring iterations then share their loads
     sliding         the same for a stencil's rows, with each core in a column
     spreading       of irregular loads over two networks
 """
 
+import itertools
 import math
 import tempfile
 from collections.abc import Iterator
@@ -41,6 +42,7 @@ _PLENTY = 2048
 _LEAST_PIPELINED = 32
 """Iterations in a call. Beside parallel loops, even cold code matters."""
 _MOST_UNROLLED = 32
+_SHORT_TRIPS = 8
 _WINDOWS = (3, 5)
 _SMALL_BITS, _LARGE_BITS = 1 << 17, 1 << 20
 """An array that is read often is replicated if it is small, and tried both ways if it is larger."""
@@ -172,13 +174,20 @@ class _Search:
             return found
         label, body = form.parallel[0], self.loops[form.parallel[-1]]
         found = []
-        for alternate in ((), (label,)):
-            flat = replace(form, flatten=(label,), alternate=alternate)
+        leaves = [each for each in self._inside(body)[1:] if not self._children(each.label)]
+        leaves = [each for each in leaves if each.label not in self.plain.unroll]
+        # In a flat nest, each trip of even the smallest loop takes a whole II.
+        short = {
+            each.label: each.trip_count
+            for each in leaves
+            if each.trip_count and each.trip_count <= _SHORT_TRIPS
+        }
+        unrollings = [{}, short] if short else [{}]
+        for unroll, alternate in itertools.product(unrollings, ((), (label,))):
+            flat = replace(form, flatten=(label,), alternate=alternate, unroll=unroll)
             with suppress(Infeasible):
                 counts = self._thread_counts(label, forms | {loop.label: flat}, loop.label, limit)
                 found += [replace(flat, threads={label: count}) for count in counts]
-        leaves = [each for each in self._inside(body)[1:] if not self._children(each.label)]
-        leaves = [each for each in leaves if each.label not in self.plain.unroll]
         if leaves:
             found += self._unrolled(form, max(leaves, key=self._work))
         return found
