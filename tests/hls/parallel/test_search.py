@@ -35,3 +35,29 @@ def test_past_the_budget_only_the_busiest_nest_is_tuned(analysis, monkeypatch, b
     search = parallel_plans._Search(analysis, plain, technology_of("ulx3s"), DseSettings(), 25)
     search.run()
     assert {label for plan, _ in search.tried.values() for label in plan.unroll} == tuned
+
+
+COMPONENTS = """#include "a3d_kernel.h"
+extern "C" void rows(const int length[500], const int weight[5], int out[500]) {
+  ROW: for (int r = 0; r < 500; r++) {
+    unsigned sum = 0;
+    TERM: for (int k = 0; k < length[r]; k++)
+      COMPONENT: for (int c = 0; c < 5; c++) sum = 3 * sum + (weight[c] ^ k);
+    out[r] = sum;
+  }
+}
+"""
+
+
+def test_threads_are_tried_with_short_loops_unrolled_and_without(tmp_path):
+    ports = [rig.port("length", "int32", "in", 500), rig.port("weight", "int32", "in", 5)]
+    interface = Interface(top="rows", ports=[*ports, rig.port("out", "int32", "inout", 500)])
+    call = {"length": np.arange(500) % 23, "weight": np.arange(5), "out": np.zeros(500, int)}
+    rig.analysed(tmp_path / "rows", COMPONENTS, interface, [call], for_card=True)
+    plain, technology = DirectivePlan({}, {}, ["COMPONENT"]), technology_of("ulx3s")
+    search = parallel_plans._Search(
+        tmp_path / "rows/analysis", plain, technology, DseSettings(), 25
+    )
+    search.run()
+    threaded = [plan for plan, figures in search.tried.values() if figures and plan.threads]
+    assert {plan.unroll.get("COMPONENT") for plan in threaded} == {None, 5}
