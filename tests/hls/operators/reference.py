@@ -27,7 +27,7 @@ def canonical(number, raw):
 
 def bits_of_nan(number):
     """The negative NaN without a payload."""
-    return {32: 0xFFC << 20, 64: 0xFFF8 << 48}[number.bits]
+    return (1 << number.bits) - (1 << number.fraction - 1)
 
 
 def pattern(random, bits):

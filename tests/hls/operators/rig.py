@@ -4,6 +4,8 @@ import random
 import shutil
 from pathlib import Path
 
+import numpy as np
+
 from a3d.hls.operators.catalogue import library_files
 from a3d.rtl import verilate
 from a3d.support import process
@@ -49,7 +51,7 @@ def run_variants(jobs, folder):
         max(cycles[-1] + variant.latency for (variant, _), cycles in zip(jobs, starts, strict=True))
         + 1
     )
-    stimulus, at = bytearray(noise.randbytes(length * inputs)), 0
+    stimulus, at = bytearray(np.random.default_rng(0).bytes(length * inputs)), 0
     for (variant, operands), cycles in zip(jobs, starts, strict=True):
         sizes = [size(operand.bits) for operand in variant.operation.operands]
         stimulus[at::inputs] = bytes(length)
