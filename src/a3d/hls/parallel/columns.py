@@ -23,6 +23,7 @@ from a3d.hls.ir.model import FALSE, TRUE, Array, Node
 from a3d.hls.parallel.indices import Index, IndexSplitter
 from a3d.hls.parallel.loop_shape import CountedLoop, Serial
 from a3d.hls.parallel.polynomial import Algebra
+from a3d.hls.parallel.windows import predicate
 
 
 @dataclass(frozen=True)
@@ -116,9 +117,5 @@ def switch_off(outer: CountedLoop, is_real: Node) -> None:
     for block in outer.loop.blocks:
         build = Builder(block)
         for node in restart(block):
-            if node.op in ("check", "store"):
-                args = list(node.args)
-                condition = 0 if node.op == "check" else 1
-                args[condition] = build.binary("and", args[condition], is_real)
-                node.args = tuple(args)
+            predicate(build, node, is_real)
             block.ops.append(node)

@@ -40,6 +40,15 @@ def with_lead_in(build: Builder, count: Node, length: int) -> Node:
     return build.binary("add", build.resize(count, count.width + length.bit_length()), length - 1)
 
 
+def predicate(build: Builder, node: Node, condition: Node) -> None:
+    """Make a check or a store depend on one more condition. Other operations stay as they are."""
+    if node.op in ("check", "store"):
+        args = list(node.args)
+        guard = 0 if node.op == "check" else 1
+        args[guard] = build.binary("and", args[guard], condition)
+        node.args = tuple(args)
+
+
 def repeat_body(
     build: Builder,
     body: list[Node],
@@ -60,11 +69,9 @@ def repeat_body(
             distance = build.binary("mul", induction.step, behind)
             values[param] = build.binary("sub", last_values[param], distance)
         for node in body:
-            args = [values.get(arg, arg) for arg in node.args]
-            if node.op in ("check", "store"):
-                condition = 0 if node.op == "check" else 1
-                args[condition] = build.binary("and", args[condition], is_inside)
+            args = tuple(values.get(arg, arg) for arg in node.args)
             # What was known of a value does not hold outside the loop, where a load may still matter.
-            values[node] = replace(node, args=tuple(args), known=None)
+            values[node] = replace(node, args=args, known=None)
+            predicate(build, values[node], is_inside)
             (stores if node.op == "store" else build.block.ops).append(values[node])
     build.block.ops += stores
